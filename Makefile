@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get --quiet --yes
+INSTALL_PANGO := $(if $(shell command -v brew),brew install pango,\
+	($(APT) update && $(APT) install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0))
+
+.PHONY: demo test lint examples pango
+
+demo: .venv/installed pango
+	$(BIN)/reportgen demo
+
+test: lint pango
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+examples: .venv/installed-dev
+	for script in examples/*.py; do $(BIN)/python $$script || exit 1; done
+
+# The PDF needs the Pango system library.
+pango: .venv/installed
+	@$(BIN)/python -c "import weasyprint" >/dev/null 2>&1 || $(INSTALL_PANGO)
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable ".[dev]"
+	touch $@ .venv/installed

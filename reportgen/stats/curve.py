@@ -1,0 +1,135 @@
+"""The exact ROC curve, held as two sorted arrays.
+
+Sorting the classes apart needs no argsort, and any point of the curve is then a binary search away, so the
+curve itself is never written out. A threshold of NaN sorts after every score and so flags nothing.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from reportgen.stats.arrays import Bools, Floats, Ints, distinct, run_starts
+from reportgen.stats.metrics import Counts
+
+_CHUNK = 1 << 14  # keeps the temporaries of a long curve in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    """One class's scores, ascending. With weights, `tail[i]` is the weight of `scores[i:]`."""
+
+    scores: Floats
+    tail: Floats | None
+    total: float
+
+    @classmethod
+    def of(cls, member: Bools, scores: Floats, weights: Floats | None) -> Self:
+        own = scores.compress(member)
+        if weights is None:
+            own.sort()
+            return cls(own, None, float(len(own)))
+        order = own.argsort()
+        tail = np.zeros(len(own) + 1)
+        tail[:-1] = weights.compress(member)[order][::-1].cumsum()[::-1]
+        return cls(own[order], tail, float(tail[0]))
+
+    def weight_from(self, index: Ints) -> Floats:
+        return self.total - index if self.tail is None else self.tail[index]
+
+    def flagged(self, thresholds: Floats) -> Floats:
+        return self.weight_from(self.scores.searchsorted(thresholds))
+
+    def search(self, ascending: Floats, side: Literal["left", "right"]) -> Ints:
+        """`searchsorted`, within the only stretch where these keys can fall."""
+        start, stop = (int(self.scores.searchsorted(key, side)) for key in (ascending[0], ascending[-1]))
+        return self.scores[start:stop].searchsorted(ascending, side) + start
+
+    def at_shares(self, shares: Floats) -> Floats:
+        """The scores that have about these shares of the class below them."""
+        if self.tail is None:
+            return self.scores[(shares * (len(self.scores) - 1) + 0.5).astype(np.intp)]
+        above = self.tail[::-1].searchsorted((1 - shares) * self.total)
+        return self.scores.take(len(self.scores) - above, mode="clip")
+
+
+class Steps(NamedTuple):
+    """The counts just before and just after each distinct score of a positive is flagged."""
+
+    tp_before: Floats
+    tp: Floats
+    fp_before: Floats
+    fp: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Flags `score >= threshold`. With `lower`, the scores are held negated, which loses nothing."""
+
+    pos: Ladder
+    neg: Ladder
+    lower: bool
+
+    @classmethod
+    def of(cls, positive: Bools, scores: Floats, weights: Floats | None = None, lower: bool = False) -> Self:
+        scores = -scores if lower else scores
+        return cls(Ladder.of(positive, scores, weights), Ladder.of(~positive, scores, weights), lower)
+
+    @property
+    def dtype(self) -> np.dtype[np.floating]:
+        return self.pos.scores.dtype
+
+    @property
+    def nothing(self) -> Floats:
+        """The threshold that flags nothing, as an array of one."""
+        return np.array([np.nan], self.dtype)
+
+    def signed(self, threshold: float) -> float:
+        """Converts a threshold between the user's scale and the curve's."""
+        return (-threshold if self.lower else threshold) + 0.0
+
+    @property
+    def has_two_scores(self) -> bool:
+        """Whether there are at most two distinct scores, so that the curve is really one point."""
+        ladders = (self.pos.scores, self.neg.scores)
+        low, high = min(scores[0] for scores in ladders), max(scores[-1] for scores in ladders)
+        return all(scores.searchsorted(low, "right") >= scores.searchsorted(high) for scores in ladders)
+
+    def counts(self, thresholds: Floats) -> Counts:
+        return Counts(self.pos.flagged(thresholds), self.neg.flagged(thresholds), self.pos.total, self.neg.total)
+
+    def landmarks(self, size: int, corner: bool = False) -> Floats:
+        """Ascending scores, `size` to a class, that cut the curve into short stretches.
+
+        With `corner`, more are placed where few positives are missed or few negatives flagged.
+        """
+        shares = _shares(size, corner)
+        return distinct(self.pos.at_shares(shares), self.neg.at_shares(1 - shares))
+
+    def next_below(self, score: float) -> float | None:
+        """The highest score under this one."""
+        ladders = (self.pos.scores, self.neg.scores)
+        found = [(scores, scores.searchsorted(scores.dtype.type(score))) for scores in ladders]
+        return max((float(scores[index - 1]) for scores, index in found if index), default=None)
+
+    def steps(self) -> Iterator[Steps]:
+        """The curve's rises, a chunk at a time. Areas and their variances are sums over these."""
+        scores, start = self.pos.scores, 0
+        while start < len(scores):
+            stop = int(scores.searchsorted(scores[min(start + _CHUNK, len(scores)) - 1], "right"))
+            edges = np.append(run_starts(scores[start:stop]), True).nonzero()[0] + start
+            values, tp = scores[edges[:-1]], self.pos.weight_from(edges)
+            first = self.neg.search(values, "left")
+            fp = fp_before = self.neg.weight_from(first)
+            if (self.neg.scores.take(first, mode="clip") == values).any():
+                fp_before = self.neg.weight_from(self.neg.search(values, "right"))
+            yield Steps(tp[1:], tp[:-1], fp_before, fp)
+            start = stop
+
+
+@lru_cache
+def _shares(size: int, corner: bool) -> Floats:
+    even = np.linspace(0, 1, size)
+    return np.concatenate([even, np.geomspace(1e-7, 0.3, size // 2)]) if corner else even

@@ -1,0 +1,60 @@
+"""What the user wants from an operating point."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reportgen import wording
+from reportgen.stats.arrays import Floats
+from reportgen.stats.metrics import AREAS, METRIC, Counts, Metric, Stakes
+
+TOLERANCE = 1e-12  # values this close are equal
+
+Comparison = Literal[">=", ">", "<=", "<"]
+_IN_WORDS = {">=": "at least", ">": "above", "<=": "at most", "<": "below"}
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    comparison: Comparison
+    bound: float
+
+    def gap(self, values: Any) -> Any:
+        """How far the values fall short: zero or less where the condition is met, NaN where undefined."""
+        short = self.bound - values if self.comparison[0] == ">" else values - self.bound
+        return short + (-TOLERANCE if "=" in self.comparison else TOLERANCE)
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.comparison} {wording.exact(self.bound)}"
+
+    @property
+    def in_words(self) -> str:
+        metric = METRIC[self.name]
+        bound = wording.percent(self.bound, 8) if metric.unit == "share" else wording.exact(self.bound)
+        return f"{metric.label} {_IN_WORDS[self.comparison]} {bound}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    by: str = "corner_distance"
+    conditions: tuple[Condition, ...] = ()
+    threshold: float | None = None
+    stakes: Stakes = field(default_factory=Stakes)
+
+    @property
+    def metric(self) -> Metric:
+        """What chooses the threshold. An area can only choose the setting."""
+        return METRIC["corner_distance" if self.by in AREAS else self.by]
+
+    @property
+    def sign(self) -> int:
+        """1 where more of `by` is better, else -1."""
+        return 1 if self.by in AREAS else self.metric.sign
+
+    def merit(self, counts: Counts) -> Floats:
+        """The metric that chooses the threshold, signed so that more is better."""
+        values = self.metric.of(counts, self.stakes)
+        return values if self.metric.sign > 0 else -values
+
+    def gaps(self, counts: Counts) -> list[Floats]:
+        return [each.gap(METRIC[each.name].of(counts, self.stakes)) for each in self.conditions]

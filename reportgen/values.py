@@ -1,0 +1,73 @@
+"""Parameter values and labels: how they are read, compared, ordered and shown."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+
+Value = int | float | str | bool | None
+Params = dict[str, Value]
+Key = int | float | str | None
+
+NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_WORDS: dict[str, Value] = {"true": True, "false": False, "None": None, "null": None, "": None}
+
+
+def folded(text: str) -> str:
+    """Text as it is compared: trimmed, ignoring case and how accents are composed."""
+    return unicodedata.normalize("NFC", text.strip().casefold())
+
+
+def value_of(raw: object) -> Value:
+    """What a scalar means: "1e-3" is a number, "True" a boolean and "None" null."""
+    if raw is None or isinstance(raw, bool):
+        return raw
+    return _read(str(raw).strip())
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> Value:
+    if len(text) > 300 or not NUMBER.fullmatch(text):
+        return _WORDS.get(text, _WORDS.get(text.lower(), text))
+    if text.lstrip("+-").isdigit():
+        return int(text)
+    number = float(text)
+    if not math.isfinite(number):
+        return text
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+def key_of(value: Value) -> Key:
+    """Equal for values that count as the same. True is not 1."""
+    return folded(str(value)) if isinstance(value, str | bool) else value
+
+
+def label_key(text: str) -> Key:
+    """Like `key_of`, but "None" is a class like any other."""
+    value = value_of(text)
+    return folded(text) if value is None else key_of(value)
+
+
+def params_key(params: Mapping[str, Value]) -> frozenset[tuple[str, Key]]:
+    return frozenset((name, key_of(value)) for name, value in params.items())
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def ascending(value: Value) -> tuple[int, float, list[str]]:
+    """A sort key: numbers, then text with "fold2" before "fold10", then null."""
+    if isinstance(value, int | float):
+        return 0, value, []
+    pieces = re.split(r"(\d+)", folded(value or ""))
+    return 1 + (value is None), 0, [piece.zfill(30) if piece.isdigit() else piece for piece in pieces]
+
+
+def name_of(params: Mapping[str, Value], joiner: str = "=") -> str:
+    """A setting's name, such as "svm, C=10". A model's name speaks for itself."""
+    return ", ".join(
+        value if name == "model" and isinstance(value, str) else f"{name}{joiner}{value}"
+        for name, value in params.items()
+    )

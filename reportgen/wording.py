@@ -1,0 +1,62 @@
+"""Numbers and lists as a reader sees them. Rounding never fakes none or all."""
+
+import math
+from collections.abc import Sequence
+
+UNDEFINED = "n/a"
+
+
+def decimal(value: float | None, digits: int = 3) -> str:
+    """A number to so many decimals, with more where it would pass for exactly 0 or 1."""
+    if value is None or math.isnan(value):
+        return UNDEFINED
+    if abs(value) >= 1000:
+        return f"{value:,.0f}".replace("-", "−")
+    return _clear_of(value, digits, (0, 1, -1))
+
+
+def percent(share: float | None, digits: int = 1, aligned: bool = False) -> str:
+    """With `aligned`, trailing zeros stay, so that a column lines up."""
+    if share is None or math.isnan(share):
+        return UNDEFINED
+    text = _clear_of(100 * share, digits, (0, 100))
+    return (text.rstrip("0").rstrip(".") if "." in text and not aligned else text) + "%"
+
+
+def _clear_of(value: float, digits: int, ends: tuple[int, ...]) -> str:
+    if all(abs(value - end) > 1e-10 for end in ends):
+        while round(value, digits) in ends:
+            digits += 1
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+
+
+def count(amount: float) -> str:
+    """A number of rows, or a sum of weights."""
+    if amount == int(amount) or amount >= 1000:
+        return f"{amount:,.0f}"
+    return f"{amount:.4g}"
+
+
+def exact(number: float) -> str:
+    """The shortest text that reads back as this very number: thresholds must work as printed."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def plural(amount: float, noun: str, nouns: str = "") -> str:
+    return f"{count(amount)} {noun if amount == 1 else nouns or noun + 's'}"
+
+
+def series(items: Sequence[str], most: int = 6, comma: str = ", ") -> str:
+    """Items in a sentence: "a, b and c", or "a, b and 7 more"."""
+    shown = list(items) if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [comma.join(shown[:-1]), *shown[-1:]]))
+
+
+def shortened(text: str, most: int) -> str:
+    """Text cut in the middle, since long names tend to differ at either end."""
+    head = most // 2
+    return text if len(text) <= most else f"{text[:head]}…{text[head + 1 - most :]}"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
