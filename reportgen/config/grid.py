@@ -1,0 +1,65 @@
+"""The values that a parameter takes."""
+
+import math
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PlainValidator, model_validator
+
+from reportgen.config.section import Scalar, Section, Word, as_list, as_word
+from reportgen.errors import ConfigError
+from reportgen.values import Value, key_of, value_of
+
+MOST_SETTINGS = 100_000
+
+
+class Range(Section):
+    start: float = Field(alias="from", description="The first value.")
+    to: float = Field(description="The last value, included.")
+    step: float | None = Field(None, gt=0, description="The distance between values.")
+    count: int | None = Field(None, ge=2, description="How many values, in place of `step`.")
+    scale: Annotated[Literal["linear", "log"], Word] = Field("linear", description="How `count` spaces them.")
+
+    @model_validator(mode="after")
+    def _one_spacing(self) -> Self:
+        if (self.step is None) == (self.count is None):
+            raise ConfigError((), "a range needs either `step` or `count`", "Give one of the two.")
+        if self.scale == "log" and (self.count is None or min(self.start, self.to) <= 0):
+            raise ConfigError((), "a log range needs `count` and ends above zero", "Or list the values.")
+        return self
+
+    def values(self) -> list[float]:
+        # In decimal, three steps of 0.1 make 0.3.
+        start, span = Decimal(repr(self.start)), Decimal(repr(self.to)) - Decimal(repr(self.start))
+        step = span / (self.count - 1) if self.count else Decimal(repr(self.step)).copy_sign(span)
+        count = self.count or int(span / step) + 1
+        refuse_past_limit(count, ())
+        if self.scale == "log":
+            low, high = math.log10(self.start), math.log10(self.to)
+            return [float(f"{10 ** (low + (high - low) * i / (count - 1)):.13g}") for i in range(count)]
+        return [float(start + step * index) for index in range(count)]
+
+
+def refuse_past_limit(settings: int, key: tuple[str, ...] = ("grid",)) -> None:
+    if settings > MOST_SETTINGS:
+        cause = f"this makes more than the limit of {MOST_SETTINGS:,} settings"
+        raise ConfigError(key, cause, "Use fewer values, or split the sweep into several reports.")
+
+
+def _axis(given: Any) -> tuple[Value, ...] | Literal["auto"]:
+    if given is None or as_word(given) == "auto":
+        return "auto"
+    items = Range.model_validate(given).values() if isinstance(given, dict) else as_list(given)
+    if not items or any(isinstance(item, dict | list | tuple) for item in items):
+        raise ConfigError((), "a parameter needs plain values", "List them, as in [1, 2, 3], or write auto.")
+    values = tuple(map(value_of, items))
+    if len(set(map(key_of, values))) < len(values):
+        raise ConfigError((), "a value is listed twice", "Remove the repeat.")
+    return values
+
+
+Axis = Annotated[
+    tuple[Value, ...] | Literal["auto"],
+    PlainValidator(_axis, json_schema_input_type=list[Scalar | None] | Range | Scalar),
+]
+Grid = dict[str, Axis]

@@ -1,0 +1,83 @@
+"""The config's keys."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from reportgen.config.conditions import metric_name, parse_condition
+from reportgen.config.grid import Grid
+from reportgen.config.predictions import Predictions
+from reportgen.config.section import Section, Text, Word, as_list
+from reportgen.errors import ConfigError
+from reportgen.stats.metrics import AREAS, METRIC, Stakes
+from reportgen.stats.rule import Condition, Rule
+from reportgen.values import key_of, value_of
+
+Format = Literal["html", "pdf", "json", "csv", "md"]
+FILE_NAMES: dict[Format, str] = {
+    "html": "report.html",
+    "pdf": "report.pdf",
+    "json": "results.json",
+    "csv": "settings.csv",
+    "md": "summary.md",
+}
+
+
+def _comma_list(given: Any) -> Any:
+    return given.split(",") if isinstance(given, str) else as_list(given)
+
+
+Objective = Annotated[
+    str,
+    PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),
+]
+Conditions = Annotated[
+    tuple[Annotated[Condition, PlainValidator(lambda text: parse_condition(text))], ...],
+    BeforeValidator(as_list, json_schema_input_type=str | list[str]),
+]
+Formats = Annotated[tuple[Annotated[Format, Word], ...], BeforeValidator(_comma_list)]
+
+
+class Costs(Section):
+    fp: float = Field(1, ge=0, description="The cost of a false alarm.")
+    fn: float = Field(1, ge=0, description="The cost of a miss.")
+
+
+class Recommend(Section):
+    by: Objective = Field("corner_distance", description="The metric to make best.")
+    subject_to: Conditions = Field((), description='Conditions to meet, such as "specificity >= 0.9".')
+    threshold: float | None = Field(None, description="Fix the threshold, and choose only the setting.")
+    beta: float = Field(1, gt=0, le=1e6, description="For fbeta: how much more recall counts than precision.")
+    costs: Costs = Field(default_factory=dict, validate_default=True, description="For cost.")
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.by, self.subject_to, self.threshold, Stakes(self.beta, self.costs.fp, self.costs.fn))
+
+
+class Output(Section):
+    dir: Text | None = Field(None, description="The output folder; by default reports/<config's name>.")
+    formats: Formats = Field(tuple(FILE_NAMES), min_length=1, description="The files to write.")
+
+
+class Config(Section):
+    title: Text = Field("Which setting and threshold to ship", description="The report's title.")
+    notes: Text = Field("", description="Shown under the title.")
+    grid: Grid = Field({}, description="The parameters and their values.")
+    predictions: Annotated[
+        tuple[Predictions, ...],
+        BeforeValidator(as_list, json_schema_input_type=Predictions | list[Predictions]),
+    ] = Field(min_length=1, description="The prediction files of one model, or a list of models.")
+    recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
+    output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
+
+    @model_validator(mode="after")
+    def _models_are_named(self) -> Self:
+        seen = set()
+        for index, entry in enumerate(self.predictions):
+            name = key_of(value_of(entry.name))
+            if len(self.predictions) > 1 and (entry.name is None or name in seen):
+                cause = "each model in the list needs a name of its own"
+                raise ConfigError(("predictions", index, "name"), cause, "Add or change `name`.")
+            seen.add(name)
+        return self

@@ -1,0 +1,1 @@
+"""Map, then reduce: each task summarises its settings, and the summaries are compared."""

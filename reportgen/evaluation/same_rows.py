@@ -1,0 +1,48 @@
+"""Settings may be compared only if they were scored on the same rows."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+
+from reportgen.errors import InputError
+from reportgen.evaluation.summarise import Summary
+from reportgen.sources.sample import Coverage
+from reportgen.stats.arrays import Ints, distinct
+
+_FIX = "Score every setting on the same rows, or set `same_rows: false` to compare them as they are."
+
+
+def rows_to_exclude(summaries: Sequence[Summary]) -> Ints | None:
+    """The rows that any setting lacks, unless every setting has dropped them already."""
+    lacking = [summary.incomplete for summary in summaries if len(summary.incomplete)]
+    if not lacking:
+        return None
+    _require(summaries, lambda each: each.coverage.ids is None, "only one of them has an `id`")
+    _require(summaries, lambda each: sum(each.coverage.totals) + each.setting.n_dropped, "their sizes differ")
+    keys = distinct(*lacking)
+    return keys if any(len(summary.incomplete) < len(keys) for summary in summaries) else None
+
+
+def require_same_rows(summaries: Sequence[Summary]) -> None:
+    _require(summaries, lambda each: each.coverage.totals, "")
+    named = [summary for summary in summaries if summary.coverage.ids is not None]
+    _require(named, lambda each: each.coverage.ids, "their ids differ")
+    _require(named, lambda each: each.coverage.labelled_ids, "they give the same id different labels")
+    if not named and any(summary.setting.n_dropped for summary in summaries):
+        why = "their rows are in another order, so a dropped row cannot be found in both without `id`"
+        _require(summaries, lambda each: each.coverage.sequence, why)
+
+
+def _require(summaries: Sequence[Summary], aspect: Callable[[Summary], Hashable], difference: str) -> None:
+    """Blames the first setting that differs from the most."""
+    counts = Counter(map(aspect, summaries))
+    if len(counts) > 1:
+        ((usual, _),) = counts.most_common(1)
+        odd = next(summary for summary in summaries if aspect(summary) != usual)
+        like = next(summary for summary in summaries if aspect(summary) == usual)
+        difference = difference or f"it has {_rows(odd.coverage)}, not {_rows(like.coverage)}"
+        cause = f"{odd.setting.name} is not on the same rows as {like.setting.name} ({like.source}): {difference}"
+        raise InputError(odd.source, cause, _FIX)
+
+
+def _rows(coverage: Coverage) -> str:
+    return f"{sum(coverage.totals):,} rows ({' + '.join(f'{rows:,}' for rows in coverage.totals[:8])} by class)"

@@ -1,0 +1,1 @@
+"""What an evaluation found, as plain data that knows nothing of its drawing."""

@@ -1,0 +1,138 @@
+"""One column of a file, read as numbers, categories or ids, with errors that name the line."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from reportgen.errors import InputError, listing
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.values import NUMBER, Value, value_of
+
+BLANKS = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"})
+_THOUSANDS = r"^[+-]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where a table's rows stand in their file: at `first`, plus each row's offset or position."""
+
+    file: str
+    first: int = 1
+    offsets: Ints | None = None
+    form: str = "{file}, row {number}"
+
+    def of(self, row: int) -> str:
+        offset = row if self.offsets is None else self.offsets[row]
+        return self.form.format(file=self.file, number=self.first + offset)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, offsets=rows if self.offsets is None else self.offsets[rows])
+
+
+class Categories(NamedTuple):
+    codes: Ints
+    texts: list[str]  # trimmed; different texts may still mean the same value
+
+    def map(self, targets: list[int], dtype: type[np.integer]) -> Ints:
+        """Each row's target, given one for each text."""
+        if targets in ([0, 1], [1, 0]):  # the usual labels need no lookup
+            return (self.codes ^ 1 if targets[0] else self.codes).astype(dtype)
+        return np.array(targets, dtype)[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: pl.Series
+    places: Places
+    separator: str = ""  # of the text file that it came from: a clue to what a comma in a number means
+
+    def error(self, row: int | np.integer, cause: str, fix: str) -> InputError:
+        return InputError(self.places.of(int(row)), cause, fix)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, cells=self.cells.gather(rows), places=self.places.take(rows))
+
+    def numbers(self) -> Floats:
+        """The cells in their own precision, with NaN for a blank."""
+        cells = self.cells
+        if cells.dtype.is_integer() and len(too_long := (cells.cast(pl.Float64).abs() > 2**53).arg_true()):
+            cause = f"the whole numbers in {self.name!r} have too many digits to be told apart"
+            raise self.error(too_long[0], cause, "Subtract a constant from them, or save their ranks.")
+        if cells.dtype.is_float():
+            return cells.to_numpy()
+        if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+            return cells.cast(pl.Float64).to_numpy()
+        text = self._text()
+        numbers = text.cast(pl.Float64, strict=False)
+        if numbers.null_count() > text.null_count() or self.separator == ";":
+            numbers = self._typed_numbers(text)
+        return numbers.to_numpy()
+
+    def _typed_numbers(self, text: pl.Series) -> pl.Series:
+        """Numbers as people and spreadsheets write them: 0,5 or 50% or −1, and NA for none."""
+        self._refuse_ambiguous_marks(text)
+        plain = text.str.replace_many([",", "−", "%", " %", "\xa0%", "∞"], [".", "-", *["e-2"] * 3, "inf"])
+        numbers = plain.cast(pl.Float64, strict=False)
+        failed = numbers.is_null().arg_true()
+        is_text = ~text.gather(failed).fill_null("").str.to_lowercase().is_in([*BLANKS, "none"])
+        if is_text.any():
+            row = failed.filter(is_text)[0]
+            fix = "Mend that cell. If the column holds yes/no answers, name it under `predicted`."
+            raise self.error(row, f"{listing([text[row]])} in column {self.name!r} is not a number", fix)
+        return numbers
+
+    def _refuse_ambiguous_marks(self, text: pl.Series) -> None:
+        commas, points = (text.filter(text.str.contains(mark, literal=True)) for mark in ",.")
+        if self.separator == ";" and len(points):
+            whole = text.str.contains(r"^[+-]?\d{2,3}$").any()
+            unclear = points if len(commas) or whole else commas
+            doubtful = unclear.str.contains(_THOUSANDS.format(".")).all()
+        else:
+            unclear = commas
+            doubtful = self.separator != ";" and unclear.str.contains(_THOUSANDS.format(",")).all()
+        if len(unclear) and doubtful:
+            cause = f"{unclear[0]!r} in column {self.name!r} may be a decimal or a number of thousands"
+            fix = "Save the column with a decimal point and no thousands separator, as comma-separated text."
+            raise self.error((text == unclear[0]).arg_true()[0], cause, fix)
+
+    def categories(self) -> Categories:
+        cells = self.cells
+        if (cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean) and not cells.has_nulls():
+            array = cells.to_numpy()
+            low, high = array.min(), array.max()
+            is_high = array == high
+            if low != high and (is_high | (array == low)).all():
+                return Categories(is_high.view(np.int8), [str(low), str(high)])
+            values = np.unique(array)
+            return Categories(values.searchsorted(array), [str(value) for value in values])
+        text = self._text(trim=False).fill_null("")
+        found = text.unique(maintain_order=True)
+        codes = text.cast(pl.Enum(found)).to_physical().to_numpy()
+        return Categories(codes, [self._with_decimal_point(each.strip()) for each in found])
+
+    def _with_decimal_point(self, text: str) -> str:
+        dotted = text.replace(",", ".")
+        return dotted if self.separator in (";", "\t") and NUMBER.fullmatch(dotted) else text
+
+    def values(self) -> tuple[Ints, list[Value]]:
+        """Categories read as a parameter's values."""
+        codes, texts = self.categories()
+        return codes, [None if text in ("NA", "NaN", "nan", "<NA>") else value_of(text) for text in texts]
+
+    def ids(self) -> Ints:
+        """A 64-bit hash of each cell's text, so that 007 is not 7, though 7.0 is."""
+        text = self._text().str.strip_suffix(".0")
+        if len(blank := (text.fill_null("") == "").arg_true()):
+            raise self.error(blank[0], f"column {self.name!r} is empty here", "Give every row a value in it.")
+        return text.hash(seed=0).to_numpy()
+
+    def _text(self, trim: bool = True) -> pl.Series:
+        dtype = self.cells.dtype
+        if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):
+            cause = f"column {self.name!r} holds {dtype.base_type()} cells, not single numbers or words"
+            raise InputError(self.places.file, cause, "Name a column with one value to a row.")
+        text = self.cells.cast(pl.String)
+        return text.str.strip_chars() if trim and not dtype.is_numeric() else text

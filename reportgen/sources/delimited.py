@@ -1,0 +1,185 @@
+"""CSV and TSV. A tidy file goes straight to polars; any other is read line by line."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from reportgen.decoding import decode
+from reportgen.errors import InputError
+from reportgen.sources.column import Places
+from reportgen.sources.table import Header, Kind, Needs, Table, needed, positions
+from reportgen.stats.arrays import Ints
+from reportgen.values import NUMBER
+
+_SEPARATORS = ",;\t| "
+_LINE = "{file}:{number}"
+_NEWLINE, _QUOTE = b'\n"'
+_CHUNK = 1 << 18
+HEADER_WITHIN = 100  # lines
+
+csv.field_size_limit(2**31 - 1)
+
+
+def read_delimited(data: bytes, file: str, needs: Needs) -> Table:
+    if table := _read_tidy(data, file, needs, header_line=1):
+        return table
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a") + "\n"
+    if text.isspace() or "\0" in text[:1000]:
+        cause = "the file is empty" if len(data.strip()) < 4 else "this is not text in a known encoding"
+        raise InputError(file, cause, "Save the predictions as UTF-8 CSV.")
+    lines = text.split("\n", HEADER_WITHIN)
+    skipped, separator = _find_header(lines[:HEADER_WITHIN], needs)
+    text = "\n".join(lines[skipped:])
+    return _read_tidy(text.encode(), file, needs, skipped + 1) or _read_untidy(text, file, needs, skipped, separator)
+
+
+def header_rank(cells: Header, needs: Needs) -> tuple[int, int]:
+    """How much a row looks like the header: the needed columns that it names, then its words."""
+    words = sum(bool(cell.strip()) and not NUMBER.fullmatch(cell.strip()) for cell in cells)
+    return sum(bool(positions(cells, need.name)) for need in needs if need.required), words
+
+
+def _find_header(lines: list[str], needs: Needs) -> tuple[int, str]:
+    filled = [(at, line) for at, line in enumerate(lines) if line.strip()] or [(0, "")]
+
+    def rank(at: int, line: str, separator: str) -> tuple[int, bool, bool, int, int]:
+        cells = _split(line, separator)
+        named, words = header_rank(cells, needs)
+        as_wide_as_the_data = 1 < len(cells) == len(_split(filled[-1][1], separator))
+        return named, as_wide_as_the_data, separator != " " and len(cells) > 1, words, -at
+
+    at, _, separator = max(((*row, mark) for row in filled for mark in _SEPARATORS), key=lambda each: rank(*each))
+    return at, separator
+
+
+def _split(line: str, separator: str) -> Header:
+    return tuple(next(csv.reader([line], delimiter=separator, skipinitialspace=True), ()))
+
+
+@lru_cache(maxsize=64)
+def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
+    """The columns and separator, if this line names all that is required."""
+    required = sum(need.required for need in needs)
+    with suppress(UnicodeDecodeError, csv.Error):
+        for separator in _SEPARATORS.strip(" "):
+            header = _split(line.decode("utf-8-sig"), separator)
+            if len(header) > 1 and header_rank(header, needs)[0] == required > 1:
+                return header, separator
+    return None
+
+
+def _read_tidy(data: bytes, file: str, needs: Needs, header_line: int) -> Table | None:
+    """The table, if the header is the first line and every row is as wide as it."""
+    header_end = data.find(b"\n") + 1
+    if not (named := _named_header(data[:header_end], needs)):
+        return None
+    header, separator = named
+    offsets = _row_offsets(data, ord(separator), len(header))
+    if offsets is None:
+        return None
+    kinds = needed(header, needs)
+    first_row = data[header_end : header_end + 4096].split(b"\n", 1)[0].split(separator.encode())
+    guess = {at: _likely_type(kind, first_row[at : at + 1], separator) for at, kind in kinds.items()}
+    for types in (guess, {}):
+        schema = {str(at): types.get(at, pl.String) for at in range(len(header))}
+        with suppress(pl.exceptions.PolarsError):
+            frame = pl.read_csv(
+                data, has_header=False, skip_lines=1, separator=separator, schema=schema, columns=list(kinds)
+            )
+            cells = dict(zip(kinds, frame.get_columns(), strict=True))
+            if frame.height != len(offsets) or _may_have_empty_rows(list(cells.values())):
+                return None
+            lines = None if isinstance(offsets, range) else offsets
+            return Table.of(header, cells, Places(file, header_line + 1, lines, _LINE), separator)
+    return None
+
+
+def _likely_type(kind: Kind, first_cell: list[bytes], separator: str) -> type[pl.DataType]:
+    cell = b"".join(first_cell).strip(b'\r"').decode("ascii", "replace")
+    if kind == "number" and separator != ";" and NUMBER.fullmatch(cell):
+        return pl.Float64
+    return pl.Int16 if kind == "label" and cell.lstrip("-").isdigit() else pl.String
+
+
+def _may_have_empty_rows(columns: list[pl.Series]) -> bool:
+    """Whether a row is blank in every column that was read."""
+    if any(cells.dtype != pl.String and not cells.has_nulls() for cells in columns):
+        return False
+    blank = (pl.lit(cells).cast(pl.String).str.strip_chars().fill_null("") == "" for cells in columns)
+    return bool(pl.select(pl.all_horizontal(blank).any()).item())
+
+
+def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None:
+    """Each row's line, counted from the one after the header; None unless every row has `width` fields.
+
+    polars pads short rows and, when it reads only some columns, lets long ones through.
+    """
+    quoted = b'"' in data
+    found = []
+    for start in range(0, len(data), _CHUNK):
+        chunk = np.frombuffer(data, np.uint8, min(_CHUNK, len(data) - start), start)
+        is_mark = (chunk == separator) | (chunk == _NEWLINE)
+        found.append(chunk.compress(is_mark | (chunk == _QUOTE) if quoted else is_mark))
+    marks = np.concatenate([*found, np.full(int(data[-1] != _NEWLINE), _NEWLINE, np.uint8)])
+    offsets = None
+    if quoted:
+        is_quote = marks == _QUOTE
+        outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
+        offsets = outside.compress(marks == _NEWLINE).nonzero()[0][:-1]
+        marks = marks.compress(outside)
+    rows = len(marks) // width
+    if marks.tobytes() != (bytes([separator]) * (width - 1) + b"\n") * rows:
+        return None
+    return range(rows - 1) if offsets is None else offsets
+
+
+def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: str) -> Table:
+    records = _records(text, file, skipped, separator)
+    header = tuple(next(records, (0, []))[1])
+    width = len(header)
+    least = max((at + 1 for at, name in enumerate(header) if name.strip()), default=0)
+    cells: dict[int, list[str]] = {at: [] for at in needed(header, needs)}
+    lines = []
+    while batch := list(islice(records, 10_000)):
+        for line, row in batch:
+            if len(row) != width:
+                if len(row) < least or "".join(row[width:]).strip():
+                    raise _ragged(f"{file}:{line}", len(row), width, separator)
+                row += [""] * (width - len(row))
+        lines += [line for line, _ in batch]
+        for at, column in cells.items():
+            column += [row[at] for _, row in batch]
+    columns = {at: pl.Series(column, dtype=pl.String) for at, column in cells.items()}
+    return Table.of(header, columns, Places(file, 0, np.array(lines, np.intp), _LINE), separator)
+
+
+def _records(text: str, file: str, skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty, each with the line that it starts on."""
+    text = re.sub(f'" +(?=[{separator}\n])', '"', text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield line, row
+            line = skipped + reader.line_num + 1
+    except csv.Error:
+        fix = "Close the quote. If the file was cut off, write it again."
+        raise InputError(f"{file}:{line}", "a quote opens here and is not closed properly", fix) from None
+
+
+def _ragged(place: str, fields: int, width: int, separator: str) -> InputError:
+    if fields < width:
+        fix = "Complete or remove the line. If the file was cut off, write it again."
+    elif separator == ",":
+        fix = "Put quotes round cells that hold a comma. For decimal commas, separate the columns with semicolons."
+    else:
+        fix = "Put quotes round cells that hold the separator, and give every column a header."
+    return InputError(place, f"the header has {width} fields and this line has {fields}", fix)

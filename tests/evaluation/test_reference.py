@@ -1,0 +1,34 @@
+"""Agreement with pROC, ROCR, cutpointr and yardstick on their own data sets."""
+
+import pytest
+from helpers import cells, reference
+
+import reportgen
+
+RULES = {
+    "closest_topleft": {},
+    "youden": {"by": "youden"},
+    "max_f1": {"by": "f1"},
+    "max_sens_at_spec_90": {"by": "sensitivity", "subject_to": ["specificity >= 0.9"]},
+}
+BINARY = ["asah", "suicide", "rocr_hiv"]
+
+
+def evaluated(name, markers=None, predictions=None, **keys):
+    path, expected = reference(name)
+    stacked = name == "rocr_hiv"
+    entry = {"path": path, "label": expected["label"], "positive": expected["positive"], "direction": "higher"}
+    entry |= {"score": "score" if stacked else "{model}"} | (predictions or {})
+    grid = {"model": markers or list(expected["markers"])}
+    return reportgen.evaluate({"predictions": entry, "grid": grid, **keys}).to_dict(), expected
+
+
+@pytest.mark.parametrize("name", BINARY)
+@pytest.mark.parametrize("rule", RULES)
+def test_areas_and_best_points(name, rule):
+    results, expected = evaluated(name, recommend=RULES[rule])
+    for setting, marker in zip(results["settings"], expected["markers"].values(), strict=True):
+        assert (setting["n_pos"], setting["n_neg"]) == (marker["n_pos"], marker["n_neg"])
+        assert setting["auc"]["value"] == pytest.approx(marker["auc"], abs=1e-12)
+        assert setting["average_precision"]["value"] == pytest.approx(marker["average_precision"], abs=1e-12)
+        assert cells(setting["best"]) in map(cells, marker[rule])
