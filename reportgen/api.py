@@ -1,0 +1,119 @@
+"""The Python interface."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.load import ConfigLike, load_config, parse_formats
+from reportgen.config.model import FILE_NAMES, Recommend
+from reportgen.evaluation.evaluate import evaluate as evaluate_models
+from reportgen.evaluation.workers import Workers
+from reportgen.results.export import to_dict
+from reportgen.results.model import Evaluation
+from reportgen.runs.publish import write_report
+from reportgen.sources.arrays import Arrays, series_of
+from reportgen.sources.labels import POSITIVE
+from reportgen.sources.plan import plan_of
+from reportgen.stats.areas import auc_of
+from reportgen.stats.arrays import Floats, distinct
+from reportgen.stats.curve import Curve
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """What `evaluate` found. Pass it to `render` for a report."""
+
+    evaluation: Evaluation
+
+    def to_dict(self) -> dict[str, Any]:
+        """What results.json holds, less `run`."""
+        return to_dict(self.evaluation)
+
+    def __repr__(self) -> str:
+        from reportgen.report.verdict import headline
+
+        return f"<Results: {headline(self.evaluation)}>"
+
+
+def evaluate(config: ConfigLike, *, jobs: int | None = None) -> Results:
+    """Evaluates a YAML config, or a dict whose paths are relative to the working directory. Writes nothing."""
+    return _evaluate(config, jobs)
+
+
+def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, **options: Any) -> Results:
+    """Evaluates labels against one array of scores, or a mapping whose keys become the parameter `model`.
+
+    `options` are keys of `recommend`, such as `by`, or of `predictions`, such as `positive`.
+    """
+    recommend = {key: options.pop(key) for key in list(options) if key in Recommend.model_fields}
+    entries, arrays = _in_memory(y, scores, options)
+    return _evaluate({"title": title, "predictions": entries, "recommend": recommend}, None, arrays)
+
+
+def render(results: Results, out: str | PathLike[str], formats: Iterable[str] = tuple(FILE_NAMES)) -> list[Path]:
+    """Writes the report into the folder `out`, and returns the paths."""
+    wanted = formats if isinstance(formats, str) else list(formats)
+    return write_report(results.evaluation, Path(out), parse_formats(wanted, "formats"))
+
+
+class Roc:
+    """The exact ROC curve. Point i flags the scores from `thresholds[i]` on; point 0 flags nothing."""
+
+    def __init__(self, curve: Curve) -> None:
+        self._curve = curve
+        self.auc = auc_of(curve)
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return distinct(self._curve.pos.scores, self._curve.neg.scores, self._curve.nothing)
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """Every distinct score after a first infinity, which is NaN instead if a score is that infinite."""
+        thresholds = self._scores[::-1].copy()
+        thresholds[0] = np.inf if thresholds[1] < np.inf else np.nan
+        return -thresholds if self._curve.lower else thresholds
+
+    @cached_property
+    def fpr(self) -> Floats:
+        return self._curve.neg.flagged(self._scores)[::-1] / self._curve.neg.total
+
+    @cached_property
+    def tpr(self) -> Floats:
+        return self._curve.pos.flagged(self._scores)[::-1] / self._curve.pos.total
+
+    def __repr__(self) -> str:
+        return f"<Roc: AUC {self.auc:.4f}>"
+
+
+def roc(y: Any, scores: Any, **options: Any) -> Roc:
+    """The ROC curve of one array of scores. `options` are keys of `predictions`, such as `positive`."""
+    entries, arrays = _in_memory(y, scores, options)
+    config, origin = load_config({"predictions": entries})
+    (model,) = plan_of(config, origin.folder, arrays)
+    (recipe,) = model.tasks[0].open().recipes
+    sample = recipe.sample()
+    return Roc(Curve.of(sample.truth == POSITIVE, sample.scores[0], lower=recipe.entry.direction == "lower"))
+
+
+def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, Arrays]]:
+    """Entries of `predictions`, and the arrays that stand in for their files."""
+    shared = {"y": series_of(y, "y")}
+    entries: list[dict[str, Any]] = []
+    arrays = {}
+    for name, values in scores.items() if isinstance(scores, Mapping) else [(None, scores)]:
+        place, path = "scores" if name is None else f"scores[{name!r}]", str(len(entries))
+        arrays[path] = Arrays(place, shared | {"score": series_of(values, place)})
+        entries.append({"name": name, "path": path, "label": "y", "score": "score", **options})
+    return entries, arrays
+
+
+def _evaluate(source: ConfigLike, jobs: int | None, arrays: dict[str, Arrays] | None = None) -> Results:
+    config, origin = load_config(source)
+    with origin.locating():
+        return Results(evaluate_models(config, plan_of(config, origin.folder, arrays), Workers(jobs)))

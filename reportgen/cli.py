@@ -1,0 +1,75 @@
+"""The command line. Heavy libraries are imported inside the commands, so that --help is instant."""
+
+import io
+import os
+import sys
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.errors import InputError, ReportgenError, suggestion
+from reportgen.version import VERSION
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder to write the report into.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"reportgen {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Turn a sweep of classifier predictions into a report that says which setting and threshold to ship."""
+
+
+@app.command()
+def run(
+    config: Annotated[Path, typer.Argument(help="The YAML config.")],
+    out: Out = None,
+    formats: Annotated[str | None, typer.Option("--format", help="Some of html,pdf,json,csv,md.")] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in recommend.by=f1.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Files to work on at once.")] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Show no progress or findings.")] = False,
+) -> None:
+    """Evaluate a config and write its report."""
+    from reportgen.evaluation.workers import Workers
+    from reportgen.report.verdict import headline
+    from reportgen.runs.progress import progress_display
+    from reportgen.runs.run import run_config
+
+    with progress_display(quiet) as progress:
+        finished = run_config(config, out, formats, overrides or [], Workers(jobs, progress))
+    for finding in [] if quiet else finished.evaluation.findings:
+        print(f"Note: {finding.text}", file=sys.stderr)
+    print(headline(finished.evaluation), *finished.paths, sep="\n")
+    raise typer.Exit(finished.exit_code)
+
+
+@app.command()
+def demo(name: Annotated[str, typer.Argument(help="Which shipped config to run.")] = "rain", out: Out = None) -> None:
+    """Write a report from example data that comes with reportgen."""
+    shipped = {path.stem: path for path in sorted(Path(str(files("reportgen.configs"))).glob("*.yaml"))}
+    if name not in shipped:
+        raise InputError("demo", f"there is no demo {name!r}", suggestion(name, shipped))
+    run(shipped[name], out or Path("reports", name))
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is already spread over threads
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="reportgen")
+    except ReportgenError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)

@@ -1,0 +1,1 @@
+"""From results to files: Python decides what to say, and the templates lay it out."""

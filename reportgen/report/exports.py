@@ -1,0 +1,82 @@
+"""The files that need no drawing: results.json, settings.csv and summary.md."""
+
+import csv
+import io
+import re
+
+from pydantic_core import to_json
+
+from reportgen.report.verdict import verdict_of
+from reportgen.results.export import run_to_dict, to_dict
+from reportgen.results.model import Evaluation, Setting
+from reportgen.values import NUMBER
+
+
+def results_json(evaluation: Evaluation) -> bytes:
+    results = to_dict(evaluation) | {"run": run_to_dict(evaluation.run)}
+    return to_json(results, indent=1, inf_nan_mode="null") + b"\n"
+
+
+def settings_csv(evaluation: Evaluation) -> bytes:
+    rows = settings_rows(evaluation)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_inert, rows[0]))
+    writer.writerows(map(_inert, row.values()) for row in rows)
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")  # Excel needs the mark
+
+
+def settings_rows(evaluation: Evaluation) -> list[dict[str, object]]:
+    """A row for each setting, best first. One that cannot meet the conditions has no point."""
+    measured = [_measures(setting) for setting in evaluation.ranked]
+    names = dict.fromkeys(name for setting in evaluation.settings for name in setting.params)
+    columns = {f"param_{name}" if name in (*measured[0], "rank", "name") else name: name for name in names}
+    return [
+        {"rank": rank, "name": setting.name}
+        | {column: setting.params.get(name) for column, name in columns.items()}
+        | measures
+        for rank, (setting, measures) in enumerate(zip(evaluation.ranked, measured, strict=True), 1)
+    ]
+
+
+def _measures(setting: Setting) -> dict[str, object]:
+    outcome, point = setting.outcome, setting.point
+    at_point = {name: value for name, value in vars(point).items() if name != "metrics"} | point.metrics
+    return {
+        "flipped": setting.flipped,
+        "feasible": not setting.shortfall,
+        "n_pos": outcome.n_pos,
+        "n_neg": outcome.n_neg,
+        "auc": setting.value("auc"),
+        "average_precision": setting.value("average_precision"),
+        **(dict.fromkeys(at_point) if setting.shortfall else at_point),
+    }
+
+
+def _inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def summary_markdown(evaluation: Evaluation) -> bytes:
+    verdict = verdict_of(evaluation)
+    tiles = "\n".join(f"- {tile.label} **{tile.value}** {_literal(tile.detail)}" for tile in verdict.tiles)
+    findings = "\n".join(f"- {_literal(finding.text)}" for finding in evaluation.findings)
+    blocks = [
+        f"# {_literal(verdict.title)}",
+        _literal(verdict.notes),
+        f"**{_literal(verdict.headline)}**",
+        _literal(verdict.reason),
+        tiles,
+        _literal(verdict.lead),
+        findings and f"## Worth knowing\n\n{findings}",
+        _literal(verdict.scope),
+    ]
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def _literal(text: str) -> str:
+    """Text with Markdown's marks escaped, except inside `code`, where they mean nothing."""
+    marks = r"`[^`\\]+`(?!`)|([\\`*\[\]<>|~$&!#]|(?<!\w)_|_(?!\w)|^[-+])"
+    return re.sub(marks, lambda found: "\\" + found[1] if found[1] else found[0], " ".join(text.split()))

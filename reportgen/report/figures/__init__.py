@@ -1,0 +1,1 @@
+"""The figures. Each is drawn at its printed size, in points."""

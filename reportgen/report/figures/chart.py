@@ -1,0 +1,219 @@
+"""A matplotlib figure with fixed margins, whose labels find their own room."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from reportgen.report.figures.placement import FAR, NEAR, POINTED_FROM, Room
+from reportgen.report.figures.style import GRID, INK, MUTED, SMALL, TEXT, Pen
+from reportgen.report.figures.typeface import FAMILIES, fitted, font, width_of, wrapped
+from reportgen.stats.arrays import Floats
+from reportgen.wording import percent
+
+_SETTINGS: dict[Any, Any] = {
+    "svg.fonttype": "none",  # text stays text
+    "text.parse_math": False,
+    "path.simplify_threshold": 0.2,
+    "axes.unicode_minus": False,
+}
+_LEADING = 1.25
+
+
+class Axis(NamedTuple):
+    title: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+
+    @classmethod
+    def linear(
+        cls, title: str, low: float, high: float, show: Callable[[float], str] = "{:,.10g}".format, most: int = 5
+    ) -> "Axis":
+        if high - low <= 1e-9 * max(abs(low), abs(high)):
+            low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
+        span = high - low  # the locator takes tiny ranges for empty ones
+        scale = 10.0 ** np.floor(np.log10(span))
+        values = scale * np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low / scale, high / scale))
+        inside = [value + 0.0 for value in values if low - span / 1e6 <= value <= high + span / 1e6]
+        return cls(title, low, high, [(value, show(float(f"{value:.12g}"))) for value in inside])
+
+    @classmethod
+    def share(cls, title: str, low: float = 0, high: float = 1, most: int = 5) -> "Axis":
+        return cls.linear(title, low, high, lambda share: percent(share, 6), most)
+
+
+class Chart:
+    """Draw the lines first and label them after, so that the labels can keep clear of them."""
+
+    def __init__(self, width: float, height: float, x: Axis, y: Axis, grid: bool = True) -> None:
+        left = 17 + max((width_of(text, SMALL) for _, text in y.ticks), default=0)
+        right = max(6, 1 + max((width_of(text, SMALL) for _, text in x.ticks[-1:]), default=0) / 2)
+        bottom, top = 27, 6
+        self.x, self.y = x, y
+        self.room = Room(width - left - right, height - bottom - top)
+        self.figure = Figure(figsize=(width / 72, height / 72), dpi=144)
+        frame = (left / width, bottom / height, self.room.size[0] / width, self.room.size[1] / height)
+        self.axes = self.figure.add_axes(frame, xlim=(x.low, x.high), ylim=(y.low, y.high))
+        self.axes.set_axis_off()  # matplotlib's own ticks take longer to make than all the rest of a figure
+        self._low, self._span = np.array([x.low, y.low]), np.array([x.high - x.low, y.high - y.low])
+        self._draw_axes(left, bottom, grid)
+
+    def to_points(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        points: Floats = (np.column_stack(np.broadcast_arrays(x, y)) - self._low) / self._span * self.room.size
+        return points
+
+    def to_data(self, points: ArrayLike) -> Floats:
+        data: Floats = np.asarray(points) / self.room.size * self._span + self._low
+        return data
+
+    def line(self, x: ArrayLike, y: ArrayLike, pen: Pen, order: float = 3, weight: float = 1) -> Floats:
+        """Draws a line and returns it in points. `weight` is how much a label should mind covering it."""
+        points = self.to_points(x, y)
+        # A line along the frame would lose half its width to clipping.
+        leaves = bool(((points < -0.5) | (points > self.room.size + 0.5)).any())
+        style = (0, pen.dashes) if pen.dashes else "-"
+        self._plot(x, y, color=pen.colour, linewidth=pen.width, linestyle=style, zorder=order, clip_on=leaves)
+        points = points[np.isfinite(points).all(axis=1)]
+        if weight and len(points):
+            self.room.add_line(points, weight)
+        return points
+
+    def dots(
+        self, x: ArrayLike, y: ArrayLike, colour: str, size: float = 3.5, marker: str = "o", hollow: bool = False
+    ) -> None:
+        face, edge = ("white", colour) if hollow else (colour, "white")
+        self._plot(x, y, linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=size / 7, zorder=6)
+        for point in self.to_points(x, y):
+            self.room.take(point - size / 3, np.full(2, size / 1.5))
+
+    def area(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, alpha: float = 1) -> None:
+        x, low, high = np.broadcast_arrays(x, low, high)
+        outline = np.column_stack([np.r_[x, x[::-1]], np.r_[low, high[::-1]]])
+        self.axes.add_collection(
+            PolyCollection([outline], facecolors=colour, alpha=alpha, linewidths=0, zorder=0.5), False
+        )
+
+    def text(
+        self, at: ArrayLike, text: str, size: float = SMALL, colour: str = MUTED, bold: bool = False, **more: Any
+    ) -> None:
+        """Text with its baseline at a place given in points."""
+        x, y = self.to_data(at)
+        look = {"color": colour, "fontproperties": font(size, bold), "parse_math": False, "zorder": 8, **more}
+        self.axes.add_artist(Text(x, y, text, clip_on=False, **look))
+
+    def tag(self, x: float, y: float, text: str, colour: str, most: float = 14) -> bool:
+        """A short label beside a point, if there is clear room for it."""
+        return self._label([text], self.to_points(x, y), np.zeros(1), colour, SMALL, False, NEAR, most)
+
+    def callout(self, x: float, y: float, lines: Sequence[str], colour: str = INK, bold: bool = True) -> bool:
+        """A label for a point, as far off as it must be."""
+        lines = [fitted(line, TEXT, self.room.size[0] * 0.6, bold) for line in lines]
+        return self._label(lines, self.to_points(x, y), np.zeros(1), colour, TEXT, bold, FAR, np.inf)
+
+    def name(self, line: Floats, text: str, colour: str, rivals: Sequence[Floats] = (), bold: bool = False) -> bool:
+        """Names a line, preferably where it stands apart from its `rivals`."""
+        anchors = self.room.along(line, 1)
+        if not len(anchors):
+            return False
+        along = np.linspace(0.08, 0.92, 22)
+        anchors = anchors[(along * len(anchors)).astype(int)]
+        others = [self.room.along(rival, 3) for rival in rivals if rival is not line]
+        costs, reaches = 200 * abs(along - 0.5) ** 3, FAR  # curves run together at their ends
+        if others and len(crowd := np.concatenate(others)):
+            apart = np.hypot(*(anchors[:, None] - crowd).T).min(axis=0)
+            costs += 3 * np.maximum(8 - apart, 0)
+            reaches = FAR if apart.max() > 14 else FAR[1:]  # in a crowd, a name needs a line to its curve
+        for share, most_lines in ((0.45, 3), (0.4, 1), (0.2, 1)):
+            width = share * self.room.size[0]
+            lines = wrapped(fitted(text, TEXT, (0.85 * most_lines + 0.15) * width, bold), TEXT, width, bold)
+            if self._label(lines, anchors, costs, colour, TEXT, bold, reaches, np.inf):
+                return True
+        return False
+
+    def _label(
+        self,
+        lines: Sequence[str],
+        anchors: Floats,
+        costs: Floats,
+        colour: str,
+        size: float,
+        bold: bool,
+        reaches: tuple[float, ...],
+        most: float,
+    ) -> bool:
+        box = np.array([max(width_of(line, size, bold) for line in lines) + 3, len(lines) * size * _LEADING])
+        spot = self.room.place(box, anchors, costs, reaches, most)
+        if spot is None:
+            return False
+        if np.hypot(*(spot.edge - spot.anchor)) > POINTED_FROM:
+            x, y = self.to_data([spot.anchor, spot.edge]).T
+            self._plot(x, y, color=colour, linewidth=0.45, marker=".", markersize=2.5, markevery=[0], zorder=5)
+        if self.room.ink_under(spot.corner, box):
+            outline = self.to_data(spot.corner + box * [(0, 0), (1, 0), (1, 1), (0, 1)])
+            self.axes.add_collection(
+                PolyCollection([outline], facecolors="white", alpha=0.85, linewidths=0, zorder=7), False
+            )
+        for row, line in enumerate(reversed(lines)):
+            self.text(np.add(spot.corner, (1.5, size * (row * _LEADING + 0.27))), line, size, colour, bold)
+        return True
+
+    def _plot(self, x: ArrayLike, y: ArrayLike, clip_on: bool = False, **look: Any) -> None:
+        self.axes.add_line(Line2D(np.ravel(x), np.ravel(y), clip_on=clip_on, solid_capstyle="butt", **look))
+
+    def _draw_axes(self, left: float, bottom: float, grid: bool) -> None:
+        x, y, (width, height) = self.x, self.y, self.room.size
+        if grid:
+            rules = [[(at, y.low), (at, y.high)] for at, _ in x.ticks] + [
+                [(x.low, at), (x.high, at)] for at, _ in y.ticks
+            ]
+            self.axes.add_collection(LineCollection(rules, colors=GRID, linewidths=0.6, zorder=1, clip_on=False), False)
+            self.line([x.low, x.low, x.high], [y.high, y.low, y.low], Pen(MUTED, 0.6), order=2, weight=0)
+        clear_from = -left
+        for at, text in x.ticks:
+            middle, half = self.to_points(at, y.low)[0, 0], width_of(text, SMALL) / 2
+            if middle - half >= clear_from:
+                self.text((middle, -11), text, ha="center")
+                clear_from = middle + half + 3
+        for at, text in y.ticks:
+            self.text((-4, self.to_points(x.low, at)[0, 1] - 2.4), text, ha="right")
+        self.text((width / 2, 4 - bottom), fitted(x.title, TEXT, width), TEXT, INK, ha="center")
+        upright = {"ha": "center", "rotation": 90, "rotation_mode": "anchor"}
+        self.text((8 - left, height / 2), fitted(y.title, TEXT, height + 8), TEXT, INK, False, **upright)
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """matplotlib's defaults in place of the user's, so that a report looks the same everywhere."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_SETTINGS)
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def svg_of(figure: Figure, name: str) -> str:
+    """An <svg> element whose ids clash with no other figure's, and whose bytes are the same on every run."""
+    buffer = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": name}):
+        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    svg = buffer.getvalue()
+    svg = re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"', "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    return re.sub(r"<[^>]*>", _tidied, re.sub(r">\s+<", "><", svg))
+
+
+def _tidied(tag: re.Match[str]) -> str:
+    """A tag with lengths to a hundredth of a point, and fonts to fall back on."""
+    short = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r"\s+", " ", tag[0]))
+    return short.replace("'Inter'", FAMILIES)

@@ -1,0 +1,214 @@
+"""The main figure: ROC curves with their parameter values and thresholds written on them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from reportgen.report.figures.chart import Axis, Chart
+from reportgen.report.figures.curves import draw_lines, name_lines, write_marks
+from reportgen.report.figures.style import (
+    ACCENT,
+    ALLOWED,
+    BACKGROUND,
+    GREEN,
+    GUIDE,
+    INK,
+    LEAD,
+    MAIN,
+    MUTED,
+    WASH,
+    Pen,
+    pens,
+)
+from reportgen.report.parts import Picture
+from reportgen.report.tracks import Track, answer_tracks, tracks_of
+from reportgen.report.verdict import in_counts, threshold_text
+from reportgen.results.model import Evaluation
+from reportgen.results.nouns import Nouns
+from reportgen.stats.arrays import Floats
+from reportgen.stats.metrics import Counts
+from reportgen.stats.point import Point
+from reportgen.stats.rule import Rule
+from reportgen.wording import percent, plural
+
+_ALL_NAMED_UP_TO, _NAMED, _FAINT_LINES = 7, 5, 40
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a ROC chart shows. The first of the `named` tracks passes through `point`."""
+
+    named: Sequence[Track]
+    family: Sequence[Counts]  # the other curves, drawn faintly
+    point: Point
+    label: str
+    rule: Rule
+    nouns: Nouns
+
+    @property
+    def window(self) -> tuple[float, float]:
+        """The widest false alarm rate and miss rate in view: under 1 when the action is in a corner."""
+        counts = self.point.counts
+        chosen = [(each.counts.fpr[each.chosen], 1 - each.counts.tpr[each.chosen]) for each in self.named[:3]]
+        fpr, fnr = np.maximum(chosen[0], np.median(chosen, axis=0))
+        across, down = _round_up(max(3 * fpr, 5 / counts.negatives)), _round_up(max(3 * fnr, 5 / counts.positives))
+        if self.point.kind in ("none", "all"):
+            return 1, 1
+        return (
+            (across, down)
+            if max(across, down) <= 0.2
+            else (across if across <= 0.05 else 1, down if down <= 0.05 else 1)
+        )
+
+
+def main_picture(evaluation: Evaluation, height: float) -> Picture:
+    ranked, point, nouns = evaluation.ranked, evaluation.winner.point, Nouns.of(*evaluation.classes)
+    answers = point.kind == "answers"
+    if answers:
+        tracks = answer_tracks([setting for setting in ranked if setting.point.kind == "answers"])
+        named, family = tracks[:_ALL_NAMED_UP_TO], [track.counts for track in tracks[_ALL_NAMED_UP_TO:]]
+        curves = [setting for setting in ranked if setting.point.kind != "answers"]
+        named += tracks_of(curves[:2]) if curves else []
+    else:
+        count = len(ranked) if len(ranked) <= _ALL_NAMED_UP_TO else _NAMED
+        named, curves = tracks_of(ranked[:count]), ranked[count:]
+        named = (
+            [replace(track, name=f"#{rank} {track.name}") for rank, track in enumerate(named, 1)]
+            if count > 1
+            else named
+        )
+        family = []
+    family += [setting.outcome.trace.counts for setting in curves if setting.outcome.trace]
+    label = {"ok": "Recommended", "infeasible": "Nearest miss"}.get(evaluation.status, "Best here")
+    scene = Scene(named, family, point, label, evaluation.rule, nouns)
+    alt = f"ROC curves of {plural(len(ranked), 'setting')}. {label}: {evaluation.winner.name}, {threshold_text(point)}."
+    return Picture(
+        "roc",
+        "What each choice catches, and its price in false alarms",
+        _caption(scene, answers),
+        f"{alt} {in_counts(point, nouns)}",
+        partial(roc_figure, scene, MAIN, height),
+    )
+
+
+def _caption(scene: Scene, answers: bool) -> str:
+    """One paragraph to a line."""
+    lines = [
+        "Each dot is one setting. A line joins settings that differ in the number written along it."
+        if answers
+        else "Each line is one setting. The numbers along it are thresholds: loosen the threshold, and the model "
+        "catches more but raises more false alarms.",
+        "The top left corner is perfect: everything caught, with no false alarm.",
+    ]
+    if scene.rule.conditions:
+        lines.append("Points in the green area meet the conditions.")
+    if scene.family:
+        shown = "" if len(scene.family) <= _FAINT_LINES else f"{_FAINT_LINES} of "
+        lines.append(f"Grey lines are {shown}the other {len(scene.family):,}, and the shading is the range of all.")
+    if scene.window != (1, 1):
+        lines.append("The corner is enlarged; the small chart shows the whole.")
+    return "\n".join(lines)
+
+
+def roc_figure(scene: Scene, width: float, height: float) -> Figure:
+    across, down = scene.window
+    chart = roc_chart(scene.nouns, width, height, across, down)
+    point, ink = scene.point.counts, pens(len(scene.named))
+    _draw_family(chart, scene)
+    _draw_allowed(chart, scene)
+    diagonal = chart.line([0, 1], [0, 1], GUIDE, weight=0.5)
+    lines = [(track.counts.fpr, track.counts.tpr) for track in scene.named]
+    drawn = draw_lines(chart, lines, ink)
+    if not scene.rule.conditions:
+        chart.line([0, point.fpr], [1, point.tpr], Pen(INK, 0.8, (3, 2)), order=4, weight=2)
+    for track, (x, y), pen in zip(scene.named, lines, ink, strict=True):
+        if track.prefix:
+            chart.dots(x, y, pen.colour, 4.5)
+    chart.dots(point.fpr, point.tpr, ACCENT, 9)
+    if (across, down) != (1, 1):
+        _draw_overview(chart, scene)
+
+    at = scene.named[0]
+    where = at.text(at.chosen) if at.prefix and np.isfinite(at.marks[at.chosen]) else threshold_text(scene.point)
+    outcome = f"catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
+    chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if width > 300 else [where])
+    write_marks(chart, at, *lines[0], LEAD, round(width / 45))
+    name_lines(chart, drawn, [track.name for track in scene.named], ink)
+    if (across, down) == (1, 1):
+        chart.name(diagonal, "coin flip", MUTED, drawn)
+    for track, line, (x, y), pen in list(zip(scene.named, drawn, lines, ink, strict=True))[1:]:
+        write_marks(chart, track, x, y, pen, 5, [other for other in drawn if other is not line])
+    if not scene.rule.conditions:
+        chart.tag(0, 1, "perfect", MUTED)
+    return chart.figure
+
+
+def roc_chart(nouns: Nouns, width: float, height: float, across: float = 1, down: float = 1) -> Chart:
+    x = Axis.share(f"False alarms: share of {nouns.negatives} flagged", 0, across)
+    y = Axis.share(f"Share of {nouns.positives} caught", 1 - down, 1)
+    return Chart(width, height, x, y)
+
+
+def _round_up(share: float) -> float:
+    """The next of 1, 2 and 5 times a power of ten, and 1 at the most."""
+    power = 10.0 ** math.floor(math.log10(share))
+    return min(next(step * power for step in (1, 2, 5, 10) if step * power >= share), 1)
+
+
+def _draw_family(chart: Chart, scene: Scene) -> None:
+    if not scene.family:
+        return
+    x = np.linspace(0, 1, 120) ** 2 * chart.x.high
+    heights = np.array(
+        [np.interp(x, *sorted_rates(each)) for each in (*scene.family, *(t.counts for t in scene.named))]
+    )
+    chart.area(x, heights.min(axis=0), heights.max(axis=0), WASH)
+    for at in np.unique(np.linspace(0, len(scene.family) - 1, _FAINT_LINES).round().astype(int)):
+        chart.line(scene.family[at].fpr, scene.family[at].tpr, BACKGROUND, order=2, weight=0.12)
+
+
+def sorted_rates(counts: Counts) -> tuple[Floats, Floats]:
+    order = np.lexsort([counts.tpr, counts.fpr])
+    return counts.fpr[order], counts.tpr[order]
+
+
+def _draw_allowed(chart: Chart, scene: Scene) -> None:
+    if not scene.rule.conditions:
+        return
+    counts, steps = scene.point.counts, np.linspace(1e-6, 1 - 1e-6, 81)
+    fpr, tpr = np.meshgrid(steps * chart.x.high, chart.y.low + steps * (1 - chart.y.low))
+    gap = np.max(scene.rule.gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)), axis=0)
+    if gap.min() < 0:
+        chart.axes.contourf(fpr, tpr, gap, [gap.min() - 1, 0], colors=[ALLOWED], alpha=0.8, zorder=0.7)
+    if gap.min() < 0 < gap.max():
+        for edge in chart.axes.contour(fpr, tpr, gap, [0], colors=[GREEN], linewidths=0.6, zorder=2).allsegs[0]:
+            chart.room.add_line(chart.to_points(edge[:, 0], edge[:, 1]), 1)
+
+
+def _draw_overview(chart: Chart, scene: Scene) -> None:
+    """The whole ROC square, small, in the emptier of the two free corners."""
+    side = min(78, 0.36 * chart.room.size.min())
+    size, (width, height) = np.full(2, side), chart.room.size
+    corners = np.array([(width - side - 5, 5), (5, height - side - 5), (width - side - 5, height - side - 5)])
+    corner = min(corners, key=lambda corner: chart.room.ink_under(corner, size) // 25)
+    chart.room.take(corner - 2, size + 4)
+    inset = chart.axes.inset_axes(
+        (*corner / chart.room.size, *size / chart.room.size), xlim=(-0.05, 1.05), ylim=(-0.05, 1.05)
+    )
+    inset.set(xticks=[], yticks=[], zorder=6.5)
+    inset.spines[:].set(color=MUTED, linewidth=0.5)
+    counts, (across, down) = scene.named[0].counts, scene.window
+    inset.plot([0, 1], [0, 1], color=MUTED, linewidth=0.6, dashes=GUIDE.dashes)
+    inset.plot(counts.fpr, counts.tpr, color=ACCENT, linewidth=1.2)
+    inset.fill(
+        [-0.02, across + 0.02, across + 0.02, -0.02],
+        [1.02, 1.02, 0.98 - down, 0.98 - down],
+        fill=False,
+        color=INK,
+        linewidth=0.7,
+    )
+    chart.text(corner + size * (0.44, 0.26), "coin flip")

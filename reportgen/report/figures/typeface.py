@@ -1,0 +1,71 @@
+"""The report's font, and the room that text takes in it."""
+
+import re
+import unicodedata
+from functools import cache
+from importlib.resources import files
+
+from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font, LoadFlags
+
+from reportgen.wording import shortened
+
+FAMILIES = "Inter, 'Helvetica Neue', Arial, sans-serif"
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def _path(bold: bool) -> str:
+    return str(files("reportgen.templates") / "fonts" / f"Inter-{'SemiBold' if bold else 'Regular'}.ttf")
+
+
+@cache
+def font(size: float, bold: bool = False) -> FontProperties:
+    return FontProperties(family="Inter", fname=_path(bold), size=size, weight=600 if bold else 400)
+
+
+@cache
+def _face(bold: bool) -> FT2Font:
+    return FT2Font(_path(bold))
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    """In ems. A character that the font lacks will come from another, so it gets generous room."""
+    face = _face(bold)
+    if not face.get_char_index(ord(character)):
+        return 1.25 if unicodedata.east_asian_width(character) in "WF" else 0.8
+    face.set_size(100, 72)
+    return face.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
+
+
+def width_of(text: str, size: float, bold: bool = False) -> float:
+    return size * sum(_advance(character, bold) for character in text)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def wrapped(text: str, size: float, width: float, bold: bool = False) -> list[str]:
+    """Lines no wider than `width`, broken at spaces and, failing that, anywhere."""
+    lines: list[str] = []
+    for word in printable(text).split():
+        if lines and width_of(f"{lines[-1]} {word}", size, bold) <= width:
+            lines[-1] += f" {word}"
+            continue
+        lines.append("")
+        for character in word:
+            if width_of(lines[-1] + character, size, bold) > width:
+                lines.append("")
+            lines[-1] += character
+    return lines
+
+
+def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
+    """One line no wider than `width`, cut in the middle if it must be."""
+    text = short = printable(text)
+    most = min(len(text), int(width / size * 4))
+    while most > 1 and width_of(short, size, bold) > width:
+        most -= 1
+        short = shortened(text, most)
+    return short

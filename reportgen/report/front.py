@@ -1,0 +1,48 @@
+"""Page one: the verdict, and a main figure as tall as the words leave room for."""
+
+from dataclasses import dataclass, replace
+
+from reportgen.report.figures.roc import main_picture
+from reportgen.report.figures.typeface import wrapped
+from reportgen.report.parts import Picture, Verdict
+from reportgen.report.verdict import verdict_of
+from reportgen.results.model import Evaluation
+
+# In points, as the stylesheet lays page one out on Letter, the shorter paper.
+_PAGE, _WIDTH, _FIXED = 690, 496, 175
+_SHORTEST, _TALLEST = 250, 390
+
+
+@dataclass(frozen=True)
+class Front:
+    verdict: Verdict
+    picture: Picture
+    overflow: list[str]  # the findings that come after page one
+
+
+def front_of(evaluation: Evaluation) -> Front:
+    verdict = verdict_of(evaluation)
+    room = (
+        _PAGE
+        - _FIXED
+        - _height(verdict.title, 20, bold=True)
+        - _height(verdict.headline, 11 if verdict.is_long else 15, 28, bold=True)
+    )
+    room -= _height(verdict.notes, 9.5) + _height(verdict.reason, 9.5, 28) + _height(verdict.lead, 9.5)
+    kept: list[str] = []
+    for text in verdict.findings:
+        needed = _height(text, 9, 16) + 3
+        if kept and room - needed < _SHORTEST - 40:
+            break
+        kept.append(text)
+        room -= needed
+    overflow = [finding.text for finding in evaluation.findings if finding.text not in kept]
+    if more := len(verdict.findings) - len(kept):
+        kept.append(f"See the next page for {more} more.")
+        room -= _height(kept[-1], 9)
+    height = min(max(room, _SHORTEST - 50), _TALLEST)
+    return Front(replace(verdict, findings=kept), main_picture(evaluation, height), overflow)
+
+
+def _height(text: str, size: float, inset: float = 0, bold: bool = False) -> float:
+    return len(wrapped(text, size, 0.97 * (_WIDTH - inset), bold)) * size * (1.25 if bold else 1.45)

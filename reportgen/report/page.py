@@ -1,0 +1,69 @@
+"""The report's one page, for the screen or for print."""
+
+import re
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from reportgen.report.figures.chart import drawing, svg_of
+from reportgen.report.front import front_of
+from reportgen.report.parts import Picture, Pictures
+from reportgen.report.sections import sections_of
+from reportgen.results.model import Evaluation
+from reportgen.version import VERSION
+
+TEMPLATES = files("reportgen.templates")
+
+
+class Page:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.front = front_of(evaluation)
+        self.sections = sections_of(evaluation, self.front)
+        with drawing():
+            self._svgs = {picture.name: svg_of(picture.draw(), picture.name) for picture in self.pictures}
+
+    @property
+    def pictures(self) -> list[Picture]:
+        parts = (part for section in self.sections for part in section.parts)
+        return [self.front.picture, *(each for part in parts if isinstance(part, Pictures) for each in part.pictures)]
+
+    def html(self, printed: bool) -> str:
+        return (
+            _environment()
+            .get_template("report.html")
+            .render(
+                verdict=self.front.verdict,
+                front=self.front,
+                sections={section.name: section for section in self.sections},
+                svgs={name: Markup(svg) for name, svg in self._svgs.items()},
+                printed=printed,
+                version=VERSION,
+            )
+        )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(str(TEMPLATES)),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"prose": _prose, "data_url": _data_url}
+    environment.globals["font"] = lambda name: _data_url((TEMPLATES / "fonts" / name).read_bytes(), "font/ttf")
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    """Escaped text in which `this` is set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _data_url(content: str | bytes, media_type: str) -> Markup:
+    data = content.encode() if isinstance(content, str) else content
+    return Markup(f"data:{media_type};base64,{b64encode(data).decode()}")

@@ -1,0 +1,93 @@
+"""What a template is given. Every number in it is already text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar = "paragraph"
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    kind: ClassVar = "bullets"
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[str]  # the first names the row
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar = "table"
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Row]
+    note: str = ""
+    words: int = 1  # how many columns, from the left, hold words and not numbers
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    title: str
+    caption: str
+    alt: str
+    draw: "Callable[[], Figure]"
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """One across the page, or two side by side."""
+
+    kind: ClassVar = "pictures"
+    pictures: Sequence[Picture]
+
+
+Part = Paragraph | Bullets | Table | Pictures
+Tone = Literal["good", "warning", "bad"]
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Page one in words."""
+
+    title: str
+    notes: str
+    scope: str
+    tone: Tone
+    label: str
+    headline: str
+    reason: str
+    tiles: Sequence[Tile]
+    lead: str
+    findings: Sequence[str]
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the headline needs smaller type."""
+        return len(self.headline) > 170

@@ -1,0 +1,52 @@
+"""The confusion matrix, and every metric worked out from it."""
+
+from collections.abc import Iterator
+
+from reportgen.report.parts import Part, Row, Table
+from reportgen.results.model import Evaluation
+from reportgen.results.nouns import Nouns
+from reportgen.stats.metrics import METRIC, METRICS, Metric, Stakes
+from reportgen.stats.point import Point
+from reportgen.wording import count, exact, sentence_case
+
+
+def matrix(evaluation: Evaluation) -> Iterator[Part]:
+    point, nouns, rule = evaluation.winner.point, Nouns.of(*evaluation.classes), evaluation.rule
+    yield confusion_table(point, nouns)
+    terms = _terms(point, rule.stakes) | {"positives": nouns.positives, "negatives": nouns.negatives}
+    rows = [_worked(metric, point, terms, marked=metric is rule.metric) for metric in METRICS]
+    yield Table(
+        "Each metric, from those counts", ["Metric", "In words", "Formula", "Value"], rows, words=3, style="worked"
+    )
+
+
+def confusion_table(point: Point, nouns: Nouns) -> Table:
+    counts = point.counts
+    caught, missed = f"{count(point.tp)} caught (TP)", f"{count(point.fn)} missed (FN)"
+    false, cleared = f"{count(point.fp)} false alarms (FP)", f"{count(point.tn)} left alone (TN)"
+    rows = [
+        Row([f"Actually {nouns.positive}", caught, missed, count(counts.positives)]),
+        Row([f"Actually {nouns.negative}", false, cleared, count(counts.negatives)]),
+        Row(["Total", count(point.tp + point.fp), count(point.fn + point.tn), count(counts.total)]),
+    ]
+    columns = ["Actual class", f"Predicted {nouns.positive}", f"Predicted {nouns.negative}", "Total"]
+    return Table("Confusion matrix", columns, rows, style="matrix")
+
+
+def _terms(point: Point, stakes: Stakes) -> dict[str, str]:
+    c = point.counts
+    counts = {"TP": c.tp, "FP": c.fp, "FN": c.fn, "TN": c.tn, "P": c.positives, "N": c.negatives}
+    counts |= {"all": c.total, "flagged": c.tp + c.fp, "unflagged": c.fn + c.tn}
+    given = {"β": stakes.beta, "FP cost": stakes.cost_fp, "FN cost": stakes.cost_fn}
+    return (
+        {name: count(amount) for name, amount in counts.items()}
+        | {name: exact(number) for name, number in given.items()}
+        | {name: METRIC[name].show(value) for name, value in point.metrics.items()}
+    )
+
+
+def _worked(metric: Metric, point: Point, terms: dict[str, str], marked: bool) -> Row:
+    value = point.metrics[metric.name]
+    reading = metric.reading.format(**terms, value=metric.show(value), about=metric.show(value, 0))
+    reading = "Undefined here: it would divide by zero." if value is None else reading
+    return Row([sentence_case(metric.label), reading, metric.formula.format(**terms), metric.show(value)], marked)

@@ -1,0 +1,53 @@
+"""The glossary, the method and the inputs."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from reportgen.report.parts import Bullets, Paragraph, Part, Row, Table
+from reportgen.results.model import Evaluation
+from reportgen.stats.metrics import METRICS, label_of
+from reportgen.wording import plural, sentence_case, series
+
+_TERMS = (
+    ("Setting", "hyperparameters, configuration", "One combination of parameter values."),
+    ("Threshold", "cut-off, operating point", "The score at which a case is flagged, that is, predicted positive."),
+    ("ROC curve", "receiver operating characteristic", "Recall against the false alarm rate, at every threshold."),
+    (
+        "AUC",
+        "`auc`, area under the ROC curve, c-statistic",
+        "The chance that a positive case outscores a negative one.",
+    ),
+    (
+        "Average precision",
+        "`average_precision`, PR AUC",
+        "Precision, averaged over the positive cases as each is caught.",
+    ),
+)
+
+
+def glossary(evaluation: Evaluation) -> Iterator[Part]:
+    rows = [Row(term) for term in _TERMS]
+    for metric in METRICS:
+        names = ", ".join([*(f"`{name}`" for name in (metric.name, *metric.aliases)), metric.other_names])
+        rows.append(Row([sentence_case(metric.label), names, metric.meaning]))
+    yield Table("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
+
+
+def method(evaluation: Evaluation) -> Iterator[Part]:
+    rule = evaluation.rule
+    conditions = series([condition.in_words for condition in rule.conditions])
+    thresholds = (
+        "Every distinct score was tried as a threshold" if rule.threshold is None else "The threshold was fixed"
+    )
+    among = f", among points with {conditions}" if conditions else ""
+    yield Bullets(
+        [
+            f"{thresholds}. The choice is by {label_of(rule.by)}{among}. "
+            "A printed threshold gives exactly the counts shown.",
+            "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
+            "number of settings tried.",
+        ]
+    )
+    if inputs := evaluation.run.inputs:
+        names = series(list(dict.fromkeys(PurePosixPath(each.path).name for each in inputs)), most=4)
+        yield Paragraph(f"Read from {plural(len(inputs), 'file')}: {names}. results.json lists each with its hash.")

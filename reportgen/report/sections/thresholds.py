@@ -1,0 +1,71 @@
+"""The recommended setting at other thresholds."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from reportgen.report.figures.chart import Axis
+from reportgen.report.figures.thresholds import against_threshold
+from reportgen.report.parts import Part, Picture, Pictures, Row, Table
+from reportgen.report.tracks import Track
+from reportgen.report.verdict import threshold_text
+from reportgen.results.model import Evaluation
+from reportgen.stats.metrics import METRIC, Counts, label_of, shown
+from reportgen.stats.point import Cutoff, Point
+from reportgen.wording import count, sentence_case
+
+
+def thresholds(evaluation: Evaluation) -> Iterator[Part]:
+    winner, stakes = evaluation.winner, evaluation.rule.stakes
+    track = Track.of(winner.name, winner.outcome)
+    counts = track.counts
+    if winner.point.kind == "answers" or np.isfinite(track.marks).sum() < 2:
+        return
+    tallies = [
+        ("caught (TP)", counts.tp),
+        ("false alarms (FP)", counts.fp),
+        ("missed (FN)", counts.fn),
+        ("left alone (TN)", counts.tn),
+    ]
+    rates = [(label_of(name), METRIC[name].of(counts, stakes)) for name in ("recall", "specificity", "precision", "f1")]
+    cases = Axis.linear("Cases", 0, max(counts.positives, counts.negatives))
+    alt = "against the threshold, for the best setting. The table that follows has the values."
+    yield Pictures(
+        [
+            Picture(
+                "counts",
+                "The four counts",
+                "",
+                f"Caught, missed, falsely flagged and left alone {alt}",
+                partial(against_threshold, track, cases, tallies),
+            ),
+            Picture(
+                "rates",
+                "The main rates",
+                "",
+                f"Recall, specificity, precision and F1 {alt}",
+                partial(against_threshold, track, Axis.share("Rate"), rates),
+            ),
+        ]
+    )
+    yield _table(evaluation, track)
+
+
+def _table(evaluation: Evaluation, track: Track) -> Table:
+    counts, best, rule = track.counts, evaluation.winner.point, evaluation.rule
+    measures = list(dict.fromkeys(["recall", "fpr", "precision", rule.metric.name]))
+
+    def row(at: int) -> Row:
+        here = Counts(counts.tp[at], counts.fp[at], counts.positives, counts.negatives)
+        cutoff = best if at == track.chosen else Cutoff("threshold", track.marks[at], best.direction)
+        point = Point.of(cutoff, here, rule.stakes)
+        cells = [threshold_text(point), *map(count, (point.tp, point.fp, point.fn, point.tn))]
+        return Row(cells + [shown(name, point.metrics[name]) for name in measures], at == track.chosen)
+
+    # Half the rows are spread along the whole curve, and half lie close to the chosen point.
+    offset = counts.tpr + counts.fpr - (best.counts.tpr + best.counts.fpr)
+    marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 9), track.chosen])
+    columns = ["Threshold", "Caught", "False alarms", "Missed", "Left alone"]
+    columns += [sentence_case(label_of(name)) for name in measures]
+    return Table(f"Thresholds for {track.name}", columns, [row(at) for at in marks])

@@ -1,0 +1,1 @@
+"""What surrounds an evaluation in an unattended run."""

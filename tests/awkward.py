@@ -1,0 +1,105 @@
+"""Reports that are hard to lay out. Each function writes its files and returns a config."""
+
+from itertools import product
+
+import numpy as np
+from helpers import config, sweep, write
+
+
+def _columns(scores, y, pattern="s_{n}", names=None, predictions=None, **keys):
+    write("p.parquet", {"y": y} | dict(zip(names or [f"s_{n}" for n in range(len(scores))], scores, strict=True)))
+    return config("p.parquet", {"score": pattern} | (predictions or {}), **keys)
+
+
+def _probabilities(scores):
+    return [1 / (1 + np.exp(1 - s)) for s in scores]
+
+
+def _grid(depths, rates, rows, **keys):
+    grid = list(product(range(1, depths + 1), np.arange(1, rates + 1) / 100))
+    y, scores = sweep([1.8 - 3 * (d / depths - 0.6) ** 2 - (100 * r / rates - 0.4) ** 2 for d, r in grid], rows)
+    return _columns(_probabilities(scores), y, "s_{depth}_{lr}", [f"s_{d}_{r}" for d, r in grid], **keys)
+
+
+def one_setting():
+    y, scores = sweep([1.2])
+    return _columns(_probabilities(scores), y, "s_0")
+
+
+def two_settings():
+    y, scores = sweep([1.2, -1.6])
+    return _columns(scores, y)
+
+
+def twelve_settings():
+    return _grid(3, 4, 2000, recommend={"by": "recall", "subject_to": ["specificity >= 0.9", "precision >= 50%"]})
+
+
+def thousand_settings():
+    return _grid(40, 25, 1500)
+
+
+def identical_curves():
+    y, scores = sweep([1.2])
+    return _columns(scores * 7, y)
+
+
+def nearly_perfect():
+    y, scores = sweep([5.3, 5.0, 4.8, 4.5], 60_000)
+    return _columns(_probabilities(scores), y)
+
+
+def rare_positives():
+    y, scores = sweep([2.5, 2.2, 2], 100_000, share=0.001)
+    return _columns(_probabilities(scores), y)
+
+
+def few_false_alarms():
+    y, scores = sweep([2.8, 2.5, 2], 50_000, share=0.05)
+    return _columns(scores, y, recommend={"by": "recall", "subject_to": ["fpr <= 0.002"]})
+
+
+def long_names():
+    names = ["preprocessing", "tokenizer", "optimizer", "scheduler", "augmentation", "regulariser"]
+    grid = list(product(*[[f"{name}-{letter * 39}"[:40] for letter in "XY"] for name in names]))
+    y, scores = sweep(np.linspace(0.6, 1.6, len(grid)))
+    pattern = "|".join(f"{{{name}}}" for name in names)
+    return _columns(scores, y, pattern, ["|".join(values) for values in grid], title="A very long title " * 6)
+
+
+def tiny_thresholds():
+    y, scores = sweep([1.5, 1.2], 2000)
+    return _columns([1e-12 * np.exp(3 * s) for s in scores], y)
+
+
+def huge_thresholds():
+    y, scores = sweep([1.5, 1.2], 2000)
+    return _columns([1e9 + 1e4 * s for s in scores], y)
+
+
+def infeasible():
+    return _grid(2, 2, 600, recommend={"subject_to": ["precision >= 0.95", "recall >= 0.9"]})
+
+
+def six_rows():
+    return _columns([[0.9, 0.8, 0.7, 0.3, 0.2, 0.1]], [1, 1, 1, 0, 0, 0])
+
+
+def constant_scores():
+    return _columns([[0.5] * 40], [1, 0] * 20)
+
+
+def swept_answers():
+    y, scores = sweep([1.6, 1.0])
+    answers = {
+        f"{m}_{cut}": (s > cut).astype(int)
+        for m, s in zip(("svm", "tree"), scores, strict=True)
+        for cut in np.arange(-2, 5) / 2
+    }
+    write("p.csv", {"y": y} | answers)
+    return config(predictions={"score": None, "predicted": "{model}_{cut}"})
+
+
+AWKWARD = {
+    name: make for name, make in list(vars().items()) if getattr(make, "__module__", "") == __name__ and name[0] != "_"
+}
