@@ -11,17 +11,20 @@ import numpy as np
 
 from reportgen.config.load import ConfigLike, load_config, parse_formats
 from reportgen.config.model import FILE_NAMES, Recommend
+from reportgen.errors import InputError
 from reportgen.evaluation.evaluate import evaluate as evaluate_models
 from reportgen.evaluation.workers import Workers
 from reportgen.results.export import to_dict
 from reportgen.results.model import Evaluation
 from reportgen.runs.publish import write_report
-from reportgen.sources.arrays import Arrays, series_of
-from reportgen.sources.labels import POSITIVE
+from reportgen.sources.arrays import Arrays
 from reportgen.sources.plan import plan_of
+from reportgen.sources.tables.column import series_of
 from reportgen.stats.areas import auc_of
 from reportgen.stats.arrays import Floats, distinct
 from reportgen.stats.curve import Curve
+
+_COLUMN_OPTIONS = ("id", "weight", "fold")
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +51,8 @@ def evaluate(config: ConfigLike, *, jobs: int | None = None) -> Results:
 def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, **options: Any) -> Results:
     """Evaluates labels against one array of scores, or a mapping whose keys become the parameter `model`.
 
-    `options` are keys of `recommend`, such as `by`, or of `predictions`, such as `positive`.
+    `options` are keys of `recommend`, such as `by`, or of `predictions`, such as `positive`. Those that
+    name a column in a config, such as `weight`, take an array here.
     """
     recommend = {key: options.pop(key) for key in list(options) if key in Recommend.model_fields}
     entries, arrays = _in_memory(y, scores, options)
@@ -97,13 +101,16 @@ def roc(y: Any, scores: Any, **options: Any) -> Roc:
     config, origin = load_config({"predictions": entries})
     (model,) = plan_of(config, origin.folder, arrays)
     (recipe,) = model.tasks[0].open().recipes
-    sample = recipe.sample()
-    return Roc(Curve.of(sample.truth == POSITIVE, sample.scores[0], lower=recipe.entry.direction == "lower"))
+    target, *others = recipe.sample().targets().values()
+    if others:
+        raise InputError("scores", "one curve is for one class", "Name it under `positive`.")
+    return Roc(target.curve)
 
 
 def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, Arrays]]:
     """Entries of `predictions`, and the arrays that stand in for their files."""
-    shared = {"y": series_of(y, "y")}
+    columns = {key: series_of(options[key], key) for key in _COLUMN_OPTIONS if options.get(key) is not None}
+    shared, options = {"y": series_of(y, "y"), **columns}, options | {key: key for key in columns}
     entries: list[dict[str, Any]] = []
     arrays = {}
     for name, values in scores.items() if isinstance(scores, Mapping) else [(None, scores)]:

@@ -11,12 +11,14 @@ Params = dict[str, Value]
 Key = int | float | str | None
 
 NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_REPEATS = ("seed", "fold", "date", "day", "repeat", "rep", "replicate", "resample", "kfold")
+_REPEAT_NAMES = ("random_state", "fold_id", "fold_idx", "fold_index", "cv", "week", "month")
 _WORDS: dict[str, Value] = {"true": True, "false": False, "None": None, "null": None, "": None}
 
 
 def folded(text: str) -> str:
-    """Text as it is compared: trimmed, ignoring case and how accents are composed."""
-    return unicodedata.normalize("NFC", text.strip().casefold())
+    """Text as it is compared: trimmed, ignoring case and the forms of its characters."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 def value_of(raw: object) -> Value:
@@ -71,3 +73,9 @@ def name_of(params: Mapping[str, Value], joiner: str = "=") -> str:
         value if name == "model" and isinstance(value, str) else f"{name}{joiner}{value}"
         for name, value in params.items()
     )
+
+
+def is_repeat(name: str) -> bool:
+    """Whether a parameter is named like a seed, fold or date."""
+    words = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name)
+    return (words[-1].lower() in _REPEATS and words[0].lower() not in ("n", "num")) or name.lower() in _REPEAT_NAMES

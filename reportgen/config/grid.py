@@ -1,14 +1,16 @@
 """The values that a parameter takes."""
 
 import math
+from collections.abc import Iterable
 from decimal import Decimal
+from itertools import product
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
 from reportgen.config.section import Scalar, Section, Word, as_list, as_word
 from reportgen.errors import ConfigError
-from reportgen.values import Value, key_of, value_of
+from reportgen.values import Params, Value, key_of, params_key, value_of
 
 MOST_SETTINGS = 100_000
 
@@ -63,3 +65,15 @@ Axis = Annotated[
     PlainValidator(_axis, json_schema_input_type=list[Scalar | None] | Range | Scalar),
 ]
 Grid = dict[str, Axis]
+
+
+def listed_axes(grid: Grid, names: Iterable[str]) -> dict[str, tuple[Value, ...]]:
+    """Those of these parameters whose values are listed."""
+    return {name: axis for name in names if isinstance(axis := grid.get(name), tuple)}
+
+
+def absent(listed: dict[str, tuple[Value, ...]], found: Iterable[Params]) -> list[Params]:
+    """The combinations of listed values that nothing in `found` has."""
+    have = {params_key({name: params.get(name) for name in listed}) for params in found}
+    wanted = (dict(zip(listed, values, strict=True)) for values in product(*listed.values()))
+    return [params for params in wanted if params_key(params) not in have]

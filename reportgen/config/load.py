@@ -10,9 +10,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.config.document import Document, parse_yaml
+from reportgen.config.document import LARGEST, Document, parse_yaml, read_yaml
 from reportgen.config.model import Config, Format, Output
-from reportgen.decoding import decode
 from reportgen.errors import ConfigError, InputError, KeyPath
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
@@ -82,7 +81,8 @@ def parse_formats(given: str | list[str], place: str) -> tuple[Format, ...]:
 
 def _read(path: Path) -> Document:
     try:
-        return parse_yaml(decode(path.read_bytes()), str(path))
+        with path.open("rb") as file:
+            return read_yaml(file.read(LARGEST + 1), str(path))
     except OSError as error:
         raise InputError(str(path), f"cannot read the config ({error.strerror})", "Check the path.") from None
 
@@ -130,6 +130,8 @@ def _explained(problem: ErrorDetails) -> ConfigError:
         return ConfigError((*key, *raised.key), raised.cause, raised.fix)
     if problem["type"] == "missing":
         return ConfigError(key[:-1], f"the key {key[-1]!r} is missing", "Add it.")
+    if problem["type"] == "too_long":
+        return ConfigError(key, f"this is longer than the limit of {problem['ctx']['max_length']:,}", "Shorten it.")
     expected = _EXPECTED.get(problem["type"]) or problem["msg"].removeprefix("Input should be ")
     given = repr(problem["input"])[:60]
     return ConfigError(key, f"{given} does not fit here", f"Give {expected.split(', unable')[0]}.")

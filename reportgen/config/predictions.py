@@ -9,30 +9,78 @@ from reportgen.config.section import Section, Text, Texts, Word
 from reportgen.errors import ConfigError
 from reportgen.values import label_key
 
+MOST_CLASSES = 10_000
+
+
+class Mlflow(Section):
+    uri: Text = Field(description="sqlite:///mlflow.db, a folder such as mlruns, or a tracking server's address.")
+    experiment: Text = Field(description="Its name or id.")
+    artifact: Text = Field(description="The prediction file that each run logged.")
+    parent: Text | None = Field(None, description="Only the runs under this parent: its name, or `latest`.")
+
 
 class Predictions(Section):
     name: Text | None = Field(None, description="The model's name; it becomes the parameter `model`.")
     grid: Grid = Field({}, description="Parameters of this model alone.")
-    path: Text = Field(description="The prediction files, with {name} where a parameter's value stands.")
-    label: Text = Field(description="The column of true classes.")
+    path: Text | None = Field(None, description="The prediction files, with {name} where a parameter's value stands.")
+    mlflow: Mlflow | None = Field(None, description="Runs in MLflow, in place of `path`.")
+    sheet: Text | None = Field(None, description="The sheet of a workbook, where several would fit.")
+    params_from: Text | None = Field(None, description="A file of parameters beside each prediction file.")
+    ignore_params: Texts = Field((), description="Logged parameters that vary but are not part of the setting.")
+    on_error: Annotated[Literal["stop", "skip"], Word] = Field(
+        "stop", description="What to do about a setting whose file is absent or unreadable."
+    )
+
+    label: Text | None = Field(None, description="The column of true classes.")
     positive: Texts = Field((), description="The label, or labels, to catch.")
     negative: Texts = Field((), description="The other labels, or `rest`. Needed with more than two values.")
-    score: Text | None = Field(None, description="The column of scores; it may hold {name}.")
+    labels_from: Text | None = Field(None, description="A file with `label`, and any column the predictions lack.")
+    unlisted: Text | None = Field(None, description="The label of rows that `labels_from` lacks.")
+
+    score: Text | None = Field(None, description="The column of scores; it may hold {name} or {class}.")
+    classes: Texts = Field((), max_length=MOST_CLASSES, description="The class of each score in a vector, in order.")
+    softmax: bool = Field(False, description="Turn the classes' logits into probabilities first.")
     predicted: Text | None = Field(None, description="A column of yes/no answers, in place of `score`.")
+    confidence: Text | None = Field(None, description="With `predicted`: the column of confidence in that answer.")
+    formula: Text | None = Field(None, description="Arithmetic on columns and parameters, in place of `score`.")
     direction: Annotated[Literal["auto", "higher", "lower"], Word] = Field(
         "auto", description="Which scores mean positive."
     )
+
     id: Text | None = Field(None, description="The column that names each row.")
+    weight: Text | None = Field(None, description="The column of sampling weights.")
+    fold: Text | None = Field(None, description="A column or parameter whose values are repeats to pool.")
     missing: Annotated[Literal["stop", "drop"], Word] = Field(
         "stop", description="What to do about rows with no label or no score."
     )
     same_rows: bool = Field(True, description="Whether every setting must cover the same rows.")
 
+    @property
+    def label_column(self) -> str:
+        return "label" if self.label is None else self.label
+
+    @property
+    def declared_labels(self) -> tuple[str, ...]:
+        return (*self.positive, *self.negative, *self.classes)
+
+    @property
+    def gives_answers(self) -> bool:
+        return self.predicted is not None and self.confidence is None
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self._exactly_one("score", "predicted")
+        self._exactly_one("path", "mlflow")
+        if not _is_bare_array(self.mlflow.artifact if self.mlflow else self.path) or self.predicted or self.formula:
+            self._exactly_one("score", "predicted", "formula")
+        if self.label is None and not _is_bare_array(self.labels_from):
+            raise ConfigError((), "the key 'label' is missing", "Add it, with the column of true classes.")
+        for key, other in {"confidence": "predicted", "unlisted": "labels_from", "params_from": "path"}.items():
+            if getattr(self, key) is not None and getattr(self, other) is None:
+                raise ConfigError((key,), f"`{key}` needs `{other}`", "Add it.")
         if both := set(map(label_key, self.positive)) & set(map(label_key, self.negative)):
             raise ConfigError(("negative",), f"{both.pop()!r} is both positive and negative", "Choose one.")
+        if len(set(map(label_key, self.classes))) < len(self.classes):
+            raise ConfigError(("classes",), "a class is listed twice", "Remove the repeat.")
         return self
 
     def _exactly_one(self, *keys: str) -> None:
@@ -42,3 +90,7 @@ class Predictions(Section):
             raise ConfigError((), f"the key {keys[0]!r} is missing", f"Add it, or {others} in its place.")
         if len(given) > 1:
             raise ConfigError((given[1],), f"`{given[0]}` and `{given[1]}` exclude each other", "Keep one.")
+
+
+def _is_bare_array(path: str | None) -> bool:
+    return path is not None and path.lower().endswith(".npy")

@@ -36,7 +36,8 @@ def as_text(given: Any) -> Any:
 
 
 def as_list(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
+    given = given.tolist() if hasattr(given, "tolist") else given  # NumPy and pandas, from Python
+    return list(given) if isinstance(given, list | tuple | range) else [given]
 
 
 def as_word(given: Any) -> Any:

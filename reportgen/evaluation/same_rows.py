@@ -7,6 +7,7 @@ from reportgen.errors import InputError
 from reportgen.evaluation.summarise import Summary
 from reportgen.sources.sample import Coverage
 from reportgen.stats.arrays import Ints, distinct
+from reportgen.values import label_key
 
 _FIX = "Score every setting on the same rows, or set `same_rows: false` to compare them as they are."
 
@@ -22,6 +23,15 @@ def rows_to_exclude(summaries: Sequence[Summary]) -> Ints | None:
     return keys if any(len(summary.incomplete) < len(keys) for summary in summaries) else None
 
 
+def require_same_classes(summaries: Sequence[Summary]) -> None:
+    """Two classes may be spelt differently from file to file, as 1 and True."""
+
+    def classes(summary: Summary) -> Hashable:
+        return frozenset(map(label_key, summary.classes)) if summary.setting.several else None
+
+    _require(summaries, classes, "their classes differ", "Give every setting a score for each class.")
+
+
 def require_same_rows(summaries: Sequence[Summary]) -> None:
     _require(summaries, lambda each: each.coverage.totals, "")
     named = [summary for summary in summaries if summary.coverage.ids is not None]
@@ -32,7 +42,9 @@ def require_same_rows(summaries: Sequence[Summary]) -> None:
         _require(summaries, lambda each: each.coverage.sequence, why)
 
 
-def _require(summaries: Sequence[Summary], aspect: Callable[[Summary], Hashable], difference: str) -> None:
+def _require(
+    summaries: Sequence[Summary], aspect: Callable[[Summary], Hashable], difference: str, fix: str = _FIX
+) -> None:
     """Blames the first setting that differs from the most."""
     counts = Counter(map(aspect, summaries))
     if len(counts) > 1:
@@ -41,7 +53,7 @@ def _require(summaries: Sequence[Summary], aspect: Callable[[Summary], Hashable]
         like = next(summary for summary in summaries if aspect(summary) == usual)
         difference = difference or f"it has {_rows(odd.coverage)}, not {_rows(like.coverage)}"
         cause = f"{odd.setting.name} is not on the same rows as {like.setting.name} ({like.source}): {difference}"
-        raise InputError(odd.source, cause, _FIX)
+        raise InputError(odd.source, cause, fix)
 
 
 def _rows(coverage: Coverage) -> str:

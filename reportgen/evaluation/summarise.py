@@ -2,24 +2,15 @@
 
 from dataclasses import dataclass
 
-from reportgen.results.model import Estimate, Input, Outcome, Setting
-from reportgen.sources.labels import POSITIVE
+from reportgen.errors import InputError
+from reportgen.evaluation.outcomes import Method, setting_of
+from reportgen.results.model import Finding, Input, Setting, Skipped
+from reportgen.sources.plan import skip_or_raise
+from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Coverage
-from reportgen.sources.task import Recipe, Task
-from reportgen.stats.areas import areas_of
+from reportgen.sources.task import Task
 from reportgen.stats.arrays import Ints
-from reportgen.stats.chance import above_chance, mann_whitney
-from reportgen.stats.choice import choose
-from reportgen.stats.curve import Curve
-from reportgen.stats.rule import Rule
-from reportgen.stats.thresholds import trace_of
-
-
-@dataclass(frozen=True, eq=False)
-class Method:
-    rule: Rule
-    trace_size: int  # none are traced at zero
-    excluded: Ints | None = None  # rows that some setting lacks, by key
+from reportgen.stats.chance import above_chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,41 +21,33 @@ class Summary:
     twin: Setting | None  # made whenever it may be wanted: that depends on how many settings there are
     coverage: Coverage
     incomplete: Ints  # the keys of its own rows with no label or no score
+    notes: tuple[Finding, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     summaries: list[Summary]
+    skipped: list[Skipped]
     inputs: list[Input]
 
 
 def summarise(task: Task, method: Method) -> Batch:
-    recipes, inputs = task.open()
-    return Batch([_summary(recipe, method) for recipe in recipes], inputs)
+    try:
+        recipes, inputs = task.open()
+    except InputError as error:
+        return Batch([], [skip_or_raise(task.layout.entry, task.params, error)], [])
+    batch = Batch([], [], inputs)
+    for recipe in recipes:
+        try:
+            batch.summaries.append(_summary(recipe, method))
+        except InputError as error:
+            batch.skipped.append(skip_or_raise(task.layout.entry, recipe.params, error))
+    return batch
 
 
 def _summary(recipe: Recipe, method: Method) -> Summary:
-    entry = recipe.entry
     sample = recipe.sample(method.excluded)
-    coverage = sample.coverage()
-
-    def setting(flipped: bool) -> Setting:
-        curve = Curve.of(sample.truth == POSITIVE, sample.scores[0], lower=flipped or entry.direction == "lower")
-        areas = areas_of(curve)
-        outcome = Outcome(
-            len(curve.pos.scores),
-            len(curve.neg.scores),
-            Estimate(areas.auc),
-            Estimate(areas.average_precision),
-            choose(curve, method.rule, answers=entry.predicted is not None),
-            trace_of(curve, method.trace_size) if method.trace_size else None,
-        )
-        z = mann_whitney(curve, areas).z
-        return Setting(
-            sample.params, recipe.variant.columns[0].name, flipped, sample.dropped, z, curve.has_two_scores, outcome
-        )
-
-    given = setting(flipped=False)
-    may_flip = entry.direction == "auto" and method.rule.threshold is None
-    twin = setting(flipped=True) if may_flip and above_chance(-given.z) else None
-    return Summary(sample.source, sample.classes, given, twin, coverage, sample.incomplete)
+    given = setting_of(sample, method)
+    may_flip = recipe.layout.entry.direction == "auto" and method.rule.threshold is None
+    twin = setting_of(sample, method, flipped=True) if may_flip and above_chance(-given.z) else None
+    return Summary(sample.source, sample.classes, given, twin, sample.coverage(), sample.incomplete, sample.notes)

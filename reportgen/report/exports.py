@@ -6,15 +6,18 @@ import re
 
 from pydantic_core import to_json
 
+from reportgen.report.parts import CODE
 from reportgen.report.verdict import verdict_of
 from reportgen.results.export import run_to_dict, to_dict
 from reportgen.results.model import Evaluation, Setting
+from reportgen.stats.metrics import METRICS
 from reportgen.values import NUMBER
 
 
 def results_json(evaluation: Evaluation) -> bytes:
     results = to_dict(evaluation) | {"run": run_to_dict(evaluation.run)}
-    return to_json(results, indent=1, inf_nan_mode="null") + b"\n"
+    is_small = len(evaluation.settings) * len(evaluation.classes) ** 2 <= 2000  # and so may be read by eye
+    return to_json(results, indent=1 if is_small else None, inf_nan_mode="null") + b"\n"
 
 
 def settings_csv(evaluation: Evaluation) -> bytes:
@@ -40,15 +43,17 @@ def settings_rows(evaluation: Evaluation) -> list[dict[str, object]]:
 
 
 def _measures(setting: Setting) -> dict[str, object]:
-    outcome, point = setting.outcome, setting.point
-    at_point = {name: value for name, value in vars(point).items() if name != "metrics"} | point.metrics
+    at_point: dict[str, object] = {metric.name: setting.value(metric.name) for metric in METRICS}
+    sizes: dict[str, object] = {"n_rows": setting.rows}
+    if not setting.several:
+        at_point = {name: value for name, value in vars(setting.point).items() if name != "metrics"} | at_point
+        sizes = {"n_pos": setting.outcome.n_pos, "n_neg": setting.outcome.n_neg}
     return {
         "flipped": setting.flipped,
         "feasible": not setting.shortfall,
-        "n_pos": outcome.n_pos,
-        "n_neg": outcome.n_neg,
-        "auc": setting.value("auc"),
-        "average_precision": setting.value("average_precision"),
+        **sizes,
+        "auc": setting.auc.value,
+        "average_precision": setting.average_precision.value,
         **(dict.fromkeys(at_point) if setting.shortfall else at_point),
     }
 
@@ -78,5 +83,5 @@ def summary_markdown(evaluation: Evaluation) -> bytes:
 
 def _literal(text: str) -> str:
     """Text with Markdown's marks escaped, except inside `code`, where they mean nothing."""
-    marks = r"`[^`\\]+`(?!`)|([\\`*\[\]<>|~$&!#]|(?<!\w)_|_(?!\w)|^[-+])"
-    return re.sub(marks, lambda found: "\\" + found[1] if found[1] else found[0], " ".join(text.split()))
+    marks = CODE + r"|([\\`*\[\]<>|~$&!#]|(?<!\w)_|_(?!\w)|^[-+])"
+    return re.sub(marks, lambda found: "\\" + found[2] if found[2] else found[0], " ".join(text.split()))

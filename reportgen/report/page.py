@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from reportgen.report.figures.chart import drawing, svg_of
 from reportgen.report.front import front_of
-from reportgen.report.parts import Picture, Pictures
+from reportgen.report.parts import CODE, Picture, Pictures
 from reportgen.report.sections import sections_of
 from reportgen.results.model import Evaluation
 from reportgen.version import VERSION
@@ -60,8 +60,8 @@ def _environment() -> Environment:
 
 
 def _prose(text: str) -> Markup:
-    """Escaped text in which `this` is set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    """Escaped text in which a config's `key: value` is set as code. A user's own backticks stay."""
+    return Markup(re.sub(CODE, r"<code>\1</code>", str(escape(text))))
 
 
 def _data_url(content: str | bytes, media_type: str) -> Markup:

@@ -4,8 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from reportgen.config.model import Config, Recommend
+from reportgen.config.predictions import Predictions
+from reportgen.stats.metrics import AREAS, METRIC
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_WORDS = {*METRIC, *AREAS, *Config.model_fields, *Predictions.model_fields, *Recommend.model_fields}
+CODE = rf"`((?:{'|'.join(sorted(_WORDS))})(?::[^`\\]+)?)`"  # how a sentence quotes the config
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class Pictures:
 
     kind: ClassVar = "pictures"
     pictures: Sequence[Picture]
+    narrow: bool = False
 
 
 Part = Paragraph | Bullets | Table | Pictures
@@ -91,3 +99,7 @@ class Verdict:
     def is_long(self) -> bool:
         """Whether the headline needs smaller type."""
         return len(self.headline) > 170
+
+
+def in_pairs(pictures: Sequence[Picture]) -> list[Pictures]:
+    return [Pictures(pictures[at : at + 2], narrow=True) for at in range(0, len(pictures), 2)]

@@ -1,8 +1,8 @@
 """The decision, for someone who has never seen a ROC curve."""
 
 from reportgen.report.parts import Tile, Tone, Verdict
-from reportgen.results.model import Evaluation, Setting
-from reportgen.results.nouns import Nouns
+from reportgen.results.model import Evaluation, Setting, Several
+from reportgen.results.nouns import Nouns, class_name
 from reportgen.stats.metrics import label_of
 from reportgen.stats.point import Point
 from reportgen.stats.rule import Rule
@@ -13,26 +13,31 @@ _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
 
 
 def verdict_of(evaluation: Evaluation) -> Verdict:
-    config, winner, nouns = evaluation.config, evaluation.winner, Nouns.of(*evaluation.classes)
-    rows = winner.outcome.n_pos + winner.outcome.n_neg
+    config, winner, nouns = evaluation.config, evaluation.winner, evaluation.nouns
+    scope = [
+        plural(evaluation.tried, "setting"),
+        plural(winner.rows, "weighted case" if evaluation.is_weighted else "case"),
+    ]
+    scope += [plural(len(winner.outcomes), "class", "classes")] * bool(winner.several)
+    scope += [plural(len(winner.folds), "fold")] * bool(winner.folds)
     tone, label = _standing(evaluation)
     return Verdict(
         title=config.title,
         notes=config.notes,
-        scope=f"{plural(evaluation.tried, 'setting')} · {plural(rows, 'case')}",
+        scope=" · ".join(scope),
         tone=tone,
         label=label,
         headline=headline(evaluation),
         reason=_reason(evaluation),
-        tiles=_tiles(winner.point, nouns),
-        lead=in_counts(winner.point, nouns),
+        tiles=_class_tiles(winner, winner.several) if winner.several else _tiles(winner.point, nouns),
+        lead=_weakest(winner) if winner.several else in_counts(winner.point, nouns),
         findings=[finding.text for finding in evaluation.findings if finding.prominent],
     )
 
 
 def headline(evaluation: Evaluation) -> str:
     winner, rule = evaluation.winner, evaluation.rule
-    advice = instruction(winner, Nouns.of(*evaluation.classes))
+    advice = instruction(winner, evaluation.nouns)
     if evaluation.status == "infeasible":
         wanted = series([condition.in_words for condition in rule.conditions]) or f"a defined {rule.metric.label}"
         return f"No setting and threshold gives {wanted}."
@@ -44,8 +49,18 @@ def headline(evaluation: Evaluation) -> str:
 
 
 def instruction(setting: Setting, nouns: Nouns) -> str:
-    action = flagging(setting.point, nouns.positive)
+    action = _flagging_classes(setting) if setting.several else flagging(setting.point, nouns.positive)
     return f"use {name_of(setting.params, ' ')}, and {action}" if setting.params else action
+
+
+def _flagging_classes(setting: Setting) -> str:
+    thresholds = {outcome.choice.point.threshold for outcome in setting.outcomes.values()}
+    if len(thresholds) == 1 and None not in thresholds:
+        return flagging(setting.point, "each class")
+    if len(setting.outcomes) > 4:
+        return f"give each of the {len(setting.outcomes):,} classes its own threshold, as listed under Class by class"
+    each = [f"{class_name(name)} {threshold_text(outcome.choice.point)}" for name, outcome in setting.outcomes.items()]
+    return f"flag each class by its own score: {series(each)}"
 
 
 def flagging(point: Point, positive: str) -> str:
@@ -98,7 +113,7 @@ def _standing(evaluation: Evaluation) -> tuple[Tone, str]:
 def _reason(evaluation: Evaluation) -> str:
     rule, winner = evaluation.rule, evaluation.winner
     if evaluation.status == "infeasible":
-        return f"The figures below are for the nearest miss: {instruction(winner, Nouns.of(*evaluation.classes))}."
+        return f"The figures below are for the nearest miss: {instruction(winner, evaluation.nouns)}."
     tried = [plural(evaluation.tried, "setting")] if evaluation.tried > 1 else []
     tried += ["every threshold"] if rule.threshold is None and winner.point.kind != "answers" else []
     if not tried:
@@ -117,3 +132,17 @@ def _tiles(point: Point, nouns: Nouns) -> list[Tile]:
             ("flag_rate", "Flags", "of all cases"),
         )
     ]
+
+
+def _class_tiles(setting: Setting, several: Several) -> list[Tile]:
+    return [
+        Tile("Catches", percent(setting.value("recall"), 0), "of a class, on average"),
+        Tile("Falsely flags", percent(setting.value("fpr"), 0), "of the other cases"),
+        Tile("A flag is right", percent(setting.value("precision"), 0), "of the time"),
+        Tile("The top score is right", percent(several.accuracy, 0), "of the time"),
+    ]
+
+
+def _weakest(setting: Setting) -> str:
+    name = setting.weakest_first[0]
+    return f"The weakest is {class_name(name)}. {in_counts(setting.outcomes[name].choice.point, Nouns.of(name))}"

@@ -4,7 +4,8 @@ import platform
 import sys
 from typing import Any
 
-from reportgen.results.model import Estimate, Evaluation, Run, Setting
+from reportgen.results.model import Estimate, Evaluation, Outcome, Run, Setting, Several, Subset
+from reportgen.stats.metrics import AREAS
 from reportgen.stats.point import Point
 from reportgen.version import VERSION
 
@@ -16,6 +17,7 @@ def to_dict(evaluation: Evaluation) -> Json:
     return {
         "format": FORMAT,
         "settings": [_setting(setting) for setting in evaluation.settings],
+        "skipped": [{"params": dict(each.params), "reason": each.reason} for each in evaluation.skipped],
         "recommendation": _recommendation(evaluation),
         "findings": [{"kind": finding.kind, "text": finding.text} for finding in evaluation.findings],
     }
@@ -39,27 +41,59 @@ def _estimate(estimate: Estimate) -> Json:
     return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
 
 
-def _setting(setting: Setting) -> Json:
-    outcome = setting.outcome
+def _outcome(outcome: Outcome | None) -> Json:
+    if outcome is None:
+        return {"n_pos": 0, "n_neg": None, "best": None} | {name: _estimate(Estimate(None)) for name in AREAS}
     return {
-        "name": setting.name,
-        "params": dict(setting.params),
-        "flipped": setting.flipped,
         "n_pos": outcome.n_pos,
         "n_neg": outcome.n_neg,
-        "n_dropped": setting.n_dropped,
         "auc": _estimate(outcome.auc),
         "average_precision": _estimate(outcome.average_precision),
         "best": point_to_dict(outcome.best),
     }
 
 
+def _subset(subset: Subset) -> Json:
+    return {"auc": _estimate(subset.auc), "point": point_to_dict(subset.point)}
+
+
+def _setting(setting: Setting) -> Json:
+    return {
+        "name": setting.name,
+        "params": dict(setting.params),
+        "flipped": setting.flipped,
+        "n_dropped": setting.n_dropped,
+        **(_several(setting, setting.several) if setting.several else _outcome(setting.outcome)),
+        "folds": {name: {"auc": _estimate(fold.auc)} for name, fold in setting.folds.items()},
+    }
+
+
+def _several(setting: Setting, several: Several) -> Json:
+    return {
+        "n_pos": None,
+        "n_neg": None,
+        "auc": _estimate(setting.auc),
+        "average_precision": _estimate(setting.average_precision),
+        "best": None,
+        "auc_weighted": _estimate(several.auc_weighted),
+        "auc_hand_till": _estimate(several.auc_hand_till),
+        "classes": {name: _outcome(setting.outcomes.get(name)) for name in several.classes},
+        "confusion": {
+            "labels": list(several.classes),
+            "counts": several.confusion.matrix(len(several.classes)).tolist(),
+        },
+    }
+
+
 def _recommendation(evaluation: Evaluation) -> Json:
     winner, feasible = evaluation.winner, evaluation.status != "infeasible"
-    chosen = {"name": winner.name, "params": dict(winner.params), "point": point_to_dict(winner.point)}
+    points = {name: point_to_dict(outcome.choice.point) for name, outcome in winner.outcomes.items()}
+    chosen: Json = {"name": winner.name, "params": dict(winner.params)}
+    chosen |= {"point": None, "classes": points} if winner.several else {"point": point_to_dict(winner.point)}
     return {
         "status": evaluation.status,
         "by": evaluation.rule.by,
         "flipped": feasible and winner.flipped,
         **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": chosen}),
+        "folds": {name: _subset(fold) for name, fold in winner.folds.items() if feasible},
     }

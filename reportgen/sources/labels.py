@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import MOST_CLASSES, Predictions
 from reportgen.errors import InputError, listing
-from reportgen.sources.column import BLANKS, Categories, Column
+from reportgen.sources.tables.column import BLANKS, Categories, Column
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.values import Key, ascending, folded, label_key, value_of
 
@@ -17,7 +17,7 @@ OBVIOUS_PAIRS: tuple[tuple[Key, Key], ...] = ((1, 0), (1, -1), ("true", "false")
 _REST = "rest"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Coding:
     """The class of each label value, as an index into `classes`. Of two classes, the positive is first."""
 
@@ -26,9 +26,28 @@ class Coding:
     found: tuple[str, ...]
 
     @classmethod
-    def binary(cls, column: Column, texts: Sequence[str], entry: Predictions) -> Self:
-        found = distinct_labels(texts, [*entry.positive, *entry.negative])
-        has_rest = [folded(text) for text in entry.negative] == [_REST]
+    def of(cls, column: Column, found: dict[Key, str], entry: Predictions, scored: tuple[str, ...]) -> Self:
+        """`scored` are the classes that have scores of their own, if any do."""
+        if max(len(found), len(scored)) > MOST_CLASSES:
+            cause = f"there are more classes than the limit of {MOST_CLASSES:,}"
+            raise InputError(column.places.file, cause, f"Check that {column.name!r} is the column of true classes.")
+        if entry.positive or not scored or max(len(found), len(scored)) <= 2:
+            return cls._binary(column, found, entry, has_class_scores=len(scored) > 2)
+        codes = {label_key(name): code for code, name in enumerate(scored)}
+        if unscored := [text for key, text in found.items() if key not in codes]:
+            cause = f"there is no score for the class {listing(unscored)}, only for {listing(scored)}"
+            raise InputError(
+                column.places.file, cause, "Spell the classes like the labels, or name one under `positive`."
+            )
+        return cls(scored, codes, tuple(found.values()))
+
+    @property
+    def is_several(self) -> bool:
+        return len(self.classes) > 2
+
+    @classmethod
+    def _binary(cls, column: Column, found: dict[Key, str], entry: Predictions, has_class_scores: bool) -> Self:
+        has_rest = [folded(text) for text in entry.negative] == [_REST] or (has_class_scores and not entry.negative)
         negative = {} if has_rest else {label_key(text): text for text in entry.negative}
         positive = {label_key(text): text for text in entry.positive} or _obvious_positive(found, negative)
         others = {key: text for key, text in found.items() if key not in positive}

@@ -1,20 +1,28 @@
 """From a config to the tasks that read its files."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reportgen.config.grid import Grid, refuse_past_limit
+from reportgen.config.grid import absent, listed_axes, refuse_past_limit
 from reportgen.config.model import Config
 from reportgen.config.predictions import Predictions
-from reportgen.errors import ConfigError, InputError, listing
-from reportgen.sources.files import Source, find_files
-from reportgen.sources.patterns import Pattern, listed_keys
-from reportgen.sources.scorers import Columns, absent, scorer_for
-from reportgen.sources.task import Layout, Task
-from reportgen.values import Key, Params, Value, ascending, key_of, name_of, params_key, value_of
+from reportgen.errors import ConfigError, InputError
+from reportgen.results.model import Skipped
+from reportgen.sources.discovery.mlflow import PassedOver, runs_in_mlflow
+from reportgen.sources.discovery.paths import normal_path, runs_by_path
+from reportgen.sources.discovery.runs import Run
+from reportgen.sources.files import File, Shared, Source
+from reportgen.sources.layout import Layout
+from reportgen.sources.patterns import Pattern
+from reportgen.sources.scoring.choose import scorer_for
+from reportgen.sources.scoring.columns import Columns
+from reportgen.sources.task import Piece, Task
+from reportgen.values import Key, Params, ascending, key_of, name_of, params_key, value_of
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class Model:
 
     layout: Layout
     tasks: list[Task]
+    skipped: list[Skipped]
 
     def position(self, params: Params) -> list[object]:
         """Sorts settings as the grid lists them, with `auto` values ascending."""
@@ -31,70 +40,135 @@ class Model:
 
     @cached_property
     def _places(self) -> dict[str, dict[Key, int]]:
-        listed = _listed(self.layout.grid, list(self.layout.grid))
+        listed = listed_axes(self.layout.grid, self.layout.grid)
         return {name: {key_of(value): at for at, value in enumerate(axis)} for name, axis in listed.items()}
 
-    def require_listed(self, found: Sequence[Params]) -> None:
-        """Every listed combination of values must have turned up."""
-        listed = _listed(self.layout.grid, list(found[0] if found else self.layout.grid))
-        if lacking := absent(listed, found):
-            cause = f"no rows of {self.tasks[0].source.name} have {name_of(lacking[0])}"
-            raise ConfigError(("grid",), cause, "List only values that the data has, or write auto.")
+    def lacking(self, found: Sequence[Params], skipped: Sequence[Skipped]) -> list[Skipped]:
+        """The listed combinations of values that never turned up, if they may be skipped."""
+        names = [name for name in (found[0] if found else self.layout.grid) if name != self.layout.pooled]
+        broken = [params_key(each.params) for each in (*self.skipped, *skipped) if each.broken]
+        lacking = []
+        for params in absent(listed_axes(self.layout.grid, names), found):
+            if not any(each <= params_key(params) or params_key(params) <= each for each in broken):
+                cause = f"no rows of {self.tasks[0].pieces[0].source.name} have {name_of(params)}"
+                error = ConfigError(("grid",), cause, "List only values that the data has, or write auto.")
+                lacking.append(skip_or_raise(self.layout.entry, params, error))
+        return lacking
+
+
+def skip_or_raise(entry: Predictions, params: Params, error: InputError) -> Skipped:
+    if entry.on_error == "stop" and not isinstance(error, PassedOver):
+        raise error
+    return Skipped(params, error.place, error.cause, error.fix, broken=not isinstance(error, PassedOver))
 
 
 def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None = None) -> list[Model]:
     """`in_memory` gives the source for a `path` that is not a file."""
-    bound = {name for entry in config.predictions for name in _bound_names(entry)}
-    models = []
+    found = []
     for index, entry in enumerate(config.predictions):
-        layout = _layout(config, index, bound)
-        own: Params = {} if entry.name is None else {"model": value_of(entry.name)}
-        sources = [(in_memory[entry.path], {})] if in_memory else _files(entry, layout.grid, folder)
-        models.append(Model(layout, [Task(layout, source, own | params) for source, params in sources]))
-    refuse_past_limit(sum(len(model.tasks) for model in models))
+        with _at_entry(index):
+            found.append(_runs(entry, config, folder, in_memory))
+    refuse_past_limit(sum(map(len, found)))
+    bound = []
+    for index, (entry, runs) in enumerate(zip(config.predictions, found, strict=True)):
+        with _at_entry(index):
+            bound.append(_bound_names(entry, config, runs))
+    models = []
+    for index, (entry, runs) in enumerate(zip(config.predictions, found, strict=True)):
+        with _at_entry(index):
+            models.append(_model(_layout(entry, config, runs, bound[index], set().union(*bound)), runs, folder))
     return models
 
 
-def _bound_names(entry: Predictions) -> list[str]:
-    return [*Pattern.parse(entry.path, is_path=True).names, *scorer_for(entry).names]
+@contextmanager
+def _at_entry(index: int) -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        key = error.key if error.key[:1] == ("grid",) else ("predictions", index, *error.key)
+        raise ConfigError(key, error.cause, error.fix) from None
 
 
-def _layout(config: Config, index: int, bound_by_any: set[str]) -> Layout:
-    entry = config.predictions[index]
-    scorer, bound = scorer_for(entry), _bound_names(entry)
-    shared = {name: axis for name, axis in config.grid.items() if name in bound or name not in bound_by_any}
+def _runs(entry: Predictions, config: Config, folder: Path, in_memory: Mapping[str, Source] | None) -> list[Run]:
+    grid, path = config.grid | entry.grid, entry.path or ""
+    if in_memory:
+        return [Run(path, {}, in_memory[path])]
+    runs = runs_in_mlflow(entry, entry.mlflow, grid, folder) if entry.mlflow else runs_by_path(entry, grid, folder)
+    pattern = Pattern.parse(path, is_path=True)
+    listed = listed_axes(grid, _run_names(entry, runs))
+    refuse_past_limit(math.prod(map(len, listed.values())))
+    for params in absent(listed, [run.params for run in runs]):
+        if params.keys() <= set(pattern.names):
+            fix = "Check `path`, which is relative to the config" + (", and `grid`." if params else ".")
+            error = InputError(pattern.fill(params), "no such file", fix)
+        else:
+            error = ConfigError(("grid",), f"no run has {name_of(params)}", "List only values that were run.")
+        runs.append(Run(error.place, params, error))
+    return runs
+
+
+def _run_names(entry: Predictions, runs: Sequence[Run]) -> list[str]:
+    """The parameters that differ from file to file."""
+    named = list(dict.fromkeys(name for run in runs for name in run.params))
+    return (
+        named
+        if runs and entry.params_from
+        else list(dict.fromkeys([*Pattern.parse(entry.path or "", is_path=True).names, *named]))
+    )
+
+
+def _bound_names(entry: Predictions, config: Config, runs: Sequence[Run]) -> list[str]:
+    of_runs, grid = _run_names(entry, runs), config.grid | entry.grid
+    return [*of_runs, *scorer_for(entry, {*of_runs, *listed_axes(grid, grid)}).names]
+
+
+def _layout(entry: Predictions, config: Config, runs: Sequence[Run], bound: list[str], by_any: set[str]) -> Layout:
+    scorer = scorer_for(entry, bound)
+    shared = {name: axis for name, axis in config.grid.items() if name in bound or name not in by_any}
     grid = shared | entry.grid
-    stacked = [name for name in grid if name not in bound]
-    if isinstance(scorer, Columns) and not any(scorer.pattern.literals) and not set(scorer.names) & set(grid):
-        cause, fix = f"any column fits {scorer.pattern.fill({})!r}", "List the columns under `grid`."
-        if scorer.names and not set(scorer.names) & set(Pattern.parse(entry.path, is_path=True).names):
-            raise ConfigError(("predictions", index, scorer.key), cause, fix)
+    stacked = tuple(name for name in grid if name not in bound)
+    is_bare = isinstance(scorer, Columns) and not any(scorer.pattern.literals)
+    if is_bare and set(scorer.names) - {*grid, *_run_names(entry, runs)}:
+        raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
     grid |= {name: "auto" for name in bound if name not in grid}
     if entry.name is not None:
         if "model" in grid:
-            cause = "`name` makes the parameter `model`, which is already in use"
-            raise ConfigError(("predictions", index, "name"), cause, "Rename that parameter.")
+            raise ConfigError(("name",), "`name` makes the parameter `model`, which is in use", "Rename that one.")
         grid = {"model": "auto", **grid}
-    refuse_past_limit(math.prod(map(len, _listed(grid, list(grid)).values())))
-    optional = frozenset(shared.keys() - entry.grid.keys() if len(config.predictions) > 1 else ())
-    return Layout.of(entry, scorer, grid, stacked, optional)
+    refuse_past_limit(math.prod(map(len, listed_axes(grid, grid).values())))
+    optional = tuple(name for name in stacked if name not in entry.grid and len(config.predictions) > 1)
+    return Layout(entry, scorer, grid, stacked, optional)
 
 
-def _listed(grid: Grid, names: Sequence[str]) -> dict[str, tuple[Value, ...]]:
-    return {name: axis for name in names if isinstance(axis := grid[name], tuple)}
+def _model(layout: Layout, runs: Sequence[Run], folder: Path) -> Model:
+    entry = layout.entry
+    own: Params = {} if entry.name is None else {"model": value_of(entry.name)}
+    labels = _label_files(entry, runs, folder)
+    pieces: dict[frozenset[tuple[str, Key]], list[Piece]] = defaultdict(list)
+    skipped, spoilt = [], set()
+    for run, label_file in zip(runs, labels, strict=True):
+        setting = params_key({name: value for name, value in run.params.items() if name != layout.pooled})
+        if isinstance(run.source, InputError):
+            skipped.append(skip_or_raise(entry, own | run.params, run.source))
+            if layout.pooled in run.params and skipped[-1].broken:
+                spoilt.add(setting)  # short of a fold, it is not on the same rows as the others
+        else:
+            pieces[setting].append(Piece(run.source, own | run.params, label_file))
+    tasks = [
+        Task(layout, sorted(group, key=lambda piece: ascending(piece.params.get(layout.pooled or ""))))
+        for setting, group in pieces.items()
+        if setting not in spoilt
+    ]
+    return Model(layout, tasks, skipped)
 
 
-def _files(entry: Predictions, grid: Grid, folder: Path) -> list[tuple[Source, Params]]:
-    pattern, listed = Pattern.parse(entry.path, is_path=True), listed_keys(grid)
-    found: dict[object, tuple[Source, Params]] = {}
-    for file in find_files(folder, pattern):
-        if (reading := pattern.match(file.name, listed, file.name)) is not None:
-            params = {name: value_of(text) for name, text in reading.items()}
-            if (rival := found.setdefault(params_key(params), (file, params))[0]) is not file:
-                cause = f"{listing([rival.name])} and {listing([file.name])} stand for the same setting"
-                raise InputError(entry.path, cause, "Remove one, or put a {name} where their names differ.")
-    if lacking := absent(_listed(grid, pattern.names), [params for _, params in found.values()]):
-        more = f", nor for {len(lacking) - 1:,} more settings" if len(lacking) > 1 else ""
-        fix = "Check `path`, which is relative to the config" + (", and `grid`." if lacking[0] else ".")
-        raise InputError(pattern.fill(lacking[0]), f"no such file{more}", fix)
-    return list(found.values())
+def _label_files(entry: Predictions, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
+    if entry.labels_from is None:
+        return [None] * len(runs)
+    pattern = Pattern.parse(normal_path(entry.labels_from))
+    names = [pattern.fill({**run.params, **run.spelling}) for run in runs]
+    files = {
+        name: Shared(File.at(folder, name)) if uses > 1 else File.at(folder, name)
+        for name, uses in Counter(names).items()
+    }
+    return [files[name] for name in names]

@@ -1,6 +1,6 @@
 """What every layout becomes: one setting's labels and scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from reportgen.errors import InputError
+from reportgen.results.model import Finding
 from reportgen.sources.labels import MISSING
-from reportgen.stats.arrays import Bools, Floats, Ints
-from reportgen.values import Params, name_of
+from reportgen.stats.arrays import Bools, Floats, Ints, distinct, grouped
+from reportgen.stats.target import Target
+from reportgen.values import Params, ascending, label_key, name_of, value_of
 
 
 class Coverage(NamedTuple):
@@ -28,15 +30,20 @@ class Sample:
     """Arrays with an entry for each row.
 
     `truth` indexes `classes`. Two classes have one array of scores, for the first; more have one each.
-    `columns` may hold "key", a hash that names the row.
+    `columns` are those of `Rows`, and "group" where rows are not independent.
     """
 
     params: Params
+    name: str  # of the score
     source: str
+    lower: bool
+    answers: bool
     classes: tuple[str, ...]
     truth: Ints
     scores: tuple[Floats, ...]
     columns: Mapping[str, NDArray[Any]]
+    names: Mapping[int, str]
+    notes: tuple[Finding, ...]
     dropped: int = 0
     incomplete: Ints = field(default_factory=lambda: np.empty(0, np.uint64))  # keys of its own blank rows
 
@@ -52,9 +59,39 @@ class Sample:
         )
 
     @property
+    def is_several(self) -> bool:
+        return len(self.classes) > 2
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are independent and count alike, as the classical tests assume."""
+        return not {"weight", "group"} & self.columns.keys()
+
+    def targets(self, flipped: bool = False) -> dict[str, Target]:
+        """The positive class against the rest or, of several, each class that has rows."""
+        totals = self.totals()
+        return {
+            self.classes[code]: Target(self.truth == code, scores, self.weights, self.lower or flipped)
+            for code, scores in enumerate(self.scores)
+            if totals[code]
+        }
+
+    @property
+    def weights(self) -> Floats | None:
+        return self.columns.get("weight")
+
+    @property
     def keys(self) -> Ints:
-        """What pairs a row with its like in another setting: its id, else its position."""
-        return self.columns["key"] if "key" in self.columns else np.arange(len(self), dtype=np.uint64)
+        """What pairs a row with its like in another setting: its fold and id, else its position."""
+        if "id" not in self.columns:
+            return np.arange(len(self), dtype=np.uint64)
+        return self.columns["id"] ^ self.columns["fold"] if "fold" in self.columns else self.columns["id"]
+
+    def split_by(self, column: str) -> dict[str, Ints]:
+        """The rows with each value of a column of tags, in the order of the values."""
+        tags = self.columns[column]
+        found = {self.names[int(tags[rows[0]])]: rows for rows in grouped(tags)}
+        return dict(sorted(found.items(), key=lambda item: ascending(value_of(item[0]))))
 
     def blanks(self) -> Bools:
         """The rows with no label or no score."""
@@ -63,13 +100,24 @@ class Sample:
             blank |= np.isnan(scores)
         return blank
 
-    def without(self, blanks: Bools, excluded: Ints | None) -> Self:
-        """Less its own blank rows and those with the `excluded` keys."""
-        if excluded is None and not blanks.any():
+    def usable(self, excluded: Ints | None, has_blanks: bool) -> Self:
+        """Less its own blank rows, those with the `excluded` keys, and those that weigh nothing."""
+        sample = self
+        if has_blanks or excluded is not None:
+            keys, blanks = self.keys, self.blanks()
+            dropped = blanks if excluded is None else blanks | np.isin(keys, excluded)
+            sample = replace(self.take(~dropped), dropped=int(dropped.sum()), incomplete=keys[blanks])
+        return sample if sample.weights is None or sample.weights.all() else sample.take(sample.weights > 0)
+
+    def with_repeats_grouped(self) -> Self:
+        """An id that comes back in other folds, always with the same label, is one case seen again."""
+        if not {"id", "fold"} <= self.columns.keys() or "group" in self.columns:
             return self
-        keys = self.keys
-        dropped = blanks if excluded is None else blanks | np.isin(keys, excluded)
-        return replace(self.take(~dropped), dropped=int(dropped.sum()), incomplete=keys[blanks])
+        ids = self.columns["id"]
+        cases = len(distinct(ids))
+        if cases == len(ids) or cases < len(distinct(ids + self.truth.astype(np.uint64))):
+            return self
+        return replace(self, columns={**self.columns, "group": ids})
 
     def require_two_classes(self) -> None:
         left = [name for name, rows in zip(self.classes, self.totals(), strict=True) if rows]
@@ -80,14 +128,31 @@ class Sample:
             raise InputError(self.source, f"two classes are needed, but {which} has {has} to score", fix)
 
     def totals(self) -> tuple[int, ...]:
-        if len(self.classes) > 2:
+        if self.is_several:
             return tuple(np.bincount(self.truth, minlength=len(self.classes)).tolist())
         negatives = int(np.count_nonzero(self.truth))
         return len(self) - negatives, negatives
 
     def coverage(self) -> Coverage:
-        sequence = xxh3_64_intdigest(np.ascontiguousarray(self.truth).data)
-        if "key" not in self.columns:
-            return Coverage(self.totals(), None, None, sequence)
-        keys = self.columns["key"]
-        return Coverage(self.totals(), int(keys.sum()), int((keys * self.truth.astype(np.uint64)).sum()), sequence)
+        truth, totals = self.truth, self.totals()
+        if self.is_several:  # files may have their class columns in different orders
+            order = np.argsort([repr(label_key(name)) for name in self.classes])
+            truth, totals = order.argsort()[truth], tuple(totals[at] for at in order)
+        sequence = xxh3_64_intdigest(np.ascontiguousarray(truth).data)
+        if "id" not in self.columns:
+            return Coverage(totals, None, None, sequence)
+        keys = self.keys
+        return Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence)
+
+
+def pooled(parts: Sequence[Sample]) -> Sample:
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    return replace(
+        first,
+        truth=np.concatenate([part.truth for part in parts]),
+        scores=tuple(map(np.concatenate, zip(*(part.scores for part in parts), strict=True))),
+        columns={name: np.concatenate([part.columns[name] for part in parts]) for name in first.columns},
+        names={tag: name for part in parts for tag, name in part.names.items()},
+    )

@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.config.grid import Grid, refuse_past_limit
 from reportgen.sources.patterns import is_listed, listed_keys
-from reportgen.sources.scorers import Index
-from reportgen.sources.table import Table
-from reportgen.stats.arrays import Ints, run_starts
+from reportgen.sources.scoring.base import Index
+from reportgen.sources.tables.table import Table
+from reportgen.stats.arrays import Ints, grouped
 from reportgen.values import Key, Params, Value, key_of
 
 
@@ -23,13 +23,9 @@ def stacks_of(table: Table, names: Sequence[str], grid: Grid) -> list[tuple[Para
             combined = np.unique_inverse(combined).inverse_indices
         combined = combined * len(values) + codes
     combined = combined.astype(np.min_scalar_type(combined.max()))  # small integers sort by radix
-    order = combined.argsort(kind="stable")
-    starts = run_starts(combined[order]).nonzero()[0]
-    refuse_past_limit(len(starts))
-    stacks = (
-        ({name: values[codes[rows[0]]] for name, (codes, values) in columns.items()}, rows)
-        for rows in np.split(order, starts[1:])
-    )
+    groups = grouped(combined)
+    refuse_past_limit(len(groups))
+    stacks = (({name: values[codes[rows[0]]] for name, (codes, values) in columns.items()}, rows) for rows in groups)
     listed = listed_keys(grid)
     return [(params, rows) for params, rows in stacks if is_listed(params, listed)]
 

@@ -1,103 +1,30 @@
 """A task reads its files once and gives the settings that they hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from reportgen.config.grid import Grid, refuse_past_limit
-from reportgen.config.predictions import Predictions
-from reportgen.errors import InputError
-from reportgen.results.model import Input
-from reportgen.sources.column import Column
+from reportgen.config.grid import refuse_past_limit
+from reportgen.results.model import Finding, Input
 from reportgen.sources.files import Source
-from reportgen.sources.labels import MISSING, Coding
-from reportgen.sources.sample import Sample
-from reportgen.sources.scorers import Context, Index, Scorer, Variant
+from reportgen.sources.join import LABEL, joined
+from reportgen.sources.labels import Coding, distinct_labels
+from reportgen.sources.layout import Layout
+from reportgen.sources.recipe import Part, Recipe
+from reportgen.sources.rows import rows_of
+from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.stacks import only_listed, stacks_of
-from reportgen.sources.table import Need, Needs, Table, positions
-from reportgen.stats.arrays import Ints
-from reportgen.values import Params, params_key
-
-_ON_BLANKS = "Fill it in, or set `missing: drop` to leave such rows out."
+from reportgen.sources.tables.column import Categories, Column
+from reportgen.sources.tables.table import Table, positions
+from reportgen.values import Key, Params, params_key
 
 
-@dataclass(frozen=True)
-class Layout:
-    """How to read the files of one entry of `predictions`."""
+class Piece(NamedTuple):
+    """A file, with the parameters that it settles and the file that has its labels."""
 
-    entry: Predictions
-    scorer: Scorer
-    grid: Grid  # every parameter, in order
-    stacked: tuple[str, ...]  # parameters that are columns
-    optional: frozenset[str]  # those of them that may belong to another model instead
-    needs: Needs
-
-    @classmethod
-    def of(
-        cls, entry: Predictions, scorer: Scorer, grid: Grid, stacked: Sequence[str], optional: frozenset[str]
-    ) -> "Layout":
-        needs = (
-            Need(entry.label, "label"),
-            *(Need(name, "text") for name in [entry.id] if name),
-            *(Need(name, "text", name not in optional) for name in stacked),
-            *scorer.needs,
-        )
-        return cls(entry, scorer, grid, tuple(stacked), optional, needs)
-
-
-class Rows(NamedTuple):
-    """What a table says of its rows, whichever setting scores them."""
-
-    table: Table
-    truth: Ints
-    columns: Mapping[str, NDArray[Any]]
-
-
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """A setting whose scores are worked out only when asked for, so that they never pile up."""
-
+    source: Source
     params: Params
-    entry: Predictions
-    coding: Coding
-    rows: Rows
-    index: Index
-    variant: Variant
-
-    def sample(self, excluded: Ints | None = None) -> Sample:
-        rows, index = self.rows, self.index
-        columns = {name: column[index] for name, column in rows.columns.items()}
-        scores = self.variant.scores(index)
-        sample = Sample(self.params, rows.table.file, self.coding.classes, rows.truth[index], scores, columns)
-        blanks = sample.blanks()
-        if self.entry.missing == "stop" and blanks.any():
-            raise self._blank_error(self._row(blanks.argmax()))
-        if self.entry.id:
-            self._refuse_repeats(sample.keys, rows.table.column(self.entry.id, "id"))
-        sample = sample.without(blanks, excluded)
-        sample.require_two_classes()
-        return sample
-
-    def _row(self, position: np.intp) -> int:
-        return int(position if isinstance(self.index, slice) else self.index[position])
-
-    def _blank_error(self, row: int) -> InputError:
-        if self.rows.truth[row] == MISSING:
-            label = self.rows.table.column(self.entry.label, "label")
-            named = f" If {text!r} is a class, list it under `negative`." if (text := label.cells[row]) else ""
-            return label.error(row, f"no label in column {label.name!r}", _ON_BLANKS + named)
-        column = self.variant.columns[0]
-        return column.error(row, f"no value in column {column.name!r}", _ON_BLANKS)
-
-    def _refuse_repeats(self, keys: Ints, ids: Column) -> None:
-        ordered = np.sort(keys)
-        if len(repeated := ordered[1:][ordered[1:] == ordered[:-1]]):
-            first, second = map(self._row, (keys == repeated[0]).nonzero()[0][:2])
-            fix = f"Remove the repeat of {ids.cells[second]!r}, or name under `grid` the column that tells them apart."
-            raise ids.error(second, f"this id was already used at {ids.places.of(first)}", fix)
+    labels: Source | None = None
 
 
 class Contents(NamedTuple):
@@ -105,33 +32,65 @@ class Contents(NamedTuple):
     inputs: list[Input]
 
 
+class _Opened(NamedTuple):
+    params: Params
+    table: Table
+    label: Column
+    labels: Categories
+    stacked: list[str]
+    note: Finding | None
+    inputs: list[Input]
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     layout: Layout
-    source: Source
-    params: Params
+    pieces: Sequence[Piece]  # more than one where files are pooled as folds
+
+    @property
+    def params(self) -> Params:
+        return self._of_setting(self.pieces[0].params)
 
     def open(self) -> Contents:
         layout, entry = self.layout, self.layout.entry
-        table, inputs = self.source.read(layout.needs)
-        label = table.column(entry.label, "label")
-        if not len(table):
-            raise InputError(table.file, "there are no rows under the header", "Write the predictions again.")
+        files = [self._read(piece) for piece in self.pieces]
+        labels = distinct_labels([text for file in files for text in file.labels.texts], entry.declared_labels)
+        variants = [list(self._variants(file, labels)) for file in files]
+        coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes)
+        recipes: dict[object, Recipe] = {}
+        for file, own in zip(files, variants, strict=True):
+            rows = rows_of(file.table, file.label, coding.truth(file.labels), entry, layout.fold_column)
+            stacks = stacks_of(file.table, file.stacked, layout.grid)
+            refuse_past_limit(len(own) * len(stacks))
+            for variant in own:
+                for stack, index in stacks:
+                    part = Part(file.params | variant.params | stack, rows, index, variant, file.note)
+                    params = self._of_setting(part.params)
+                    recipes.setdefault(params_key(params), Recipe(params, layout, coding, [])).parts.append(part)
+        return Contents(list(recipes.values()), [each for file in files for each in file.inputs])
+
+    def _of_setting(self, params: Params) -> Params:
+        return {name: params[name] for name in self.layout.grid if name in params and name != self.layout.pooled}
+
+    def _read(self, piece: Piece) -> _Opened:
+        layout, label, note = self.layout, self.layout.entry.label_column, None
+        table, inputs = piece.source.read(layout.needs)
+        table.require_rows()
+        if piece.labels:
+            labels, more = piece.labels.read(layout.label_needs)
+            labels.require_rows()
+            join = joined(table, labels, layout.entry)
+            table, inputs, label, note = join.table, inputs + more, LABEL, join.note
         stacked = [name for name in layout.stacked if name not in layout.optional or table.has(name)]
         table = only_listed(table, stacked, layout.grid)
-        label = table.column(entry.label, "label")
-        labels = label.categories()
-        coding = Coding.binary(label, labels.texts, entry)
-        columns = {"key": table.column(entry.id, "id").ids()} if entry.id else {}
-        rows = Rows(table, coding.truth(labels), columns)
-        roles = [entry.label, entry.id, *stacked]
-        taken = frozenset(at for name in roles if name for at in positions(table.header, name))
-        stacks = stacks_of(table, stacked, layout.grid)
-        recipes = {}
-        for variant in layout.scorer.variants(Context(table, coding, layout.grid, self.params, taken)):
-            for stack, index in stacks:
-                bound = self.params | variant.params | stack
-                params = {name: bound[name] for name in layout.grid if name in bound}
-                recipes[params_key(params)] = Recipe(params, entry, coding, rows, index, variant)
-            refuse_past_limit(len(recipes))
-        return Contents(list(recipes.values()), inputs)
+        column = table.column(label, "label")
+        return _Opened(piece.params, table, column, column.categories(), stacked, note, inputs)
+
+    def _variants(self, file: _Opened, labels: dict[Key, str]) -> Iterator[Variant]:
+        layout = self.layout
+        roles = layout.roles if layout.entry.labels_from else (layout.label, *layout.roles)
+        taken = frozenset(
+            at for name in (LABEL, *(need.name for need in roles)) for at in positions(file.table.header, name)
+        )
+        grid = layout.grid | {name: (value,) for name, value in file.params.items()}
+        return layout.scorer.variants(Context(layout.entry, file.table, labels, grid, taken))

@@ -28,3 +28,9 @@ def distinct(*parts: NDArray[Any]) -> NDArray[Any]:
 def defined(value: float | np.floating[Any]) -> float | None:
     """A plain float, or None in place of NaN."""
     return None if value != value else float(value)
+
+
+def grouped(codes: Ints) -> list[Ints]:
+    """The places of each different code, in their first order."""
+    order = codes.argsort(kind="stable")
+    return np.split(order, run_starts(codes[order]).nonzero()[0][1:])

@@ -3,8 +3,12 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from reportgen.stats.areas import Areas
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.curve import Curve
+from reportgen.stats.target import Target
 
 LEVEL = 0.05
 
@@ -16,6 +20,9 @@ class Evidence:
     excess: float = 0.0
     variance: float = 0.0
 
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(self.excess + other.excess, self.variance + other.variance)
+
     @property
     def z(self) -> float:
         return self.excess / math.sqrt(self.variance) if self.variance > 0 else 0.0
@@ -26,6 +33,20 @@ def mann_whitney(curve: Curve, areas: Areas) -> Evidence:
     rows, duels = curve.pos.total + curve.neg.total, curve.pos.total * curve.neg.total
     rank_spread = (1 - areas.cubed_ties / rows**3) / 12
     return Evidence(duels / rows * (areas.auc - 0.5), duels / (rows - 1) * rank_spread)
+
+
+def contributions(target: Target) -> Floats:
+    """Each row's part in the positives' excess of rank."""
+    mass = target.mass
+    offsets = target.share_below(mass) - 0.5
+    parts: Floats = mass * (target.positive - mass @ target.positive / mass.sum()) * offsets
+    return np.where(abs(offsets) < 1e-12, 0.0, parts)  # rounding must not make evidence of equal scores
+
+
+def robust_evidence(by_row: Floats, groups: Ints | None) -> Evidence:
+    """For weights, groups or several classes: the variance is read from the independent parts of the excess."""
+    parts = by_row if groups is None else np.bincount(np.unique_inverse(groups).inverse_indices, by_row)
+    return Evidence(float(parts.sum()), float(parts @ parts))
 
 
 def two_sided_p(z: float) -> float:

@@ -94,8 +94,11 @@ class Chart:
         self, x: ArrayLike, y: ArrayLike, colour: str, size: float = 3.5, marker: str = "o", hollow: bool = False
     ) -> None:
         face, edge = ("white", colour) if hollow else (colour, "white")
+        points = self.to_points(x, y)
+        points = points[((points > -0.5) & (points < self.room.size + 0.5)).all(axis=1)]
+        x, y = self.to_data(points).T
         self._plot(x, y, linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=size / 7, zorder=6)
-        for point in self.to_points(x, y):
+        for point in points:
             self.room.take(point - size / 3, np.full(2, size / 1.5))
 
     def area(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, alpha: float = 1) -> None:

@@ -14,7 +14,8 @@ _CELL = 2.0
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _ALONG = np.linspace(0, 1, 14)[:, None, None]
-NEAR, FAR = (4.0, 8.0, 14.0), (5.0, 12.0, 22.0, 34.0, 50.0, 70.0, 95.0, 125.0, 160.0)
+NEAR: tuple[float, ...] = (4.0, 8.0, 14.0)
+FAR: tuple[float, ...] = (5.0, 12.0, 22.0, 34.0, 50.0, 70.0, 95.0, 125.0, 160.0)
 POINTED_FROM = 7.0  # a label further off than this gets a line to its anchor
 
 

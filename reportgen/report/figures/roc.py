@@ -16,6 +16,7 @@ from reportgen.report.figures.style import (
     BACKGROUND,
     GREEN,
     GUIDE,
+    HALF,
     INK,
     LEAD,
     MAIN,
@@ -28,13 +29,14 @@ from reportgen.report.parts import Picture
 from reportgen.report.tracks import Track, answer_tracks, tracks_of
 from reportgen.report.verdict import in_counts, threshold_text
 from reportgen.results.model import Evaluation
-from reportgen.results.nouns import Nouns
+from reportgen.results.nouns import Nouns, class_name
 from reportgen.stats.arrays import Floats
 from reportgen.stats.metrics import Counts
 from reportgen.stats.point import Point
 from reportgen.stats.rule import Rule
-from reportgen.wording import percent, plural
+from reportgen.wording import percent, plural, series, shortened
 
+_TITLE = "What each choice catches, and its price in false alarms"
 _ALL_NAMED_UP_TO, _NAMED, _FAINT_LINES = 7, 5, 40
 
 
@@ -48,6 +50,7 @@ class Scene:
     label: str
     rule: Rule
     nouns: Nouns
+    marks_all: bool = False  # every track's own best point, and not only the first's
 
     @property
     def window(self) -> tuple[float, float]:
@@ -66,7 +69,9 @@ class Scene:
 
 
 def main_picture(evaluation: Evaluation, height: float) -> Picture:
-    ranked, point, nouns = evaluation.ranked, evaluation.winner.point, Nouns.of(*evaluation.classes)
+    ranked, point, nouns = evaluation.ranked, evaluation.winner.point, evaluation.nouns
+    if evaluation.winner.several:
+        return _classes_picture(evaluation, height)
     answers = point.kind == "answers"
     if answers:
         tracks = answer_tracks([setting for setting in ranked if setting.point.kind == "answers"])
@@ -88,11 +93,36 @@ def main_picture(evaluation: Evaluation, height: float) -> Picture:
     alt = f"ROC curves of {plural(len(ranked), 'setting')}. {label}: {evaluation.winner.name}, {threshold_text(point)}."
     return Picture(
         "roc",
-        "What each choice catches, and its price in false alarms",
+        _TITLE,
         _caption(scene, answers),
         f"{alt} {in_counts(point, nouns)}",
         partial(roc_figure, scene, MAIN, height),
     )
+
+
+def _classes_picture(evaluation: Evaluation, height: float) -> Picture:
+    winner = evaluation.winner
+    names = winner.drawn_classes
+    tracks = [Track.of(class_name(name), winner.outcomes[name]) for name in names]
+    count = len(names) if len(names) <= _ALL_NAMED_UP_TO else _NAMED
+    point, label = winner.outcomes[names[0]].choice.point, shortened(class_name(names[0]), 24)
+    family = [track.counts for track in tracks[count:]]
+    scene = Scene(tracks[:count], family, point, label, evaluation.rule, Nouns("class’s own", "other"), marks_all=True)
+    caption = [
+        f"Each line is one class against the rest, under {shortened(winner.name, 60)}. The numbers along it are "
+        "thresholds, and the large dot is the chosen one.",
+        "The top left corner is perfect.",
+        *[f"The {count} weakest of {len(winner.outcomes):,} classes are named."] * (count < len(winner.outcomes)),
+    ]
+    alt = f"ROC curves of the weakest classes: {series(names[:count])}."
+    return Picture("roc", _TITLE, "\n".join([*caption, *_notes(scene)]), alt, partial(roc_figure, scene, MAIN, height))
+
+
+def _notes(scene: Scene) -> list[str]:
+    return [
+        *["Points in the green area meet the conditions."] * bool(scene.rule.conditions),
+        *["The corner is enlarged; the small chart shows the whole."] * (scene.window != (1, 1)),
+    ]
 
 
 def _caption(scene: Scene, answers: bool) -> str:
@@ -104,14 +134,10 @@ def _caption(scene: Scene, answers: bool) -> str:
         "catches more but raises more false alarms.",
         "The top left corner is perfect: everything caught, with no false alarm.",
     ]
-    if scene.rule.conditions:
-        lines.append("Points in the green area meet the conditions.")
     if scene.family:
         shown = "" if len(scene.family) <= _FAINT_LINES else f"{_FAINT_LINES} of "
         lines.append(f"Grey lines are {shown}the other {len(scene.family):,}, and the shading is the range of all.")
-    if scene.window != (1, 1):
-        lines.append("The corner is enlarged; the small chart shows the whole.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *_notes(scene)])
 
 
 def roc_figure(scene: Scene, width: float, height: float) -> Figure:
@@ -128,6 +154,8 @@ def roc_figure(scene: Scene, width: float, height: float) -> Figure:
     for track, (x, y), pen in zip(scene.named, lines, ink, strict=True):
         if track.prefix:
             chart.dots(x, y, pen.colour, 4.5)
+        elif scene.marks_all:
+            chart.dots(x[track.chosen], y[track.chosen], pen.colour, 7)
     chart.dots(point.fpr, point.tpr, ACCENT, 9)
     if (across, down) != (1, 1):
         _draw_overview(chart, scene)
@@ -135,7 +163,7 @@ def roc_figure(scene: Scene, width: float, height: float) -> Figure:
     at = scene.named[0]
     where = at.text(at.chosen) if at.prefix and np.isfinite(at.marks[at.chosen]) else threshold_text(scene.point)
     outcome = f"catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
-    chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if width > 300 else [where])
+    chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if scene.label else [where])
     write_marks(chart, at, *lines[0], LEAD, round(width / 45))
     name_lines(chart, drawn, [track.name for track in scene.named], ink)
     if (across, down) == (1, 1):
@@ -148,8 +176,9 @@ def roc_figure(scene: Scene, width: float, height: float) -> Figure:
 
 
 def roc_chart(nouns: Nouns, width: float, height: float, across: float = 1, down: float = 1) -> Chart:
-    x = Axis.share(f"False alarms: share of {nouns.negatives} flagged", 0, across)
-    y = Axis.share(f"Share of {nouns.positives} caught", 1 - down, 1)
+    is_wide = width > HALF
+    x = Axis.share(f"False alarms: share of {nouns.negatives} flagged" if is_wide else "False alarms", 0, across)
+    y = Axis.share(f"Share of {nouns.positives} caught" if is_wide else "Caught", 1 - down, 1)
     return Chart(width, height, x, y)
 
 
@@ -191,7 +220,7 @@ def _draw_allowed(chart: Chart, scene: Scene) -> None:
 
 def _draw_overview(chart: Chart, scene: Scene) -> None:
     """The whole ROC square, small, in the emptier of the two free corners."""
-    side = min(78, 0.36 * chart.room.size.min())
+    side = min(78, 0.32 * chart.room.size.min())
     size, (width, height) = np.full(2, side), chart.room.size
     corners = np.array([(width - side - 5, 5), (5, height - side - 5), (width - side - 5, height - side - 5)])
     corner = min(corners, key=lambda corner: chart.room.ink_under(corner, size) // 25)
@@ -211,4 +240,4 @@ def _draw_overview(chart: Chart, scene: Scene) -> None:
         color=INK,
         linewidth=0.7,
     )
-    chart.text(corner + size * (0.44, 0.26), "coin flip")
+    chart.text(corner + size * (0.96, 0.1), "coin flip", ha="right")

@@ -2,16 +2,21 @@
 
 from reportgen.report.front import Front
 from reportgen.report.parts import Bullets, Section
+from reportgen.report.sections.classes import classes, confusions
 from reportgen.report.sections.matrix import matrix
 from reportgen.report.sections.ranking import ranking
 from reportgen.report.sections.reference import glossary, method
+from reportgen.report.sections.subsets import folds
 from reportgen.report.sections.thresholds import thresholds
 from reportgen.results.model import Evaluation
 
 _SECTIONS = (
     ("matrix", "What the rule gets right and wrong", matrix),
+    ("confusions", "Which classes are mistaken for which", confusions),
+    ("classes", "Class by class", classes),
     ("ranking", "The settings, ranked", ranking),
     ("thresholds", "Moving the threshold", thresholds),
+    ("folds", "Fold by fold", folds),
     ("glossary", "Glossary", glossary),
     ("method", "Method and inputs", method),
 )

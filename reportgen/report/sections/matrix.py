@@ -11,7 +11,9 @@ from reportgen.wording import count, exact, sentence_case
 
 
 def matrix(evaluation: Evaluation) -> Iterator[Part]:
-    point, nouns, rule = evaluation.winner.point, Nouns.of(*evaluation.classes), evaluation.rule
+    if evaluation.winner.several:
+        return
+    point, nouns, rule = evaluation.winner.point, evaluation.nouns, evaluation.rule
     yield confusion_table(point, nouns)
     terms = _terms(point, rule.stakes) | {"positives": nouns.positives, "negatives": nouns.negatives}
     rows = [_worked(metric, point, terms, marked=metric is rule.metric) for metric in METRICS]

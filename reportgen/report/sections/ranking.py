@@ -16,12 +16,16 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
     where = "its own best threshold" if rule.threshold is None else "the fixed threshold"
     yield Paragraph(
         f"Each setting stands at {where}, and the first has {objective(rule)}. AUC rates a whole curve: "
-        "0.5 is a coin flip and 1 is perfect."
+        "0.5 is a coin flip and 1 is perfect." + " The figures are means over the classes." * bool(ranked[0].several)
     )
     measures = list(dict.fromkeys([rule.by, "recall", "fpr", "precision", "auc"]))
     rows = [
         Row(
-            [f"{rank}{'*' if setting.shortfall else ''}", setting.name, threshold_text(setting.point)]
+            [
+                f"{rank}{'*' if setting.shortfall else ''}",
+                setting.name,
+                "per class" if setting.several else threshold_text(setting.point),
+            ]
             + [shown(name, setting.value(name)) for name in measures],
             marked=rank == 1,
         )

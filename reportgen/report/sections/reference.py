@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, Table
 from reportgen.results.model import Evaluation
 from reportgen.stats.metrics import METRICS, label_of
+from reportgen.values import name_of
 from reportgen.wording import plural, sentence_case, series
 
+_LISTED = 12
 _TERMS = (
     ("Setting", "hyperparameters, configuration", "One combination of parameter values."),
     ("Threshold", "cut-off, operating point", "The score at which a case is flagged, that is, predicted positive."),
@@ -45,9 +47,14 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
             f"{thresholds}. The choice is by {label_of(rule.by)}{among}. "
             "A printed threshold gives exactly the counts shown.",
             "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
-            "number of settings tried.",
+            "number of settings tried and for any folds, weights and groups.",
+            *["Rows are weighted: every count is a sum of weights."] * evaluation.is_weighted,
         ]
     )
+    if skipped := evaluation.skipped:
+        rows = [Row([name_of(each.params) or each.file, each.reason]) for each in skipped[:_LISTED]]
+        note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
+        yield Table("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
     if inputs := evaluation.run.inputs:
         names = series(list(dict.fromkeys(PurePosixPath(each.path).name for each in inputs)), most=4)
         yield Paragraph(f"Read from {plural(len(inputs), 'file')}: {names}. results.json lists each with its hash.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.thresholds import against_threshold
-from reportgen.report.parts import Part, Picture, Pictures, Row, Table
+from reportgen.report.parts import Part, Picture, Row, Table, in_pairs
 from reportgen.report.tracks import Track
 from reportgen.report.verdict import threshold_text
 from reportgen.results.model import Evaluation
@@ -18,6 +18,8 @@ from reportgen.wording import count, sentence_case
 
 def thresholds(evaluation: Evaluation) -> Iterator[Part]:
     winner, stakes = evaluation.winner, evaluation.rule.stakes
+    if winner.several:
+        return
     track = Track.of(winner.name, winner.outcome)
     counts = track.counts
     if winner.point.kind == "answers" or np.isfinite(track.marks).sum() < 2:
@@ -31,7 +33,7 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
     rates = [(label_of(name), METRIC[name].of(counts, stakes)) for name in ("recall", "specificity", "precision", "f1")]
     cases = Axis.linear("Cases", 0, max(counts.positives, counts.negatives))
     alt = "against the threshold, for the best setting. The table that follows has the values."
-    yield Pictures(
+    yield from in_pairs(
         [
             Picture(
                 "counts",

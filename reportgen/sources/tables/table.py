@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count, takewhile
 from typing import Literal, NamedTuple, Self
 
 import polars as pl
 
 from reportgen.errors import InputError, listing, suggestion
-from reportgen.sources.column import Column, Places
 from reportgen.sources.patterns import Pattern
+from reportgen.sources.tables.column import Column, Places
 from reportgen.stats.arrays import Ints
 from reportgen.values import folded
 
@@ -33,7 +34,7 @@ def positions(header: Header, name: str | Pattern) -> tuple[int, ...]:
     """The columns that go by a name: exactly so if any do, else trimmed and ignoring case."""
     if isinstance(name, Pattern):
         return tuple(at for at, column in enumerate(header) if name.readings(column.strip(), {}))
-    exact = tuple(at for at, column in enumerate(header) if column == name)
+    exact = tuple(at for at, column in enumerate(header) if name in (column, column or f"Unnamed: {at}"))
     return exact or tuple(at for at, column in enumerate(header) if folded(column) == folded(name))
 
 
@@ -45,6 +46,9 @@ def needed(header: Header, needs: Needs) -> dict[int, Kind]:
         for at in positions(header, need.name):
             if not (isinstance(need.name, Pattern) and at in kinds):
                 kinds[at] = need.kind if kinds.get(at, need.kind) == need.kind else "text"
+    for at in range(1, len(header)):
+        if kinds.get(at - 1) == "number" and not header[at].strip():
+            kinds.setdefault(at, "number")  # may be the rest of a vector
     return dict(sorted(kinds.items()))
 
 
@@ -56,6 +60,9 @@ class Table:
 
     @classmethod
     def of(cls, header: Sequence[str], cells: Mapping[int, pl.Series], places: Places, separator: str = "") -> Self:
+        if len({len(series) for series in cells.values()}) > 1:
+            sizes = ", ".join(f"{header[at]} has {len(series):,}" for at, series in cells.items())
+            raise InputError(places.file, f"the lengths differ ({sizes})", "Give one value for each row.")
         columns = {at: Column(header[at].strip(), series, places, separator) for at, series in cells.items()}
         return cls(places.file, tuple(header), columns)
 
@@ -75,9 +82,43 @@ class Table:
         return self.columns[found[0]]
 
     def lacks(self, name: str, key: str) -> InputError:
-        cause = f"no column {name!r} for `{key}`; the columns are {listing(self.header, most=40)}"
-        near = suggestion(name, self.header)
+        names = [name or f"Unnamed: {at}" for at, name in enumerate(self.header) if name.isprintable()]
+        cause = f"no column {name!r} for `{key}`; the columns are {listing(names, most=40)}"
+        near = suggestion(name, names)
         return InputError(self.file, cause, near if near.endswith("?") else f"Name one of them under `{key}`.")
 
     def take(self, rows: Ints) -> Self:
         return replace(self, columns={at: column.take(rows) for at, column in self.columns.items()})
+
+    def require_rows(self) -> None:
+        """A table with none of the needed columns passes, to be told later which it lacks."""
+        if self.columns and not len(self):
+            raise InputError(self.file, "there are no rows under the header", "Write the file again.")
+
+    def with_columns(self, named: Mapping[str, Column]) -> Self:
+        added = dict(enumerate(named.values(), len(self.header)))
+        return replace(self, header=(*self.header, *named), columns={**self.columns, **added})
+
+    def with_cells(self, named: Mapping[str, pl.Series]) -> Self:
+        """With those of these columns that it does not have already."""
+        places = Places(self.file)
+        return self.with_columns(
+            {name: Column(name, cells, places) for name, cells in named.items() if not self.has(name)}
+        )
+
+    def with_unnamed_after(self, column: Column) -> list[Column]:
+        start = next(at for at, each in self.columns.items() if each is column)
+        unnamed = takewhile(lambda at: at in self.columns and not self.header[at].strip(), count(start + 1))
+        return [column, *(self.columns[at] for at in unnamed)]
+
+
+def concatenated(tables: Sequence[Table], file: str) -> Table:
+    """The tables end to end, their columns matched by name."""
+    filled = [table for table in tables if len(table)] or tables[:1]
+    columns = {}
+    for at, first in filled[0].columns.items():
+        parts = [table.column(filled[0].header[at], "path") for table in filled]
+        cells = pl.concat([part.cells.to_frame("cells") for part in parts], how="vertical_relaxed").to_series()
+        places = Places(file, parts=[(len(part.cells), part.places) for part in parts])
+        columns[at] = replace(first, cells=cells, places=places)
+    return Table(file, filled[0].header, columns)

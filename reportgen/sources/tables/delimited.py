@@ -13,13 +13,12 @@ import polars as pl
 
 from reportgen.decoding import decode
 from reportgen.errors import InputError
-from reportgen.sources.column import Places
-from reportgen.sources.table import Header, Kind, Needs, Table, needed, positions
+from reportgen.sources.tables.column import Places
+from reportgen.sources.tables.table import Header, Kind, Needs, Table, needed, positions
 from reportgen.stats.arrays import Ints
 from reportgen.values import NUMBER
 
 _SEPARATORS = ",;\t| "
-_LINE = "{file}:{number}"
 _NEWLINE, _QUOTE = b'\n"'
 _CHUNK = 1 << 18
 HEADER_WITHIN = 100  # lines
@@ -70,7 +69,7 @@ def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
     with suppress(UnicodeDecodeError, csv.Error):
         for separator in _SEPARATORS.strip(" "):
             header = _split(line.decode("utf-8-sig"), separator)
-            if len(header) > 1 and header_rank(header, needs)[0] == required > 1:
+            if len(header) > 1 and header_rank(header, needs)[0] == required > 0:
                 return header, separator
     return None
 
@@ -97,7 +96,7 @@ def _read_tidy(data: bytes, file: str, needs: Needs, header_line: int) -> Table 
             if frame.height != len(offsets) or _may_have_empty_rows(list(cells.values())):
                 return None
             lines = None if isinstance(offsets, range) else offsets
-            return Table.of(header, cells, Places(file, header_line + 1, lines, _LINE), separator)
+            return Table.of(header, cells, Places.lines(file, header_line + 1, lines), separator)
     return None
 
 
@@ -122,6 +121,8 @@ def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None
     polars pads short rows and, when it reads only some columns, lets long ones through.
     """
     quoted = b'"' in data
+    if quoted and bytes([separator]) + b' "' in data:  # polars would take the quotes for part of the cell
+        return None
     found = []
     for start in range(0, len(data), _CHUNK):
         chunk = np.frombuffer(data, np.uint8, min(_CHUNK, len(data) - start), start)
@@ -157,7 +158,7 @@ def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: st
         for at, column in cells.items():
             column += [row[at] for _, row in batch]
     columns = {at: pl.Series(column, dtype=pl.String) for at, column in cells.items()}
-    return Table.of(header, columns, Places(file, 0, np.array(lines, np.intp), _LINE), separator)
+    return Table.of(header, columns, Places.lines(file, 0, np.array(lines, np.intp)), separator)
 
 
 def _records(text: str, file: str, skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:

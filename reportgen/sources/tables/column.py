@@ -1,11 +1,13 @@
 """One column of a file, read as numbers, categories or ids, with errors that name the line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from reportgen.config.grid import MOST_SETTINGS
 from reportgen.errors import InputError, listing
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.values import NUMBER, Value, value_of
@@ -22,9 +24,22 @@ class Places:
     first: int = 1
     offsets: Ints | None = None
     form: str = "{file}, row {number}"
+    parts: "Sequence[tuple[int, Places]]" = ()  # of a table made of several, each with its number of rows
+
+    @classmethod
+    def lines(cls, file: str, first: int, offsets: Ints | None = None) -> Self:
+        return cls(file, first, offsets, "{file}:{number}")
+
+    @classmethod
+    def indices(cls, file: str) -> Self:
+        return cls(file, 0, None, "{file}, index {number}")
 
     def of(self, row: int) -> str:
-        offset = row if self.offsets is None else self.offsets[row]
+        offset = row if self.offsets is None else int(self.offsets[row])
+        for rows, part in self.parts:
+            if offset < rows:
+                return part.of(offset)
+            offset -= rows
         return self.form.format(file=self.file, number=self.first + offset)
 
     def take(self, rows: Ints) -> Self:
@@ -53,7 +68,12 @@ class Column:
         return InputError(self.places.of(int(row)), cause, fix)
 
     def take(self, rows: Ints) -> Self:
-        return replace(self, cells=self.cells.gather(rows), places=self.places.take(rows))
+        """Row -1 is a blank."""
+        index = pl.Series(rows)
+        return replace(self, cells=self.cells.gather(index.set(index < 0, None)), places=self.places.take(rows))
+
+    def is_blank(self, row: int) -> bool:
+        return str(self.cells[row]).strip().lower() in (*BLANKS, "none")
 
     def numbers(self) -> Floats:
         """The cells in their own precision, with NaN for a blank."""
@@ -73,8 +93,14 @@ class Column:
 
     def _typed_numbers(self, text: pl.Series) -> pl.Series:
         """Numbers as people and spreadsheets write them: 0,5 or 50% or −1, and NA for none."""
+        for mark, point in ((",", r"\."), (r"\.", ","), (r"[\s'’]", "[.,]?")):  # 1,234.5 or 1.234,5 or 1 234
+            grouped = rf"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+"
+            if text.str.contains(rf"{grouped}{point}\d*$").any():  # one such cell settles what the mark means
+                is_grouped = text.str.contains(rf"{grouped}({point}\d*)?$").fill_null(False)
+                text = text.str.replace_all(mark, "").zip_with(is_grouped, text)
         self._refuse_ambiguous_marks(text)
-        plain = text.str.replace_many([",", "−", "%", " %", "\xa0%", "∞"], [".", "-", *["e-2"] * 3, "inf"])
+        plain = text.str.replace_many([",", "−", "∞"], [".", "-", "inf"]).str.replace(r"\s*%$", "e-2")
+        plain = plain.str.strip_prefix("*")  # Weka stars the winning class
         numbers = plain.cast(pl.Float64, strict=False)
         failed = numbers.is_null().arg_true()
         is_text = ~text.gather(failed).fill_null("").str.to_lowercase().is_in([*BLANKS, "none"])
@@ -107,11 +133,18 @@ class Column:
             if low != high and (is_high | (array == low)).all():
                 return Categories(is_high.view(np.int8), [str(low), str(high)])
             values = np.unique(array)
+            self._refuse_too_many(len(values))
             return Categories(values.searchsorted(array), [str(value) for value in values])
         text = self._text(trim=False).fill_null("")
         found = text.unique(maintain_order=True)
+        self._refuse_too_many(len(found))
         codes = text.cast(pl.Enum(found)).to_physical().to_numpy()
         return Categories(codes, [self._with_decimal_point(each.strip()) for each in found])
+
+    def _refuse_too_many(self, values: int) -> None:
+        if values > MOST_SETTINGS:
+            cause = f"column {self.name!r} has {values:,} different values, past the limit of {MOST_SETTINGS:,}"
+            raise InputError(self.places.file, cause, "Name a column of classes, folds or settings.")
 
     def _with_decimal_point(self, text: str) -> str:
         dotted = text.replace(",", ".")
@@ -136,3 +169,21 @@ class Column:
             raise InputError(self.places.file, cause, "Name a column with one value to a row.")
         text = self.cells.cast(pl.String)
         return text.str.strip_chars() if trim and not dtype.is_numeric() else text
+
+
+def series_of(values: Any, name: str) -> pl.Series:
+    """A list, or a NumPy, pandas or polars array, as a column's cells."""
+    if isinstance(values, pl.Series):
+        return values
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(name, "its rows differ in length", "Give every row the same number of values.") from None
+    if array.ndim not in (1, 2) or array.dtype.kind in "cV":
+        cause = f"an array of shape {array.shape} and type {array.dtype} is not a column"
+        raise InputError(name, cause, "Give a value, or a vector of class scores, for each row.")
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.dtype.kind == "O" and array.ndim == 1:  # None, pandas' NA or mixed types: read as a CSV cell is
+        return pl.Series([None if cell is None else str(cell) for cell in array], dtype=pl.String)
+    return pl.Series(array.astype(str if array.dtype.kind in "SO" else array.dtype.newbyteorder("="), copy=False))

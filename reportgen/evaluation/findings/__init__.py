@@ -1,0 +1,25 @@
+"""What the reader should know, in plain words, most important first. Each check looks for one kind of thing."""
+
+from reportgen.evaluation.findings import choice, data
+from reportgen.results.model import Evaluation, Finding
+
+_CHECKS = (
+    choice.infeasible,
+    choice.direction,
+    choice.chance,
+    data.skipped,
+    data.repeats_as_options,
+    data.pooling,
+    choice.trivial,
+    choice.rare,
+    data.one_point,
+    data.perfect,
+    data.few,
+    data.rows,
+    data.empty_classes,
+    choice.ties,
+)
+
+
+def findings_of(evaluation: Evaluation) -> tuple[Finding, ...]:
+    return tuple(finding for check in _CHECKS for finding in check(evaluation))

@@ -1,0 +1,66 @@
+"""Every setting's summary, on rows that they share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reportgen.config.model import Config
+from reportgen.errors import ConfigError, InputError
+from reportgen.evaluation.outcomes import Method
+from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
+from reportgen.evaluation.summarise import Summary, summarise
+from reportgen.evaluation.workers import Workers
+from reportgen.results.model import Input, Setting, Skipped
+from reportgen.sources.plan import Model
+from reportgen.sources.task import Task
+from reportgen.stats.chance import above_chance
+
+
+@dataclass(frozen=True)
+class Sweep:
+    method: Method
+    summaries: dict[Summary, Task]  # in grid order
+    skipped: list[Skipped]
+    inputs: list[Input]
+
+    def settings(self) -> dict[Setting, Task]:
+        """The settings, then the twins of those that are clearly worse than chance."""
+        pairs, tests = self.summaries.items(), len(self.summaries)
+        twins = {each.twin: task for each, task in pairs if each.twin and above_chance(each.twin.z, tests)}
+        return {each.setting: task for each, task in pairs} | twins
+
+
+def sweep_of(config: Config, models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
+    sweep = _once(models, method, workers)
+    require_same_classes(list(sweep.summaries))
+    if all(entry.same_rows for entry in config.predictions):
+        if method.excluded is None and (excluded := rows_to_exclude(list(sweep.summaries))) is not None:
+            sweep = _once(models, replace(method, excluded=excluded), workers)
+        require_same_rows(list(sweep.summaries))
+    _require_grid_used(config, sweep)
+    return sweep
+
+
+def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
+    batches = workers.run("Scoring", [partial(summarise, task, method) for model in models for task in model.tasks])
+    sweep = Sweep(method, {}, [], list(dict.fromkeys(each for batch in batches for each in batch.inputs)))
+    remaining = iter(batches)
+    for model in models:
+        own = [(next(remaining), task) for task in model.tasks]
+        found = [(summary, task) for batch, task in own for summary in batch.summaries]
+        skipped = [each for batch, _ in own for each in batch.skipped]
+        lacking = model.lacking([summary.setting.params for summary, _ in found], skipped)
+        sweep.skipped.extend([*model.skipped, *skipped, *lacking])
+        sweep.summaries.update(sorted(found, key=lambda pair: model.position(pair[0].setting.params)))
+    if not sweep.summaries:
+        first = next(each for each in sweep.skipped if each.broken)
+        raise InputError(first.place, first.cause, f"{first.fix} No other setting could be read either.")
+    return sweep
+
+
+def _require_grid_used(config: Config, sweep: Sweep) -> None:
+    pooled = {entry.fold for entry in config.predictions}
+    for name in config.grid if not sweep.skipped else ():
+        if name not in pooled and not any(name in summary.setting.params for summary in sweep.summaries):
+            cause = f"no model uses the parameter {name!r}, and no file has a column of that name"
+            raise ConfigError(("grid", name), cause, f"Put {{{name}}} in a `path` or `score`, or remove it.")

@@ -1,0 +1,70 @@
+"""Heat maps, as vector shapes."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from reportgen.report.figures.chart import Axis, Chart
+from reportgen.report.figures.style import ACCENT, INK, ORANGE, SMALL, Pen
+from reportgen.report.figures.typeface import fitted, width_of
+from reportgen.stats.arrays import Floats
+
+Side = tuple[str, Sequence[str]]  # a title, and a name for each row or column
+_SHADES = 10
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+
+
+def heat_map(
+    darkness: Floats,
+    texts: Sequence[Sequence[str]],
+    across: Side,
+    down: Side,
+    width: float,
+    height: float,
+    marked: tuple[int, int] | None = None,
+) -> Figure:
+    """`darkness` runs from 0 to 1, and is NaN for an empty cell. The texts are written if they all fit."""
+    rows, columns = darkness.shape
+    row_names = [fitted(name, SMALL, 0.3 * width) for name in down[1]]
+    every = math.ceil(9 * rows / (height - 33))
+    y = Axis(down[0], 0, rows, [(rows - at - 0.5, name) for at, name in list(enumerate(row_names))[::every]])
+    room = max(0.6 * width / columns - 3, 30)
+    x = Axis(across[0], 0, columns, [(at + 0.5, fitted(name, SMALL, room)) for at, name in enumerate(across[1])])
+    chart = Chart(width, height, x, y, grid=False)
+    shades = np.round(darkness * (_SHADES - 1))
+    for shade in range(_SHADES):
+        _fill(chart, shades == shade, 0.05 + 0.95 * shade / (_SHADES - 1))
+    cell = chart.room.size / (columns, rows)
+    if cell[1] >= 9 and all(width_of(text, SMALL) < cell[0] - 2 for row in texts for text in row):
+        for row, line in enumerate(texts):
+            for column, text in enumerate(line):
+                at = cell * (column + 0.5, rows - row - 0.5) - (0, 2.5)
+                if text:
+                    chart.text(
+                        at,
+                        text,
+                        colour="white" if shades[row, column] > 6 else INK,
+                        bold=marked == (row, column),
+                        ha="center",
+                    )
+    if marked:
+        x_edge, y_edge = (np.add(_SQUARE, (marked[1], rows - marked[0] - 1))).T
+        chart.line(x_edge, y_edge, Pen(ORANGE, 2))
+    return chart.figure
+
+
+def _fill(chart: Chart, cells: np.ndarray, strength: float) -> None:
+    """One shape for all the cells of a shade, with neighbours in a row merged."""
+    change = np.diff(cells[::-1].astype(np.int8), prepend=0, append=0)
+    (row, start), (_, stop) = (change == 1).nonzero(), (change == -1).nonzero()
+    if len(row):
+        sizes = np.column_stack([stop - start, np.ones(len(row))])
+        boxes = np.column_stack([start, row])[:, None] + _SQUARE[:4] * sizes[:, None]
+        red, green, blue = 1 - strength * (1 - np.array(to_rgb(ACCENT)))
+        shape = Path.make_compound_path_from_polys(boxes)
+        chart.axes.add_artist(PathPatch(shape, color=(red, green, blue), linewidth=0.2, clip_on=False))

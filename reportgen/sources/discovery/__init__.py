@@ -1,0 +1,1 @@
+"""Finds the runs of a sweep, and the parameters of each."""

@@ -1,0 +1,41 @@
+"""Parameters from a file beside the predictions: YAML, JSON or Hydra's list of overrides."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from reportgen.config.document import read_yaml
+from reportgen.errors import InputError
+from reportgen.sources.files import File
+from reportgen.values import Params, Value, value_of
+
+_SECRET = re.compile(
+    r"(?:^|[._-])(?:password|passwd|secret|credentials?|api_?key|access_?key|(?:auth|access|api|hf)_?token)s?$", re.I
+)
+
+
+def params_in(file: File) -> Params:
+    match read_yaml(file.content(), file.name).data:
+        case None:
+            return {}
+        case dict(mapping):
+            return params_of(mapping)
+        case list(overrides) if all(isinstance(each, str) for each in overrides):
+            pairs = (each.partition("=") for each in overrides)
+            return params_of(
+                {name.lstrip("+~"): None if name[:1] == "~" else text.strip("'\"") for name, _, text in pairs}
+            )
+    raise InputError(file.name, "this holds no parameters", "Save them as `name: value`, or as Hydra's `name=value`.")
+
+
+def params_of(mapping: Mapping[str, Any]) -> Params:
+    """Nested names joined by dots, less any credentials that were logged with them."""
+    return {name: value for name, value in _flat(mapping, "") if not _SECRET.search(name)}
+
+
+def _flat(mapping: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Value]]:
+    for name, value in mapping.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value_of(str(value).replace("'", "") if isinstance(value, list) else value)

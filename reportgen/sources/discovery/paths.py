@@ -1,0 +1,70 @@
+"""Runs found by a path with {parameters} and stars in it."""
+
+import posixpath
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.config.grid import Grid, refuse_past_limit
+from reportgen.config.predictions import Predictions
+from reportgen.errors import InputError
+from reportgen.sources.discovery.neighbours import params_in
+from reportgen.sources.discovery.runs import Run, named_by_what_varies, refuse_twins
+from reportgen.sources.files import File, find
+from reportgen.sources.patterns import Pattern, Reading, listed_keys
+from reportgen.values import value_of
+
+
+def runs_by_path(entry: Predictions, grid: Grid, folder: Path) -> list[Run]:
+    path = normal_path(entry.path or "")
+    runs = [
+        _run(name, reading, File.at(folder, name, entry.sheet))
+        for name, reading in _matches(path, grid, folder).items()
+    ]
+    if entry.params_from is not None:
+        runs = _with_neighbours(runs, entry, path, grid, folder)
+    refuse_twins(runs, entry.path or "")
+    return runs
+
+
+def normal_path(path: str) -> str:
+    """Forward slashes, as a config written on Windows may not have."""
+    path = path.strip().replace("\\", "/")
+    return posixpath.normpath(posixpath.expanduser(path)) if path else path
+
+
+def _matches(path: str, grid: Grid, folder: Path) -> dict[str, Reading]:
+    pattern, listed = Pattern.parse(path, is_path=True), listed_keys(grid)
+    names = find(folder, pattern.glob)
+    refuse_past_limit(0 if listed else len(names))
+    return {name: reading for name in names if (reading := pattern.match(name, listed, name)) is not None}
+
+
+def _run(name: str, reading: Reading, source: File | InputError) -> Run:
+    return Run(name, {field: value_of(text) for field, text in reading.items()}, source, reading)
+
+
+def _with_neighbours(runs: list[Run], entry: Predictions, path: str, grid: Grid, folder: Path) -> list[Run]:
+    beside = Pattern.parse(normal_path(entry.params_from or ""))
+
+    def params_file(run: Run) -> File:
+        return File.at(
+            folder, posixpath.normpath(posixpath.join(posixpath.dirname(run.name), beside.fill(run.spelling)))
+        )
+
+    def completed(run: Run) -> Run:
+        own = {name: value for name, value in run.params.items() if name not in beside.names}  # those only pair files
+        try:
+            return replace(run, params=own | params_in(params_file(run)))
+        except InputError as error:
+            return replace(run, params=own, source=error)
+
+    # A folder with parameters but no predictions is a run that broke.
+    parent, file = posixpath.split(path)
+    occupied = {posixpath.dirname(run.name) for run in runs}
+    for name, reading in _matches(parent, grid, folder).items():
+        error = InputError(f"{name}/{file}", "this run has no predictions", "Run it again, or set `on_error: skip`.")
+        run = _run(error.place, reading, error)
+        if name not in occupied and Path(params_file(run).location).exists():
+            runs.append(run)
+    keep = {*grid, entry.fold or "", *Pattern.parse(path, is_path=True).names}
+    return named_by_what_varies([completed(run) for run in runs], grid, keep, entry.ignore_params)

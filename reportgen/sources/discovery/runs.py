@@ -1,0 +1,40 @@
+"""The runs of a sweep: each a source of predictions with its parameters, or the reason that it has none."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from reportgen.config.grid import Grid
+from reportgen.errors import InputError, listing
+from reportgen.sources.files import Source
+from reportgen.sources.patterns import Reading, is_listed, listed_keys
+from reportgen.values import Params, key_of, params_key
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    params: Params
+    source: Source | InputError
+    spelling: Reading = field(default_factory=dict)  # its parameters as its path writes them
+
+
+def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str], ignore: Collection[str]) -> list[Run]:
+    """The runs that the grid allows, with only the parameters that tell them apart, and those to `keep`."""
+    names = [name for name in dict.fromkeys(name for run in runs for name in run.params) if name not in ignore]
+    listed = listed_keys(grid)
+    runs = [replace(run, params={name: run.params.get(name) for name in names}) for run in runs]
+    runs = [run for run in runs if is_listed(run.params, listed)]
+    whole = [run for run in runs if not isinstance(run.source, InputError)]
+    names = [name for name in names if name in keep or len({key_of(run.params[name]) for run in whole}) > 1]
+    return [replace(run, params={name: run.params[name] for name in names}) for run in runs]
+
+
+def refuse_twins(runs: Sequence[Run], place: str) -> None:
+    seen: dict[object, Run] = {}
+    for run in runs:
+        if (
+            not isinstance(run.source, InputError)
+            and (rival := seen.setdefault(params_key(run.params), run)) is not run
+        ):
+            cause = f"{listing([rival.name])} and {listing([run.name])} stand for the same setting"
+            raise InputError(place, cause, "Remove one, or put a {name} in `path` where their names differ.")

@@ -1,0 +1,84 @@
+"""Labels, and other columns, from a second file."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.config.predictions import Predictions
+from reportgen.errors import InputError, listing
+from reportgen.results.model import Finding
+from reportgen.sources.rows import repeated_pair, tag_hashes
+from reportgen.sources.tables.column import Column
+from reportgen.sources.tables.table import Table
+from reportgen.stats.arrays import Ints
+from reportgen.values import folded
+from reportgen.wording import plural
+
+LABEL = "\0label"  # the predictions may use the label's name for their scores, as Kaggle's do
+
+
+@dataclass(frozen=True)
+class Joined:
+    table: Table
+    note: Finding | None = None
+
+
+def joined(predictions: Table, labels: Table, entry: Predictions) -> Joined:
+    """The predictions with the other file's columns, its label under the name `LABEL`."""
+    label = labels.column(entry.label_column, "label")
+    extra = {
+        labels.header[at]: column for at, column in labels.columns.items() if not predictions.has(labels.header[at])
+    }
+    if entry.id is None:
+        _require_same_positions(predictions, labels)
+        return Joined(predictions.with_columns(extra | {LABEL: label}))
+    ids = predictions.column(entry.id, "id")
+    rows = _matches(predictions, labels, entry.id, entry.fold)
+    unmatched = rows < 0
+    if unmatched.all():
+        cause = f"none of its ids is in {labels.file}"
+        raise InputError(predictions.file, cause, f"Spell them alike: {ids.cells[0]!r} is not there.")
+    label = label.take(rows)
+    if unmatched.any() and entry.unlisted is not None:
+        label = replace(label, cells=label.cells.cast(pl.String).scatter(unmatched.nonzero()[0], entry.unlisted))
+    elif unmatched.any() and entry.missing == "stop":
+        row = int(unmatched.argmax())
+        fix = f"Add {ids.cells[row]!r} there, give the label of such rows under `unlisted`, or set `missing: drop`."
+        raise ids.error(row, f"this id is not in {labels.file}", fix)
+    table = predictions.with_columns({name: column.take(rows) for name, column in extra.items()} | {LABEL: label})
+    unscored = len(labels) - int(np.count_nonzero(np.bincount(rows + 1)[1:]))
+    text = f"The labels file has {plural(unscored, 'row')} with no prediction, which no figure here counts."
+    return Joined(table, Finding("unscored_labels", text) if unscored else None)
+
+
+def _require_same_positions(predictions: Table, labels: Table) -> None:
+    theirs = set(map(folded, labels.header))
+    if shared := [name or f"Unnamed: {at}" for at, name in enumerate(predictions.header) if folded(name) in theirs]:
+        cause = f"it shares {listing(shared)} with {labels.file}, so their rows may be in different orders"
+        raise InputError(predictions.file, cause, "Name under `id` the column to join them by.")
+    if len(predictions) != len(labels):
+        cause = f"it has {len(predictions):,} rows and {labels.file} has {len(labels):,}"
+        raise InputError(predictions.file, cause, "Give both files an id column, and name it under `id`.")
+
+
+def _matches(predictions: Table, labels: Table, name: str, fold: str | None) -> Ints:
+    """For each prediction, its row among the labels, or -1."""
+
+    def keys(table: Table) -> Ints:
+        ids = table.column(name, "id").ids()
+        by_fold = fold is not None and predictions.has(fold) and labels.has(fold)
+        return ids ^ tag_hashes(table.column(fold, "fold"))[0] if fold and by_fold else ids
+
+    ours, theirs = keys(predictions), keys(labels)
+    _refuse_repeats(theirs, labels.column(name, "id"))
+    if np.array_equal(ours, theirs):
+        return np.arange(len(ours))
+    rows = pl.DataFrame({"key": theirs}).with_row_index()
+    matched = pl.DataFrame({"key": ours}).join(rows, "key", "left", maintain_order="left")
+    return matched["index"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _refuse_repeats(keys: Ints, ids: Column) -> None:
+    if pair := repeated_pair(keys):
+        raise ids.error(pair[1], f"this id was already used at {ids.places.of(pair[0])}", "Give each id one label.")

@@ -1,0 +1,57 @@
+"""How to read the files of one entry of `predictions`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.config.grid import Grid
+from reportgen.config.predictions import Predictions
+from reportgen.sources.scoring.base import Scorer
+from reportgen.sources.tables.table import Need, Needs
+
+
+@dataclass(frozen=True)
+class Layout:
+    entry: Predictions
+    scorer: Scorer
+    grid: Grid  # every parameter, in order
+    stacked: tuple[str, ...]  # those that are columns
+    optional: tuple[str, ...]  # those of them that may belong to another model instead
+
+    @property
+    def pooled(self) -> str | None:
+        """The parameter whose values are repeats to pool."""
+        return self.entry.fold if self.entry.fold in self.grid else None
+
+    @property
+    def fold_column(self) -> str | None:
+        return None if self.pooled else self.entry.fold
+
+    @cached_property
+    def roles(self) -> Needs:
+        """The columns needed besides labels and scores."""
+        entry = self.entry
+        return (
+            *(Need(name, "text") for name in (entry.id, self.fold_column) if name is not None),
+            *(Need(name, "number") for name in (entry.weight,) if name is not None),
+            *(Need(name, "text", name not in self.optional) for name in self.stacked),
+        )
+
+    @property
+    def label(self) -> Need:
+        return Need(self.entry.label_column, "label")
+
+    @cached_property
+    def needs(self) -> Needs:
+        """Of a prediction file. With a labels file, any role but the id may be filled from there."""
+        if self.entry.labels_from is None:
+            return (*self.scorer.needs, self.label, *self.roles)
+        return (*self.scorer.needs, *(need._replace(required=need.name == self.entry.id) for need in self.roles))
+
+    @cached_property
+    def label_needs(self) -> Needs:
+        """Of a labels file."""
+        plain = (need for need in (*self.roles, *self.scorer.needs) if isinstance(need.name, str))
+        return (
+            self.label,
+            *(need._replace(required=need.name == self.entry.id) for need in plain if need.name != self.label.name),
+        )

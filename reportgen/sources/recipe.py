@@ -1,0 +1,91 @@
+"""A setting whose scores are worked out only when asked for, so that they never pile up."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.results.model import Finding
+from reportgen.sources.labels import MISSING, Coding
+from reportgen.sources.layout import Layout
+from reportgen.sources.rows import Rows, repeated_pair, tag_hash
+from reportgen.sources.sample import Sample, pooled
+from reportgen.sources.scoring.base import Index, Variant
+from reportgen.stats.arrays import Ints
+from reportgen.values import Params
+
+_ON_BLANKS = "Fill it in, or set `missing: drop` to leave such rows out."
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One setting's rows in one table."""
+
+    params: Params
+    rows: Rows
+    index: Index
+    variant: Variant
+    note: Finding | None
+
+    def sample(self, layout: Layout, coding: Coding) -> Sample:
+        rows, index = self.rows, self.index
+        if self.variant.error:
+            raise self.variant.error
+        scored, truth = self.variant.score(index, coding), rows.truth[index]
+        columns, names = {name: column[index] for name, column in rows.columns.items()}, rows.names
+        if layout.pooled:
+            fold = self.params[layout.pooled]
+            columns["fold"] = np.full(len(truth), tag_hash(fold), np.uint64)
+            names = {**names, tag_hash(fold): str(fold)}
+        notes = tuple(filter(None, (self.note, scored.note)))
+        sample = Sample(
+            params=self.params,
+            name=self.variant.name,
+            source=rows.table.file,
+            lower=layout.entry.direction == "lower",
+            answers=layout.entry.gives_answers,
+            classes=coding.classes,
+            truth=truth,
+            scores=tuple(scored.scores),
+            columns=columns,
+            names=names,
+            notes=notes,
+        )
+        if layout.entry.missing == "stop" and (blanks := sample.blanks()).any():
+            raise self._blank_error(self._row(int(blanks.argmax())))
+        if layout.entry.id is not None and (pair := repeated_pair(sample.keys)):
+            ids, (first, second) = rows.table.column(layout.entry.id, "id"), map(self._row, pair)
+            fix = f"Remove the repeat of {ids.cells[second]!r}, or name what tells them apart under `fold` or `grid`."
+            raise ids.error(second, f"this id was already used at {ids.places.of(first)}", fix)
+        return sample
+
+    def _row(self, position: int) -> int:
+        return position if isinstance(self.index, slice) else int(self.index[position])
+
+    def _blank_error(self, row: int) -> InputError:
+        label = self.rows.label
+        if self.rows.truth[row] == MISSING:
+            named = f" If {text!r} is a class, list it under `negative`." if (text := label.cells[row]) else ""
+            return label.error(row, f"no label in column {label.name!r}", _ON_BLANKS + named)
+        for column in self.variant.columns:
+            if column.is_blank(row):
+                return column.error(row, f"no value in column {column.name!r}", _ON_BLANKS)
+        cause = f"{self.variant.name} gives no number for this row"
+        return [*self.variant.columns, label][0].error(
+            row, cause, "Mend it, or set `missing: drop` to leave such rows out."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    params: Params
+    layout: Layout
+    coding: Coding
+    parts: list[Part]  # more than one where a parameter's values are pooled as folds
+
+    def sample(self, excluded: Ints | None = None) -> Sample:
+        """The rows that count. `excluded` are the keys of rows that other settings lack."""
+        whole = replace(pooled([part.sample(self.layout, self.coding) for part in self.parts]), params=self.params)
+        sample = whole.usable(excluded, has_blanks=self.layout.entry.missing == "drop")
+        sample.require_two_classes()
+        return sample.with_repeats_grouped()

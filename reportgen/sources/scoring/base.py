@@ -1,0 +1,55 @@
+"""What every scorer offers: a variant for each value of its parameters."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from reportgen.config.grid import Grid
+from reportgen.config.predictions import Predictions
+from reportgen.errors import InputError
+from reportgen.results.model import Finding
+from reportgen.sources.labels import Coding
+from reportgen.sources.tables.column import Column
+from reportgen.sources.tables.table import Need, Table
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.values import Key, Params
+
+Index = slice | Ints
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: Sequence[Floats]  # one array for two classes, else one for each
+    note: Finding | None = None  # tells the reader what "the score" is, where that is not plain
+
+
+@dataclass(frozen=True)
+class Variant:
+    params: Params
+    name: str
+    score: Callable[[Index, Coding], Scored]  # for these rows
+    columns: Sequence[Column]  # what the scores come from, to point at a blank
+    classes: tuple[str, ...] = ()  # if there is a score for each
+    error: InputError | None = None  # why it cannot be scored
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a scorer is given."""
+
+    entry: Predictions
+    table: Table
+    labels: dict[Key, str]
+    grid: Grid  # with the values that the file has settled as the only ones
+    taken: frozenset[int]  # the columns that have another role
+
+
+class Scorer(Protocol):
+    @property
+    def names(self) -> list[str]:
+        """The parameters that it binds."""
+
+    @property
+    def needs(self) -> list[Need]: ...
+
+    def variants(self, context: Context) -> Iterator[Variant]: ...

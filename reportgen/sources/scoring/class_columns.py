@@ -1,0 +1,80 @@
+"""A column of scores for each class, as in "p_{class}"."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.sources.patterns import listed_keys
+from reportgen.sources.scoring.base import Context, Variant
+from reportgen.sources.scoring.classes import ROUNDING, class_variant
+from reportgen.sources.scoring.columns import Columns
+from reportgen.sources.tables.column import Column
+from reportgen.sources.tables.table import positions
+from reportgen.stats.arrays import Floats
+from reportgen.values import Params, label_key, params_key, value_of
+
+CLASS = "class"
+
+
+class ClassColumns(Columns):
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self.pattern.names if name != CLASS]
+
+    def variants(self, context: Context) -> Iterator[Variant]:
+        named = context.entry.classes or [*context.labels.values(), *context.entry.positive]
+        listed = listed_keys(context.grid | {CLASS: tuple(map(value_of, named))})
+        families: dict[object, tuple[Params, dict[str, Column]]] = defaultdict(lambda: ({}, {}))
+        for reading, column in self.readings(context, listed):
+            params = {name: value_of(reading[name]) for name in self.names}
+            families[params_key(params)][0].update(params)
+            families[params_key(params)][1][reading[CLASS]] = column
+        if not families:
+            raise context.table.lacks(self.pattern.fill({CLASS: named[0] if named else "{class}"}), self.key)
+        for params, columns in families.values():
+            if not context.entry.classes:
+                columns |= self._classes_without_rows(params, columns, context)
+            classes = tuple(context.labels.get(label_key(text), text) for text in columns)
+            own = list(columns.values())
+            yield class_variant(params, self.pattern.fill({}), classes, partial(_numbers, own), own, context)
+        yield from self.lacking([params for params, _ in families.values()], context)
+
+    def _classes_without_rows(self, params: Params, known: dict[str, Column], context: Context) -> dict[str, Column]:
+        """Other columns that fit the name count as classes only if their values fit as well."""
+        table, is_bare = context.table, not any(self.pattern.literals)
+        listed = listed_keys({name: (value,) for name, value in params.items()})
+        others = {
+            reading[CLASS]: table.columns[at]
+            for at in sorted(set(positions(table.header, self.pattern)) - context.taken)
+            if table.columns[at] not in known.values()
+            for reading in self.pattern.readings(table.columns[at].name, listed)[:1]
+        }
+        scores = np.array([_first_rows(column) for column in known.values()]) if others else np.zeros((1, 1))
+        are_chances, total = not ((scores < 0) | (scores > 1)).any(), scores.sum(axis=0)
+
+        def fits(values: Floats) -> bool:
+            if np.isnan(values).all():
+                return False
+            if not are_chances:
+                return not is_bare and bool((values != values.round()).any())
+            return not ((values < 0) | (total + values > 1 + ROUNDING)).any() and (
+                not is_bare or bool((values > ROUNDING).any())
+            )
+
+        return {text: column for text, column in others.items() if fits(_first_rows(column))}
+
+
+def _numbers(columns: list[Column]) -> list[Floats]:
+    return [column.numbers() for column in columns]
+
+
+def _first_rows(column: Column) -> Floats:
+    head = replace(column, cells=column.cells.head(1000))
+    try:
+        return head.numbers()
+    except InputError:
+        return np.full(len(head.cells), np.nan)

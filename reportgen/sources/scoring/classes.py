@@ -1,0 +1,95 @@
+"""A score for each class, as the classes under evaluation need them."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from reportgen.errors import InputError, listing
+from reportgen.results.model import Finding
+from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding
+from reportgen.sources.scoring.base import Context, Index, Scored, Variant
+from reportgen.sources.tables.column import Column
+from reportgen.sources.tables.vectors import is_vector, vectors_of
+from reportgen.stats.arrays import Floats
+from reportgen.values import Params, label_key
+
+ROUNDING = 0.02  # how far rounded probabilities may sum from 1
+
+
+def vector_variant(params: Params, column: Column, context: Context) -> Variant:
+    listed, table = context.entry.classes, context.table
+    if is_vector(column):
+        columns = [column]
+        names, arrays = vectors_of(column)
+    else:  # Weka spreads a distribution over a named column and unnamed ones after it
+        columns = table.with_unnamed_after(column)
+        names, arrays = (), [each.numbers() for each in columns]
+    if len(arrays) == 1 and not names:
+        return Variant(params, column.name, lambda rows, _: Scored([arrays[0][rows]]), columns)
+    classes = names or listed or _implied_classes(len(arrays), context)
+    if len(classes) != len(arrays):
+        told = f"`classes` lists {len(classes)}" if classes else f"the labels are {listing(context.labels.values())}"
+        cause = f"column {column.name!r} holds {len(arrays)} scores to a row, and {told}"
+        raise InputError(table.file, cause, "List under `classes` the class of each score, in their order.")
+    return class_variant(params, column.name, classes, lambda: arrays, columns, context)
+
+
+def _implied_classes(width: int, context: Context) -> tuple[str, ...]:
+    """Labels that are their own positions in the vector."""
+    labels = context.labels
+    for yes, no in OBVIOUS_PAIRS:
+        if width == 2 and labels.keys() == {yes, no}:
+            return labels[no], labels[yes]
+    is_position = 0 in labels and all(key in range(width) for key in labels)
+    return tuple(map(str, range(width))) if is_position else ()
+
+
+def class_variant(
+    params: Params,
+    name: str,
+    classes: tuple[str, ...],
+    read: Callable[[], Sequence[Floats]],
+    columns: Sequence[Column],
+    context: Context,
+) -> Variant:
+    @cache
+    def arranged(coding: Coding) -> Scored:
+        arrays = _softmax(read()) if context.entry.softmax else read()
+        by_key = dict(zip(map(label_key, classes), arrays, strict=True))
+        wanted = [key for key, code in coding.codes.items() if coding.is_several or code == POSITIVE]
+        if unscored := [key for key in wanted if key not in by_key]:
+            cause = f"there is no score for the class {listing(unscored)}, only for {listing(classes)}"
+            raise InputError(context.table.file, cause, "Spell the classes like the labels.")
+        scores = [by_key[key] for key in wanted]
+        if coding.is_several:
+            return Scored(scores)
+        if len(arrays) == 2 and len(scores) == 1 and not _have_a_constant_sum(arrays):
+            # As logits they rank by their difference, and the positive's own may rank quite otherwise.
+            other = next(array for array in arrays if array is not scores[0])
+            text = f"The two classes’ scores are not probabilities, so the score is that of {coding.classes[0]} "
+            with np.errstate(invalid="ignore"):
+                return Scored([scores[0].astype(float) - other], Finding("derived_score", text + "less the other’s."))
+        if len(scores) > 1:
+            text = f"The score is the sum of the scores for {coding.classes[0]}."
+            return Scored([np.sum(scores, axis=0)], Finding("derived_score", text))
+        return Scored(scores)
+
+    def score(rows: Index, coding: Coding) -> Scored:
+        whole = arranged(coding)
+        return Scored([scores[rows] for scores in whole.scores], whole.note)
+
+    return Variant(params, name, score, columns, classes)
+
+
+def _have_a_constant_sum(arrays: Sequence[Floats]) -> bool:
+    with np.errstate(invalid="ignore"):
+        sums = np.sum(arrays, axis=0)
+        sums = sums[~np.isnan(sums)]
+        return not len(sums) or bool(np.ptp(sums) <= 2 * ROUNDING * abs(sums).max())
+
+
+def _softmax(logits: Sequence[Floats]) -> list[Floats]:
+    with np.errstate(invalid="ignore"):
+        raised = np.exp(np.array(logits, float) - np.max(logits, axis=0))
+    return list(raised / raised.sum(axis=0))

@@ -1,0 +1,72 @@
+"""Columns whose cells each hold a score for every class."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.sources.tables.column import Column
+from reportgen.stats.arrays import Floats
+
+_SPARK_FIELDS = {"type", "size", "indices", "values"}
+
+
+def is_vector(column: Column) -> bool:
+    cells = column.cells
+    if cells.dtype != pl.String:
+        return cells.dtype.is_nested()
+    return any(cell.lstrip().startswith("[") for cell in cells.head(20) if cell)
+
+
+def vectors_of(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
+    """The scores at each position, and their classes where the cells name them."""
+    cells = column.cells
+    if cells.dtype == pl.String:  # as Python or NumPy prints them
+        cells = cells.str.replace_all(r"np\.float\d+", "").str.extract_all(r"[^\s,;\[\]()]+")
+    if isinstance(cells.dtype, pl.Struct):
+        if set(cells.struct.fields) == _SPARK_FIELDS:
+            return (), _spark(column)
+        return tuple(cells.struct.fields), [replace(column, cells=each).numbers() for each in cells.struct.unnest()]
+    if isinstance(cells.dtype, pl.List) and isinstance(cells.dtype.inner, pl.Struct):
+        return _labelled(column)
+    if isinstance(cells.dtype, pl.List):
+        cells = cells.list.to_array(_width(column, cells.list.len()))
+    width = cells.dtype.size if isinstance(cells.dtype, pl.Array) else 0
+    if cells.dtype.is_nested() and cells.arr.first().dtype.is_float() and not cells.has_nulls():
+        return (), list(np.ascontiguousarray(cells.to_numpy().T))
+    return (), [replace(column, cells=cells.arr.get(at)).numbers() for at in range(width)]
+
+
+def _width(column: Column, lengths: pl.Series) -> int:
+    width = int(lengths.drop_nulls().mode().max() or 0)  # type: ignore[arg-type]
+    if len(odd := (lengths != width).arg_true()):
+        cause = f"column {column.name!r} has {lengths[odd[0]]} scores here and {width} in other rows"
+        raise column.error(odd[0], cause, "Give every row a score for each class.")
+    return width
+
+
+def _spark(column: Column) -> list[Floats]:
+    """Type 1 is dense. Type 0 is sparse: it lists its size, and the places of the values that are not zero."""
+    vectors = column.cells.struct.unnest().cast({"indices": pl.List(pl.Int64), "size": pl.Int64})
+    values, is_dense = pl.col("values"), pl.col("type") == 1
+    width = _width(column, vectors.select(pl.when(is_dense).then(values.list.len()).otherwise("size")).to_series())
+    places = pl.when(is_dense).then(pl.int_ranges(values.list.len())).otherwise("indices")
+    entries = vectors.with_row_index().select("index", values, place=places).explode("values", "place").drop_nulls()
+    matrix = np.zeros((width, len(vectors)))
+    matrix[entries["place"], entries["index"]] = entries["values"]
+    matrix[:, vectors["type"].is_null().to_numpy()] = np.nan
+    return list(matrix)
+
+
+def _labelled(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
+    """Lists of {label, score} in any order, as Hugging Face's pipelines give."""
+    entries = column.cells.rename("entry").to_frame().with_row_index().explode("entry").drop_nulls().unnest("entry")
+    if not {"label", "score"} <= set(entries.columns):
+        cause = f"the entries in column {column.name!r} have no `label` and `score`"
+        raise InputError(column.places.file, cause, "Save a plain list of scores instead.")
+    labels = entries["label"].cast(pl.String).fill_null("")
+    classes = labels.unique().sort()
+    matrix = np.full((len(classes), len(column.cells)), np.nan)
+    matrix[classes.search_sorted(labels), entries["index"]] = entries["score"].cast(pl.Float64, strict=False)
+    return tuple(classes), list(matrix)

@@ -1,0 +1,58 @@
+"""One class against the rest. A twin, a fold and a slice are just more of these."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from reportgen.lazy import lazy
+from reportgen.stats.arrays import Bools, Floats, Ints, run_starts
+from reportgen.stats.curve import Curve
+from reportgen.stats.metrics import Counts
+from reportgen.stats.point import Cutoff
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    positive: Bools
+    scores: Floats
+    weights: Floats | None = None
+    lower: bool = False
+
+    def take(self, rows: Ints) -> Self:
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, positive=self.positive[rows], scores=self.scores[rows], weights=weights)
+
+    @lazy
+    def curve(self) -> Curve:
+        return Curve.of(self.positive, self.scores, self.weights, self.lower)
+
+    @lazy
+    def has_both_classes(self) -> bool:
+        return bool(self.positive.any() and not self.positive.all())
+
+    @property
+    def mass(self) -> Floats:
+        """Each row's weight."""
+        return np.ones(len(self.positive)) if self.weights is None else self.weights
+
+    def counts(self, cutoff: Cutoff) -> Counts:
+        flagged, positive = cutoff.flags(self.scores), self.positive
+        masks = (flagged & positive, flagged & ~positive, positive, ~positive)
+        return Counts(*(np.count_nonzero(mask) if self.weights is None else self.weights[mask].sum() for mask in masks))
+
+    @lazy
+    def _ranks(self) -> Ints:
+        """Each row's place among the distinct scores, from the least positive."""
+        order = self.scores.argsort()
+        ascending = run_starts(self.scores[order]).cumsum()
+        ranks = np.empty_like(order)
+        ranks[order] = ascending[-1] - ascending if self.lower else ascending - 1
+        return ranks
+
+    def share_below(self, mass: Floats) -> Floats:
+        """For each row, the share of `mass` that it outranks. A tie counts half."""
+        at_rank = np.bincount(self._ranks, mass)
+        up_to = at_rank.cumsum()
+        shares: Floats = ((up_to - at_rank / 2) / up_to[-1])[self._ranks]
+        return shares
