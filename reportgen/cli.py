@@ -1,6 +1,7 @@
 """The command line. Heavy libraries are imported inside the commands, so that --help is instant."""
 
 import io
+import json
 import os
 import sys
 from importlib.resources import files
@@ -62,6 +63,37 @@ def demo(name: Annotated[str, typer.Argument(help="Which shipped config to run."
     if name not in shipped:
         raise InputError("demo", f"there is no demo {name!r}", suggestion(name, shipped))
     run(shipped[name], out or Path("reports", name))
+
+
+@app.command()
+def init(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Prediction files, or their folder.")],
+    label: Annotated[str | None, typer.Option(metavar="COL", help="The column of true classes.")] = None,
+    score: Annotated[str | None, typer.Option(metavar="COL", help="The column of scores, or several: a,b.")] = None,
+    positive: Annotated[str | None, typer.Option(metavar="VALUE", help="The label to catch.")] = None,
+    out: Annotated[Path, typer.Option("-o", "--out", help="The config to write.")] = Path("report.yaml"),
+) -> None:
+    """Look at prediction files and write a config for them."""
+    from reportgen.drafting.draft import Hints, write_draft
+
+    print(write_draft(paths, Hints(label, score, positive), out), file=sys.stderr)
+    print(out)
+
+
+@app.command()
+def check(config: Annotated[Path, typer.Argument(help="The YAML config.")]) -> None:
+    """List a config's settings, files and columns, and compute nothing."""
+    from reportgen.runs.check import check_config
+
+    print(*check_config(config), sep="\n")
+
+
+@app.command()
+def schema() -> None:
+    """Print the config's JSON Schema, for completion in editors."""
+    from reportgen.config.model import Config
+
+    print(json.dumps(Config.model_json_schema(), indent=1))
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 from itertools import product
 
 import numpy as np
-from helpers import config, sweep, write
+from helpers import classified, config, sweep, write
 
 
 def _columns(scores, y, pattern="s_{n}", names=None, predictions=None, **keys):
@@ -98,6 +98,16 @@ def swept_answers():
     }
     write("p.csv", {"y": y} | answers)
     return config(predictions={"score": None, "predicted": "{model}_{cut}"})
+
+
+def thirty_classes():
+    y, _ = classified(30, 1, rows=3000)
+    names = np.array([f"species {number}" for number in range(30)])
+    write(
+        "p.parquet",
+        {"y": names[y]} | {f"s_{n}": classified(30, skill, rows=3000)[1] for n, skill in enumerate([1.5, 2, 2.3])},
+    )
+    return config("p.parquet", {"score": "s_{n}", "classes": names.tolist()})
 
 
 AWKWARD = {

@@ -4,6 +4,11 @@ import json
 import math
 import operator
 import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -62,6 +67,43 @@ def sweep(skills, rows=400, share=0.3, seed=0):
     rng = np.random.default_rng(seed)
     y = (rng.random(rows) < share).astype(int)
     return y, [skill * y + rng.normal(size=rows) for skill in skills]
+
+
+def classified(classes, skill, rows=400, seed=0):
+    """Labels from 0, of unequal frequency, and a probability for each class."""
+    rng = np.random.default_rng(seed)
+    y = np.r_[np.arange(classes), (rng.random(rows - classes) ** 1.5 * classes).astype(int)]
+    raised = np.exp(rng.normal(size=(rows, classes)) + skill * np.eye(classes)[y])
+    return y, raised / raised.sum(axis=1, keepdims=True)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port=None, **environment):
+    """Runs a process, and all that it starts, for the length of the block. Waits until it listens on `port`."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(
+        list(map(str, command)), env=os.environ | environment, start_new_session=True, **quiet
+    ) as process:
+        try:
+            deadline = time.monotonic() + 120
+            while port and not _listens(port):
+                assert process.poll() is None, "the server stopped"
+                assert time.monotonic() < deadline, "the server did not start"
+                time.sleep(0.1)
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def kinds(results):

@@ -32,3 +32,31 @@ def test_areas_and_best_points(name, rule):
         assert setting["auc"]["value"] == pytest.approx(marker["auc"], abs=1e-12)
         assert setting["average_precision"]["value"] == pytest.approx(marker["average_precision"], abs=1e-12)
         assert cells(setting["best"]) in map(cells, marker[rule])
+
+
+def test_the_folds_of_rocr_hiv():
+    results, expected = evaluated("rocr_hiv", predictions={"fold": "fold", "id": "id"})
+    for setting, marker in zip(results["settings"], expected["markers"].values(), strict=True):
+        assert setting["auc"]["value"] == pytest.approx(marker["auc"], abs=1e-12)
+        folds = {name: fold["auc"]["value"] for name, fold in setting["folds"].items()}
+        assert folds == pytest.approx(
+            {name: each["auc"] for name, each in marker["by_group"]["groups"].items()}, abs=1e-12
+        )
+
+
+def test_the_four_classes_of_hpc_cv():
+    path, expected = reference("hpc_cv")
+    config = {"predictions": {"path": path, "label": "obs", "score": "{class}", "fold": "Resample"}}
+    (setting,) = reportgen.evaluate(config).to_dict()["settings"]
+    for ours, theirs in {
+        "auc": "macro_auc",
+        "auc_weighted": "weighted_macro_auc",
+        "auc_hand_till": "hand_till_auc",
+    }.items():
+        assert setting[ours]["value"] == pytest.approx(expected[theirs], abs=1e-12)
+    for name, each in expected["one_vs_rest"].items():
+        for area in ("auc", "average_precision"):
+            assert setting["classes"][name][area]["value"] == pytest.approx(each[area], abs=1e-12)
+    assert setting["confusion"] == {"labels": expected["classes"], "counts": expected["confusion"]["counts"]}
+    folds = {name: fold["auc"]["value"] for name, fold in setting["folds"].items()}
+    assert folds == pytest.approx(expected["per_fold_macro_auc"], abs=1e-12)

@@ -1,0 +1,1 @@
+"""`reportgen init`: looks at prediction files and drafts a config for them."""

@@ -1,0 +1,145 @@
+"""Puts the findings together as a short, commented config, and makes sure that it runs."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.document import parse_yaml
+from reportgen.config.load import Origin
+from reportgen.config.model import Config
+from reportgen.config.predictions import Predictions
+from reportgen.drafting import roles
+from reportgen.drafting.names import literal
+from reportgen.drafting.profile import Profile, profiles_of
+from reportgen.drafting.survey import Survey, survey, table_of
+from reportgen.errors import InputError, ReportgenError, listing
+from reportgen.sources.patterns import Pattern
+from reportgen.sources.plan import plan_of
+from reportgen.sources.tables.formats import UNNAMED_ARRAY
+from reportgen.values import folded, is_repeat
+
+_ADVICE = """
+recommend:
+  by: corner_distance  # Or f1, youden, recall, cost, ...
+  # subject_to: ["precision >= 0.5"]
+"""
+
+
+@dataclass(frozen=True)
+class Hints:
+    label: str | None = None
+    score: str | None = None
+    positive: str | None = None
+
+
+def write_draft(paths: Sequence[Path], hints: Hints, out: Path) -> str:
+    if out.exists():
+        raise InputError(str(out), "this file exists, and init never overwrites", "Choose another name with -o.")
+    folder = out.absolute().parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        text = _as_yaml(*_drafted(survey(paths, folder), hints))
+        _try_out(text, folder)
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise ReportgenError(f"{error.filename}: {error.strerror}. Nothing was written.") from None
+    return text
+
+
+def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The grid, and the entry of `predictions`."""
+    file = found.files[0].name
+    profiles = profiles_of(table_of(found.files[0]))
+    label, labels_from, theirs = _label(found, profiles, hints)
+    free = [each for each in profiles if each is not label]
+    fold = roles.fold_of(free)
+    free = [each for each in free if each is not fold]
+    shared = [each for each in free if folded(each.name) in {folded(other.name) for other in theirs}]
+    joined_by = (
+        (roles.id_of(shared, []) or next((each for each in shared if not each.is_fractional), None)) if theirs else None
+    )
+    stacked = [] if theirs else roles.stacked_of(label, free)
+    id_column = joined_by if theirs else roles.id_of(free, [*stacked, *filter(None, [fold])])
+    free = [each for each in free if each not in (id_column, *stacked)]
+
+    names = Pattern.parse(found.keys.get("path", ""), is_path=True).names
+    grid: dict[str, Any] = {each.name: "auto" for each in stacked}
+    if hints.score is None:
+        scores = roles.score_keys(label, free, file, [*names, *grid])
+    elif "{" in hints.score or "," not in hints.score:
+        scores = {
+            "score": hints.score
+            if "{" in hints.score
+            else literal(roles.named(profiles, hints.score, "--score", file).name)
+        }
+    else:
+        grid["column"] = [roles.named(profiles, name, "--score", file).name for name in hints.score.split(",")]
+        scores = {"score": "{column}"}
+    is_per_class = "{class}" in scores.get("score", "") or any(each.is_vector for each in free)
+    entry = found.keys | labels_from | {"label": label.name}
+    entry |= roles.positive_keys(label, hints.positive, is_per_class, file) | scores
+    entry |= {key: column.name for key, column in (("id", id_column), ("fold", fold)) if column}
+    if repeats := [name for name in (*names, *grid) if is_repeat(name)]:
+        entry["fold"] = repeats[0]
+    return grid, {key: value for key, value in entry.items() if value != UNNAMED_ARRAY}
+
+
+def _label(found: Survey, profiles: list[Profile], hints: Hints) -> tuple[Profile, dict[str, str], list[Profile]]:
+    """The label column and, if it is in another file, the key for that file and its columns."""
+    is_clear = any(
+        each.named(roles.CLEAR_LABEL) or each.name == hints.label for each in profiles if each.may_be_classes
+    )
+    for file in found.labels if len(found.labels) <= 3 and not is_clear else ():
+        theirs = profiles_of(table_of(file))
+        wanted = (
+            [each for each in theirs if folded(each.name) == folded(hints.label)]
+            if hints.label
+            else roles.label_candidates(theirs)
+        )
+        if len(wanted := theirs if len(theirs) == 1 and theirs[0].may_be_classes else wanted) == 1:
+            return wanted[0], {"labels_from": literal(file.name)}, theirs
+    name = found.files[0].name
+    if hints.label is not None:
+        return roles.named(profiles, hints.label, "--label", name), {}, []
+    candidates = roles.label_candidates(profiles)
+    if len(candidates) != 1:
+        among = f"it could be {listing(each.name for each in candidates or profiles)}"
+        fix = "Name it with --label. If the labels are in another file, give that file too."
+        raise InputError(name, f"cannot tell which column holds the true class: {among}", fix)
+    return candidates[0], {}, []
+
+
+def _as_yaml(grid: dict[str, Any], entry: dict[str, Any]) -> str:
+    lines = ["# Drafted by `reportgen init`. Check the guesses, then use `reportgen run`."]
+    if grid:
+        lines += [
+            "grid:  # The parameters that are not in the file names.",
+            *(f"  {_plain(name)}: {_plain(axis)}" for name, axis in grid.items()),
+        ]
+    lines.append("predictions:")
+    lines += [
+        f"  {key}: {_plain(value)}  # {Predictions.model_fields[key].description}" for key, value in entry.items()
+    ]
+    return "\n".join(lines) + "\n" + _ADVICE
+
+
+def _plain(value: Any) -> str:
+    """YAML for a value, quoted only where it must be."""
+    is_safe = isinstance(value, str) and re.fullmatch(r"[\w./][\w./{}=*-]*", value) and value.lower() != "null"
+    return value if is_safe else json.dumps(value, ensure_ascii=False)
+
+
+def _try_out(text: str, folder: Path) -> None:
+    document = parse_yaml(text, "the draft")
+    try:
+        with Origin(folder, "", document).locating():
+            (model,) = plan_of(Config.model_validate(document.data), folder)
+            model.tasks[0].open().recipes[0].sample()
+    except InputError as error:
+        raise InputError(
+            error.place, error.cause, f"{error.fix}\nNothing was written. The draft was:\n\n{text}"
+        ) from None

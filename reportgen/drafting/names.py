@@ -1,0 +1,106 @@
+"""The pattern that a set of names share, such as "depth{depth}_lr{lr}.csv"."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from reportgen.sources.patterns import Pattern
+from reportgen.values import is_number, params_key, value_of
+
+_NUMBER = r"\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
+_DATE = r"\d{4}-\d\d-\d\d"
+_SUFFIX = r"\.[A-Za-z]+(?:\.gz)?$"
+# Ways to cut a name into tokens, from fine to coarse. The first that gives every name the same shape wins.
+_TOKENISERS = [
+    re.compile(f"{_SUFFIX}|{_DATE}|{tokens}|.")
+    for tokens in (
+        rf"(?<==)-?{_NUMBER}|{_NUMBER}|[^\W\d_]+",
+        rf"-?{_NUMBER}|None|[^\W\d_]+?(?=None)|[^\W\d_]+",
+        rf"(?<==)(?:(?!{_SUFFIX})[^_,/])+|-?{_NUMBER}|[^\W\d_]+",
+        rf"{_NUMBER}|(?:(?!{_SUFFIX})[^\d/])+",
+        rf"(?:(?!{_SUFFIX})[^/])+",
+    )
+]
+_FILLER = {
+    "pred",
+    "preds",
+    "prediction",
+    "predictions",
+    "score",
+    "scores",
+    "result",
+    "results",
+    "out",
+    "output",
+    "runs",
+    "test",
+    "val",
+    "y",
+    "p",
+}
+
+
+def shared_pattern(names: Sequence[str], is_path: bool, taken: Sequence[str] = ()) -> str | None:
+    """A pattern that reads each name in just one way, and no two alike."""
+    for tokeniser in _TOKENISERS:
+        rows = [tokeniser.findall(name) for name in names]
+        if len(set(map(len, rows))) == 1 and _tells_apart(text := _pattern(rows, list(taken)), names, is_path):
+            return text
+    return None
+
+
+def literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _pattern(rows: list[list[str]], used: list[str]) -> str:
+    text = since_field = ""
+    fields: dict[tuple[str, ...], str] = {}
+    for tokens in zip(*rows, strict=True):
+        if len(set(tokens)) == 1:
+            text, since_field = text + literal(tokens[0]), since_field + tokens[0]
+            continue
+        head, values, tail = _trimmed(tokens)
+        if values not in fields:  # the same values again, as in a folder and its file, are the same parameter
+            fields[values] = _unused(_field_name(since_field + head, values), used)
+        text, since_field = f"{text}{literal(head)}{{{fields[values]}}}{literal(tail)}", tail
+    return text
+
+
+def _trimmed(tokens: tuple[str, ...]) -> tuple[str, tuple[str, ...], str]:
+    """The tokens less the whole words that they all begin or end with."""
+    head = re.sub(r"[^_ =,]*$", "", commonprefix(tokens))
+    tail = re.sub(r"^[^_ ,]*", "", commonprefix([token[len(head) :][::-1] for token in tokens])[::-1])
+    return head, tuple(token[len(head) : len(token) - len(tail)] for token in tokens), tail
+
+
+def _field_name(before: str, values: Sequence[str]) -> str:
+    """From the words just before the value."""
+    if all(re.fullmatch(_DATE, value) for value in values):
+        return "date"
+    words = [word for word in re.findall(r"[^\W\d_]+", re.split(r"[/,]|\d", before)[-1]) if word.lower() not in _FILLER]
+    is_numeric = any(is_number(value_of(value)) for value in values)
+    follows_a_value = before[:1] in "_-"  # as "kernel" does in C1_kernel_rbf
+    if words and (is_numeric or before.endswith("=") or follows_a_value):
+        is_compound = len(words) > 1 and (
+            words[-2] in ("n", "max", "min", "num") or words[-1] in ("rate", "size", "decay", "state")
+        )
+        return "_".join(words[-2:] if is_compound else words[-1:])
+    return "run" if is_numeric else "model"
+
+
+def _unused(name: str, used: list[str]) -> str:
+    unused = next(
+        each for each in (name, *(f"{name}{number}" for number in range(2, 200))) if each not in (*used, "class")
+    )
+    used.append(unused)
+    return unused
+
+
+def _tells_apart(text: str, names: Sequence[str], is_path: bool) -> bool:
+    pattern = Pattern.parse(text, is_path)
+    readings = [pattern.readings(name, {}) for name in names]
+    keys = {
+        params_key({name: value_of(value) for name, value in each[0].items()}) for each in readings if len(each) == 1
+    }
+    return len(keys) == len(names)

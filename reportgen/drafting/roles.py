@@ -1,0 +1,158 @@
+"""Which column is the label, the score, the id and the fold, going by their names and their values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.drafting.names import literal, shared_pattern
+from reportgen.drafting.profile import Profile, combined
+from reportgen.errors import InputError, listing
+from reportgen.sources.labels import OBVIOUS_PAIRS
+from reportgen.values import folded, label_key, value_of
+
+CLEAR_LABEL = r"y_true|true_?(label|class|y)s?|(ground_?)?truth|actual\w*|obs(erved)?|gold|gt|y_(test|val|valid)"
+_LABEL = (CLEAR_LABEL, r"targets?|y|outcome|response", r"labels?|class")
+_ANSWER = r"(\w+_)?(pred|predict|predicted|predictions?|hat)(_?(label|class))?|y_?hat|label"
+_SCORE = r"(\w+_)?(scores?|probs?|probas?|probabilit(y|ies)|logits?|preds?|predictions?|confidence|risk|p)(_\w+)?"
+_FOLD = r"(cv_?|k_?)?fold(_?(id|idx|index))?|resample|cv"
+_ID = r"(\w+_)?(id|uuid|key)|(row|case|sample)_?(id|index|number)?|index|idx|inst|day|date"
+_SETTING = r"model(_name)?|config|setting|method|classifier|estimator|algorithm|run(_id|_name)?|variant"
+
+
+def named(profiles: Sequence[Profile], name: str, flag: str, file: str) -> Profile:
+    for profile in sorted(profiles, key=lambda each: each.name != name):
+        if folded(profile.name) == folded(name):
+            return profile
+    cause = f"no column {name!r}; the columns are {listing(each.name for each in profiles)}"
+    raise InputError(file, cause, f"Name one of them with {flag}.")
+
+
+def label_candidates(profiles: Sequence[Profile]) -> list[Profile]:
+    """The likeliest columns of true classes: by name, else by having a score for each value, else by being binary."""
+    possible = [each for each in profiles if each.may_be_classes and not each.named(_FOLD)]
+    unnamed = [each for each in possible if not each.named(_ANSWER)]
+    tiers = (
+        *([each for each in possible if each.named(pattern)] for pattern in _LABEL),
+        [each for each in unnamed if class_pattern(each, profiles)],
+        [each for each in unnamed if len(each.values) == 2],
+    )
+    return next(filter(None, tiers), [])
+
+
+def class_pattern(label: Profile, profiles: Sequence[Profile]) -> str | None:
+    """Such as "p_{class}", if there is such a column of numbers for every class."""
+    numeric = {folded(each.name) for each in profiles if each.numbers is not None and each is not label}
+    first, *rest = (str(value_of(text) or text).removesuffix(".0") for text in label.values.values())
+    for profile in profiles:
+        head, found, tail = profile.name.lower().rpartition(first.lower())
+        if found and all(folded(head + name + tail) in numeric for name in (first, *rest)):
+            return (
+                f"{literal(profile.name[: len(head)])}{{class}}{literal(profile.name[len(profile.name) - len(tail) :])}"
+            )
+    return None
+
+
+def score_keys(label: Profile, free: Sequence[Profile], file: str, taken: Sequence[str]) -> dict[str, Any]:
+    """The keys that give the scores. `free` are the columns with no other role."""
+    if pattern := class_pattern(label, free):
+        return {"score": pattern}
+    if vectors := [each for each in free if each.is_vector]:
+        return {"score": literal(min(vectors, key=lambda each: "prob" not in each.plain_name).name)}
+    numeric = [each for each in free if each.numbers is not None and each.distinct > 2 and not each.named(_ID)]
+    scores = (
+        [each for each in numeric if each.named(_SCORE)] or [each for each in numeric if each.is_fractional] or numeric
+    )
+    answers = [each for each in free if each.may_be_classes and each.values.keys() <= label.values.keys()]
+    answers = [each for each in answers if each.named(_ANSWER)] or answers
+    if len(scores) == 1:
+        if answers and _is_confidence(scores[0], answers[0]):
+            return {"predicted": literal(answers[0].name), "confidence": literal(scores[0].name)}
+        return {"score": literal(scores[0].name)}
+    key, columns = ("score", scores) if scores else ("predicted", answers)
+    if len(columns) == 1:
+        return {key: literal(columns[0].name)}
+    pattern = shared_pattern([each.name for each in columns], is_path=False, taken=taken) if columns else None
+    if pattern and not (pattern.startswith("{") and pattern.endswith("}") and pattern.count("{") == 1):
+        return {key: pattern}
+    found = f"it could be {listing(each.name for each in columns)}" if columns else "no column holds numbers"
+    raise InputError(
+        file, f"cannot tell which column is the score: {found}", "Name it with --score, or several as --score a,b."
+    )
+
+
+def _is_confidence(score: Profile, answer: Profile) -> bool:
+    """A class's own score parts the two answers; the winning class's is high under both."""
+    numbers = score.numbers
+    if numbers is None or not ((numbers >= 0) & (numbers <= 1)).all():
+        return False
+    return bool((numbers >= 0.5 if len(answer.values) == 2 else numbers >= 0).all())
+
+
+def positive_keys(label: Profile, given: str | None, is_per_class: bool, file: str) -> dict[str, Any]:
+    values = label.values
+    if given is not None:
+        if label_key(given) not in values:
+            raise InputError(
+                file, f"column {label.name!r} holds {listing(values.values())}, not {given!r}", "Mend --positive."
+            )
+        return {"positive": given} | ({"negative": "rest"} if len(values) > 2 else {})
+    if any(values.keys() == set(pair) for pair in OBVIOUS_PAIRS) or (is_per_class and len(values) > 2):
+        return {}
+    cause = f"cannot tell which class is positive: column {label.name!r} holds {listing(values.values())}"
+    raise InputError(file, cause, "Name the one to catch with --positive.")
+
+
+def fold_of(profiles: Sequence[Profile]) -> Profile | None:
+    def is_fold(profile: Profile) -> bool:
+        texts = [text.lower() for text in profile.values.values()]
+        return len(texts) > 1 and (
+            profile.named(_FOLD) or all(text.startswith(("fold", "resample", "boot")) for text in texts)
+        )
+
+    return next(filter(is_fold, profiles), None)
+
+
+def stacked_of(label: Profile, profiles: Sequence[Profile]) -> list[Profile]:
+    """The fewest columns that part the table into settings, each with the same labels."""
+    rows = len(label.codes)
+
+    def totals(codes: np.ndarray) -> np.ndarray:
+        return np.bincount(codes * label.distinct + label.codes, minlength=(codes.max() + 1) * label.distinct).reshape(
+            -1, label.distinct
+        )
+
+    def is_balanced(profile: Profile) -> bool:
+        found = totals(profile.codes)
+        return bool((found * rows == found.sum(axis=1, keepdims=True) * found.sum(axis=0)).all())
+
+    candidates = [
+        each
+        for each in profiles
+        if 1 < each.distinct <= rows / 4 and each.distinct * label.distinct < 1e7 and is_balanced(each)
+    ]
+    for profile in sorted(candidates, key=lambda each: -each.distinct):
+        rest = [each for each in candidates if each is not profile]
+        if combined(rest, rows).max() == combined(candidates, rows).max():  # it only names the others' combinations
+            candidates = rest
+    codes = combined(candidates, rows)
+    if not candidates or len(np.unique(totals(codes), axis=0)) > 1:
+        return []
+    sequences = label.codes[codes.argsort(kind="stable")].reshape(codes.max() + 1, -1)
+    repeats = (sequences == sequences[0]).all() or any(
+        each.named(_ID) and each.distinct <= rows / 2 for each in profiles
+    )
+    return candidates if repeats or any(each.named(_SETTING) for each in candidates) else []
+
+
+def id_of(profiles: Sequence[Profile], within: Sequence[Profile]) -> Profile | None:
+    """A column named like an id that never repeats within a setting and fold."""
+    for profile in profiles:
+        rows = len(profile.codes)
+        if (
+            profile.named(_ID)
+            and not profile.column.cells.has_nulls()
+            and combined([*within, profile], rows).max() == rows - 1
+        ):
+            return profile
+    return None

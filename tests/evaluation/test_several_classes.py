@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from helpers import aucs, brute_force_best, cells, classified, config, kinds, write
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+import reportgen
+
+PETS = "y,p_dog,p_cat,p_ant\ndog,.6,.3,.1\ncat,.2,.5,.3\nant,.1,.2,.7\ndog,.3,.4,.3\ncat,.4,.35,.25\nant,.2,.3,.5\n"
+PER_CLASS = {"score": "p_{class}"}
+
+
+def test_class_columns_are_matched_by_name(run):
+    write("p.csv", PETS)
+    (setting,) = run(config(predictions=PER_CLASS)).results["settings"]
+    assert {name: each["auc"]["value"] for name, each in setting["classes"].items()} == {
+        "dog": 7 / 8,
+        "cat": 7 / 8,
+        "ant": 1,
+    }
+    assert (setting["auc"]["value"], setting["best"]) == (pytest.approx(11 / 12), None)
+    assert aucs(run(config(predictions=PER_CLASS | {"positive": "cat"})).results) == [7 / 8]
+
+
+def test_a_class_with_no_rows_is_named_and_one_with_no_score_is_an_error(run):
+    write("p.csv", "".join(line for line in PETS.splitlines(True) if not line.startswith("ant")))
+    results = run(config(predictions=PER_CLASS), formats="json,html").results
+    assert (aucs(results), "empty_class" in kinds(results)) == ([0.75], True)
+    write("p.csv", PETS + "eel,.1,.1,.8\n")
+    run(config(predictions=PER_CLASS)).fails_with("no score for the class 'eel'")
+
+
+def test_the_measures_match_scikit_learn_and_the_best_mean_wins():
+    y, weak = classified(4, 1)
+    _, strong = classified(4, 2)
+    results = reportgen.evaluate_scores(y, {"weak": weak, "strong": strong}, by="f1").to_dict()
+    setting, chosen = results["settings"][1], results["recommendation"]
+    for key, kind, mean in (
+        ("auc", "ovr", "macro"),
+        ("auc_weighted", "ovr", "weighted"),
+        ("auc_hand_till", "ovo", "macro"),
+    ):
+        assert setting[key]["value"] == pytest.approx(roc_auc_score(y, strong, multi_class=kind, average=mean))
+    assert setting["confusion"]["counts"] == confusion_matrix(y, strong.argmax(axis=1)).tolist()
+    assert (chosen["params"], chosen["point"]) == ({"model": "strong"}, None)
+    for code in range(4):
+        assert cells(chosen["classes"][str(code)]) == brute_force_best(y == code, strong[:, code], "f1")
+
+
+def test_conditions_hold_for_every_class():
+    y, scores = classified(3, 3)
+    scores[:, 2] = np.random.default_rng(0).random(len(y))
+    results = reportgen.evaluate_scores(y, scores, subject_to=["recall >= 0.7", "fpr <= 0.3"]).to_dict()
+    assert results["recommendation"]["status"] == "infeasible"
+
+
+def test_the_order_of_a_vector_is_never_guessed():
+    y, scores = classified(3, 2)
+    names = np.array(["dog", "cat", "ant"])
+    with pytest.raises(reportgen.InputError, match="`classes`"):
+        reportgen.evaluate_scores(names[y], scores)
+    expected = [pytest.approx(roc_auc_score(y, scores, multi_class="ovr"))]
+    assert aucs(reportgen.evaluate_scores(names[y], scores, classes=names).to_dict()) == expected
+    logits = np.log(scores) + np.arange(len(y))[:, None]
+    assert aucs(reportgen.evaluate_scores(y, logits, softmax=True).to_dict()) == expected
+
+
+def test_of_many_classes_only_the_weakest_are_drawn():
+    y, scores = classified(150, 3, rows=3000)
+    (path,) = reportgen.render(reportgen.evaluate_scores(y, scores), "out", ["html"])
+    page = path.read_text()
+    assert (page.count("against the rest</p>"), "The pairs most confused" in page) == (6, True)
+
+
+def test_the_digits_demo(cli):
+    results = cli("demo", "digits", "--out", "out").results
+    assert (len(results["settings"]), results["recommendation"]["params"]) == (12, {"trees": 50, "depth": 8})
