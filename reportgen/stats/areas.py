@@ -1,35 +1,69 @@
 """Measures of a whole curve, from one pass over its steps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.stats.curve import Curve, Ladder, Steps
+from reportgen.stats.metrics import METRIC, Counts, Metric, Stakes
 
 
 @dataclass(frozen=True)
 class Areas:
     auc: float
     average_precision: float
+    partial_auc: float
+    variance: float | None  # DeLong's, of the AUC, if the rows are independent and unweighted
     cubed_ties: float  # the sum of t³ over the groups of t equal scores, for the chance test
 
 
 def auc_of(curve: Curve) -> float:
-    return _auc(curve, sum(map(_lost_duels, curve.steps())))
+    return _auc(curve, sum(_lost_duels(steps) for steps in curve.steps()))
 
 
-def areas_of(curve: Curve) -> Areas:
-    lost = precision = shared_ties = 0.0
+def areas_of(curve: Curve, stakes: Stakes, partial_fpr: float) -> Areas:
+    positives, negatives = curve.pos.total, curve.neg.total
+    lost = precision = partial = pos_squares = neg_squares = shared_ties = 0.0
     for steps in curve.steps():
-        rise, tied = steps.tp - steps.tp_before, steps.fp - steps.fp_before
+        rise, outranked = steps.tp - steps.tp_before, (steps.fp + steps.fp_before) / 2
         lost += _lost_duels(steps)
-        precision += float(rise @ (steps.tp / (steps.tp + steps.fp)))
-        shared_ties += 3 * float((rise * tied) @ (rise + tied))
+        precision += float(rise @ METRIC["precision"].of(Counts(steps.tp, steps.fp, positives, negatives), stakes))
+        partial += _area_up_to(steps, partial_fpr * negatives)
+        # Each row's placement is the part of the other class that it loses to. These sum its square.
+        pos_squares += float(rise @ outranked**2)
+        neg_squares += float((rise * (2 * positives - steps.tp - steps.tp_before)) @ steps.fp_before)
+        if steps.fp is not steps.fp_before:
+            tied = steps.fp - steps.fp_before
+            neg_squares += float(tied @ ((positives - steps.tp + rise / 2) ** 2 - (positives - steps.tp) ** 2))
+            shared_ties += 3 * float((rise * tied) @ (rise + tied))
+    duels, variance = positives * negatives, None
+    if min(positives, negatives) > 1:
+        pos_spread = (pos_squares - lost**2 / positives) / negatives**2 / (positives - 1)
+        neg_spread = (neg_squares - lost**2 / negatives) / positives**2 / (negatives - 1)
+        variance = pos_spread / positives + neg_spread / negatives
     return Areas(
         auc=_auc(curve, lost),
-        average_precision=min(precision / curve.pos.total, 1.0),
+        average_precision=min(precision / positives, 1.0),
+        partial_auc=partial / duels,
+        variance=variance,
         cubed_ties=shared_ties + _cubed_ties(curve.pos) + _cubed_ties(curve.neg),
     )
+
+
+def standardised(partial_auc: float, partial_fpr: float) -> float:
+    """McClish's scale, on which 0.5 is a coin flip and 1 is perfect."""
+    chance = partial_fpr**2 / 2
+    return (1 + (partial_auc - chance) / (partial_fpr - chance)) / 2
+
+
+def peaks_of(curve: Curve, metrics: Sequence[Metric], stakes: Stakes) -> list[float]:
+    """The best merit under each metric. For those that reward a catch, it lies at the top of a step."""
+    found = [
+        [metric.sign * metric.of(counts, stakes) for metric in metrics]
+        for counts in (Counts(steps.tp, steps.fp, curve.pos.total, curve.neg.total) for steps in curve.steps())
+    ]
+    return [max(float(np.fmax.reduce(chunk[at], initial=-np.inf)) for chunk in found) for at in range(len(metrics))]
 
 
 def _lost_duels(steps: Steps) -> float:
@@ -40,6 +74,18 @@ def _lost_duels(steps: Steps) -> float:
 def _auc(curve: Curve, lost: float) -> float:
     duels = curve.pos.total * curve.neg.total
     return max((duels - lost) / duels, 0.0)
+
+
+def _area_up_to(steps: Steps, limit: float) -> float:
+    """The area under these steps while no more than `limit` negatives are flagged."""
+    whole = len(steps.fp) - int(steps.fp[::-1].searchsorted(limit, "right"))
+    tp_before, tp, fp_before, fp = (each[whole:] for each in steps)
+    area = float((tp - tp_before) @ (limit - (fp + fp_before) / 2))
+    if whole:
+        tp_before, tp, fp_before, fp = (each[whole - 1] for each in steps)
+        if fp_before < limit:  # a tie that slopes across the limit
+            area += float((tp - tp_before) * (limit - fp_before) ** 2 / (2 * (fp - fp_before)))
+    return area
 
 
 def _cubed_ties(ladder: Ladder) -> float:

@@ -46,6 +46,14 @@ class Stakes:
     beta: float = 1.0
     cost_fp: float = 1.0
     cost_fn: float = 1.0
+    prevalence: float | None = None
+
+    def in_use(self, counts: Counts) -> Counts:
+        """The counts as they would be at the prevalence."""
+        if self.prevalence is None:
+            return counts
+        positives, negatives = self.prevalence * counts.total, (1 - self.prevalence) * counts.total
+        return Counts(counts.tpr * positives, counts.fpr * negatives, positives, negatives)
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,7 @@ class Metric:
     def of(self, counts: Counts, stakes: Stakes) -> Floats:
         """The metric at each confusion matrix; NaN where it divides by zero."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            values: Floats = self.compute(counts, stakes)
+            values: Floats = self.compute(stakes.in_use(counts), stakes)
         return values
 
     def show(self, value: float | None, digits: int = 1) -> str:
@@ -165,8 +173,9 @@ AREAS = {"auc": "AUC", "average_precision": "average precision"}
 
 def all_metrics(counts: Counts, stakes: Stakes) -> dict[str, float | None]:
     """Every metric of one confusion matrix."""
-    scalars = Counts(*map(np.float64, counts))
     with np.errstate(invalid="ignore", divide="ignore"):
+        scalars = Counts(*map(np.float64, counts))
+        scalars = stakes.in_use(scalars) if scalars.positives and scalars.negatives else scalars
         return {metric.name: defined(metric.compute(scalars, stakes)) for metric in METRICS}
 
 
@@ -178,3 +187,8 @@ def shown(name: str, value: float | None) -> str:
     """A metric or an area, for a column of a table."""
     is_share = name in METRIC and METRIC[name].unit == "share"
     return wording.percent(value, aligned=True) if is_share else wording.decimal(value)
+
+
+def spoken(name: str, value: float | None) -> str:
+    """A metric or an area, for a sentence."""
+    return METRIC[name].show(value) if name in METRIC else wording.decimal(value)

@@ -48,6 +48,10 @@ class Point(Cutoff):
     def counts(self) -> Counts:
         return Counts(*map(np.float64, (self.tp, self.fp, self.tp + self.fn, self.fp + self.tn)))
 
+    @property
+    def rates(self) -> tuple[float, float]:
+        return self.value("recall"), self.value("fpr")
+
     def value(self, metric: str) -> float:
         """A metric, with NaN where it is undefined."""
         value = self.metrics[metric]

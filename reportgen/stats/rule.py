@@ -1,10 +1,11 @@
 """What the user wants from an operating point."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from reportgen import wording
 from reportgen.stats.arrays import Floats
+from reportgen.stats.margin import Margin
 from reportgen.stats.metrics import AREAS, METRIC, Counts, Metric, Stakes
 
 TOLERANCE = 1e-12  # values this close are equal
@@ -40,6 +41,7 @@ class Rule:
     conditions: tuple[Condition, ...] = ()
     threshold: float | None = None
     stakes: Stakes = field(default_factory=Stakes)
+    margin: Margin | None = None
 
     @property
     def metric(self) -> Metric:
@@ -57,4 +59,7 @@ class Rule:
         return values if self.metric.sign > 0 else -values
 
     def gaps(self, counts: Counts) -> list[Floats]:
-        return [each.gap(METRIC[each.name].of(counts, self.stakes)) for each in self.conditions]
+        """How far each condition is from being met; with a margin, in the worst case that it allows for."""
+        if self.margin is None:
+            return [each.gap(METRIC[each.name].of(counts, self.stakes)) for each in self.conditions]
+        return [gap.max(axis=0) for gap in replace(self, margin=None).gaps(self.margin.worlds(counts))]

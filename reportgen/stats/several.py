@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.target import Target
 
 
 class Confusion(NamedTuple):
@@ -34,8 +33,3 @@ def confusion_of(truth: Ints, scores: Sequence[Floats], weights: Floats | None, 
 def balanced_mass(truth: Ints, mass: Floats) -> Floats:
     """Weights under which every class weighs the same. Hand and Till's AUC is the macro AUC under these."""
     return mass / np.bincount(truth, mass)[truth]
-
-
-def auc_under(target: Target, mass: Floats) -> float:
-    positives = mass * target.positive
-    return float(np.clip(target.share_below(mass - positives) @ positives / positives.sum(), 0, 1))

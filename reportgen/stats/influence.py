@@ -1,0 +1,61 @@
+"""The variance of AUCs and of their differences, from each row's influence on them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.chance import two_sided_p
+from reportgen.stats.resampling import Blocks, Design
+from reportgen.stats.target import Target
+
+
+def influence_of(target: Target, mass: Floats) -> tuple[float, Floats]:
+    """The AUC under these weights, and how much each row moves it."""
+    positives = mass * target.positive
+    negatives = mass - positives
+    beats, loses_to = target.share_below(negatives), 1 - target.share_below(positives)
+    auc = float(np.clip(beats @ positives / positives.sum(), 0, 1))
+    return auc, (beats - auc) * positives / positives.sum() + (loses_to - auc) * negatives / negatives.sum()
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """How the rows were sampled: independently within each class, or else in blocks."""
+
+    truth: Ints
+    blocks: Blocks | None
+    design: Design
+
+    def variance(self, influence: Floats) -> float | None:
+        """DeLong's where its assumptions hold, and otherwise the bootstrap's, to first order."""
+        if self.blocks is None:
+            sizes = np.bincount(self.truth)
+            squares = np.bincount(self.truth, influence**2) - np.bincount(self.truth, influence) ** 2 / np.maximum(
+                sizes, 1
+            )
+            if np.count_nonzero(sizes > 1) < 2:
+                return None
+            return max(float(squares @ (sizes / np.maximum(sizes - 1, 1))), 0.0)
+        count = self.blocks.size
+        if self.design.resamples < 2 or count < 2:
+            return None
+        deviations = self.design.draws(self.blocks) @ np.bincount(self.blocks.of_row, influence, count)
+        return float(deviations.var()) * count / (count - 1)
+
+
+def paired_p(difference: float, variance: float | None) -> float | None:
+    if abs(difference) < 1e-15:
+        return 1.0
+    if variance is None:
+        return None
+    return two_sided_p(difference / math.sqrt(variance)) if variance else 0.0
+
+
+def holm(ps: list[float], tests: int) -> list[float]:
+    """Adjusted as if these were the smallest of so many p-values."""
+    order = np.argsort(ps, kind="stable")
+    adjusted = np.empty(len(ps))
+    adjusted[order] = np.minimum(np.maximum.accumulate(np.array(ps)[order] * (tests - np.arange(len(ps)))), 1)
+    return list(map(float, adjusted))

@@ -1,0 +1,143 @@
+"""How sure the figures of a fixed rule are."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reportgen.stats.arrays import Bools, Floats, Ints, defined
+from reportgen.stats.metrics import METRIC, Counts, Stakes, all_metrics
+from reportgen.stats.resampling import Design
+
+_DRAWS = 4000
+# A resample's winner is less lucky than the real one, by a factor of √2 when all settings are equally good, and
+# more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
+# the luck as it was found and is wider by _DOUBT in variance. benchmarks/simulate.py checks both numbers.
+_LUCK_FACTOR, _DOUBT = 1.45, 1.4
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+class Sizes(NamedTuple):
+    """How many independent, equally weighted rows each class is worth."""
+
+    positives: float
+    negatives: float
+
+
+def effective_size(weights: Floats, flags: Bools, groups: Ints | None) -> float:
+    """Kish's size for the weights, cut by how much alike the flags within a group are."""
+    if not len(weights):
+        return 0.0
+    shares = weights / weights.sum()
+    size = 1 / float(shares @ shares)
+    if groups is None:
+        return size
+    codes = np.unique_inverse(groups).inverse_indices
+    whole_groups = 1 / float((np.bincount(codes, shares) ** 2).sum())
+    parts = shares * (flags - shares @ flags)
+    alone, together = float(parts @ parts), float((np.bincount(codes, parts) ** 2).sum())
+    if alone < 1e-24 or whole_groups < 5:  # nothing to judge the likeness by, so assume the most
+        return whole_groups
+    return max(min(size, size * alone / max(together, 1e-300) * (1 - 1 / whole_groups)), whole_groups)
+
+
+def wilson(share: Any, size: float, z: Any) -> Any:
+    """The bound on a share that lies `z` deviations above it, or below for a negative `z`.
+
+    It has the continuity correction, and so never shrinks to nothing at 0 or 1.
+    """
+    shifted = np.clip(share + np.sign(z) / (2 * size), 0, 1)
+    spread = np.sqrt(shifted * (1 - shifted) / size + (z / (2 * size)) ** 2)
+    return np.clip((shifted + z**2 / (2 * size) + z * spread) / (1 + z**2 / size), 0, 1)
+
+
+def share_estimate(share: float | None, size: float, design: Design) -> Estimate:
+    if share is None or not size:
+        return Estimate(share)
+    return Estimate(share, float(wilson(share, size, -design.z)), float(wilson(share, size, design.z)))
+
+
+def auc_estimate(auc: float, variance: float | None, sizes: Sizes, design: Design) -> Estimate:
+    if auc in (0, 1):
+        # There is no variance to go by, but each row of the smaller class has won a duel of its own.
+        reach = 1 - ((1 - design.confidence) / 2) ** (1 / max(min(sizes), 1))
+    elif variance is None:
+        return Estimate(auc)
+    else:
+        reach = design.z * math.sqrt(max(variance, 0))
+    return Estimate(auc, max(auc - reach, 0.0), min(auc + reach, 1.0))
+
+
+def precision_area_estimate(area: float, positives: float, design: Design) -> Estimate:
+    """Average precision is a mean over the positives, and varies about as a share of that many does."""
+    if not 0 < area < 1:
+        return share_estimate(area, positives, design)
+    odds, factor = area / (1 - area), math.exp(min(design.z / math.sqrt(positives * area * (1 - area)), 30))
+    return Estimate(area, odds / (odds + factor), odds * factor / (1 + odds * factor))
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """What a rule's true rates may be: Jeffreys posteriors about a best guess."""
+
+    guess: Counts
+    draws: Counts
+
+    @classmethod
+    def about(cls, counts: Counts, sizes: Sizes, design: Design, luck: Sequence[float] = (0, 0)) -> "Belief":
+        """`luck` is what the winners of resamples had in their two rates."""
+        rng = np.random.default_rng([design.seed, 3])
+
+        def drawn(share: float, size: float) -> Floats:
+            return rng.beta(share * size + 0.5, (1 - share) * size + 0.5, _DRAWS)
+
+        share, doubt = counts.positives / counts.total, _DOUBT if any(luck) else 1
+        shares = drawn(share, 1 / ((1 - share) * share * (1 / sizes.positives + 1 / sizes.negatives)))
+        (tpr, fpr), centres = np.clip([counts.tpr, counts.fpr] - np.outer([_LUCK_FACTOR, 1], luck), 0, 1)
+        tprs, fprs = (drawn(rate, size / doubt) for rate, size in zip(centres, sizes, strict=True))
+        guess = Counts(tpr * share, fpr * (1 - share), share, 1 - share)
+        return cls(guess, Counts(tprs * shares, fprs * (1 - shares), shares, 1 - shares))
+
+    def estimates(self, stakes: Stakes, design: Design) -> dict[str, Estimate]:
+        tail = int(_DRAWS * (1 - design.confidence) / 2)
+        values = all_metrics(self.guess, stakes)
+        estimates = dict.fromkeys(values, Estimate(None))
+        for name, value in values.items():
+            if value is not None:
+                ordered = np.sort(METRIC[name].of(self.draws, stakes))
+                low, high = np.minimum(ordered[tail], value), np.maximum(ordered[-1 - tail], value)
+                estimates[name] = Estimate(value, defined(low), defined(high))
+        return estimates
+
+
+class Band(NamedTuple):
+    """A curve's points, each moved out and in as far as its two rates could together be off."""
+
+    outward: list[tuple[Floats, Floats]]
+    inward: list[tuple[Floats, Floats]]
+
+    def at(self, fpr: Floats) -> tuple[Floats, Floats]:
+        low, high = ([np.interp(fpr, x, y, left=0, right=1) for x, y in side] for side in (self.inward, self.outward))
+        return np.min(low, axis=0), np.max(high, axis=0)
+
+
+def band_of(counts: Counts, sizes: Sizes, z: float) -> Band:
+    """It holds point by point, not for the whole curve at once."""
+
+    def moved(z: float) -> list[tuple[Floats, Floats]]:
+        return [
+            (
+                wilson(counts.fpr, sizes.negatives, -z * np.cos(angle)),
+                wilson(counts.tpr, sizes.positives, z * np.sin(angle)),
+            )
+            for angle in np.radians([15, 45, 75])
+        ]
+
+    return Band(moved(z), moved(-z))

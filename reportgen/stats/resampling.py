@@ -1,0 +1,77 @@
+"""The bootstrap, by blocks.
+
+Independent units (groups, else ids, else rows) are dealt into a few hundred blocks, the same for every setting.
+A resample draws blocks, so that all resamples of any per-block count are one matrix product.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.stats.arrays import Floats, Ints, distinct
+
+MOST_BLOCKS = 256
+_EVENLY_UP_TO = 16 * MOST_BLOCKS  # with more units, chance alone fills the blocks evenly enough
+
+
+class Blocks(NamedTuple):
+    of_row: Ints
+    size: int
+
+
+@dataclass(frozen=True)
+class Design:
+    """The `statistics` of a config."""
+
+    confidence: float = 0.95
+    resamples: int = 1000
+    seed: int = 0
+    partial_fpr: float = 0.1
+
+    @property
+    def z(self) -> float:
+        """Of a two-sided interval."""
+        return _quantile((1 + self.confidence) / 2)
+
+    def strict_z(self, tries: int) -> float:
+        """Of a one-sided bound that should hold for the best of so many tries.
+
+        The settings of a sweep are much alike, and Bonferroni's full allowance would ask far too much.
+        """
+        return _quantile(1 - (1 - self.confidence) / tries**0.75)
+
+    def blocks(self, units: Ints | None, rows: int) -> Blocks:
+        """`units` are hashes that are equal within a unit; without them each row is one."""
+        if units is None:
+            return _dealt(self.seed, rows)
+        found = distinct(units[: 4 * _EVENLY_UP_TO])
+        if len(found) <= _EVENLY_UP_TO and len(found := distinct(units)) <= _EVENLY_UP_TO:
+            dealt = _dealt(self.seed, len(found))
+            return Blocks(dealt.of_row[found.searchsorted(units)], dealt.size)
+        odd = np.random.default_rng(self.seed).integers(2**62, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
+        return Blocks((units * odd >> np.uint64(56)).astype(np.uint8), MOST_BLOCKS)
+
+    def draws(self, blocks: Blocks) -> Floats:
+        """How often each resample drew each block."""
+        return _draws(self.seed, self.resamples, blocks.size)
+
+
+_quantile = lru_cache(NormalDist().inv_cdf)
+
+
+@lru_cache(maxsize=2)
+def _dealt(seed: int, units: int) -> Blocks:
+    rng = np.random.default_rng([seed, 1])
+    if units > _EVENLY_UP_TO:
+        return Blocks(rng.integers(MOST_BLOCKS, size=units, dtype=np.uint8), MOST_BLOCKS)
+    return Blocks((rng.permutation(units) % MOST_BLOCKS).astype(np.uint8), min(units, MOST_BLOCKS))
+
+
+@lru_cache(maxsize=8)
+def _draws(seed: int, resamples: int, blocks: int) -> Floats:
+    drawn = np.random.default_rng([seed, 2]).integers(blocks, size=(resamples, blocks))
+    drawn += blocks * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
