@@ -30,7 +30,7 @@ def value_of(raw: object) -> Value:
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> Value:
-    if len(text) > 300 or not NUMBER.fullmatch(text):
+    if len(text) > 300 or not NUMBER.fullmatch(text) or re.fullmatch(r"\d{3,}e\d{2,}", text):  # a commit's hash
         return _WORDS.get(text, _WORDS.get(text.lower(), text))
     if text.lstrip("+-").isdigit():
         return int(text)

@@ -39,7 +39,8 @@ class Range(Section):
         if self.scale == "log":
             low, high = math.log10(self.start), math.log10(self.to)
             return [float(f"{10 ** (low + (high - low) * i / (count - 1)):.13g}") for i in range(count)]
-        return [float(start + step * index) for index in range(count)]
+        values = [float(start + step * index) for index in range(count)]
+        return values if math.isclose(values[-1], self.to, abs_tol=1e-9 * abs(float(step))) else [*values, self.to]
 
 
 def refuse_past_limit(settings: int, key: tuple[str, ...] = ("grid",)) -> None:

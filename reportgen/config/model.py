@@ -10,8 +10,9 @@ from reportgen.config.predictions import Predictions
 from reportgen.config.section import Section, Text, Word, as_list
 from reportgen.errors import ConfigError
 from reportgen.stats.metrics import AREAS, METRIC, Stakes
+from reportgen.stats.resampling import Design
 from reportgen.stats.rule import Condition, Rule
-from reportgen.values import key_of, value_of
+from reportgen.values import NUMBER, key_of, value_of
 
 Format = Literal["html", "pdf", "json", "csv", "md"]
 FILE_NAMES: dict[Format, str] = {
@@ -27,6 +28,12 @@ def _comma_list(given: Any) -> Any:
     return given.split(",") if isinstance(given, str) else as_list(given)
 
 
+def _from_percent(given: Any) -> Any:
+    is_percent = isinstance(given, str) and given.endswith("%") and NUMBER.fullmatch(given[:-1].strip())
+    return float(given[:-1]) / 100 if is_percent else given
+
+
+Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_from_percent)]
 Objective = Annotated[
     str,
     PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),
@@ -49,10 +56,24 @@ class Recommend(Section):
     threshold: float | None = Field(None, description="Fix the threshold, and choose only the setting.")
     beta: float = Field(1, gt=0, le=1e6, description="For fbeta: how much more recall counts than precision.")
     costs: Costs = Field(default_factory=dict, validate_default=True, description="For cost.")
+    prevalence: Share | None = Field(None, description="The share of positives where the rule will be used.")
+    margin: bool = Field(False, description="Recommend the cautious point, which meets the conditions with confidence.")
 
     @property
     def rule(self) -> Rule:
-        return Rule(self.by, self.subject_to, self.threshold, Stakes(self.beta, self.costs.fp, self.costs.fn))
+        stakes = Stakes(self.beta, self.costs.fp, self.costs.fn, self.prevalence)
+        return Rule(self.by, self.subject_to, self.threshold, stakes)
+
+
+class Statistics(Section):
+    confidence: Share = Field(0.95, ge=0.5, le=0.999, description="The level of every interval.")
+    resamples: int = Field(1000, ge=0, le=100_000, description="0 skips resampling and paired tests.")
+    seed: int = Field(0, ge=0, description="The same seed gives the same result.")
+    partial_fpr: float = Field(0.1, gt=0, le=1, description="The false alarm rate that the partial AUC runs to.")
+
+    @property
+    def design(self) -> Design:
+        return Design(self.confidence, self.resamples, self.seed, self.partial_fpr)
 
 
 class Output(Section):
@@ -69,6 +90,7 @@ class Config(Section):
         BeforeValidator(as_list, json_schema_input_type=Predictions | list[Predictions]),
     ] = Field(min_length=1, description="The prediction files of one model, or a list of models.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
+    statistics: Statistics = Field(default_factory=dict, validate_default=True, description="Intervals and tests.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
 
     @model_validator(mode="after")

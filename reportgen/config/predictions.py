@@ -19,6 +19,18 @@ class Mlflow(Section):
     parent: Text | None = Field(None, description="Only the runs under this parent: its name, or `latest`.")
 
 
+class Split(Section):
+    column: Text = Field(description="The column that says which part a row is in.")
+    choose: Texts = Field(min_length=1, description="The part, or parts, to choose on.")
+    confirm: Texts = Field(min_length=1, description="The part, or parts, to report the chosen rule on.")
+
+    @model_validator(mode="after")
+    def _apart(self) -> Self:
+        if set(map(label_key, self.choose)) & set(map(label_key, self.confirm)):
+            raise ConfigError(("confirm",), "a part cannot both choose and confirm", "Name different parts.")
+        return self
+
+
 class Predictions(Section):
     name: Text | None = Field(None, description="The model's name; it becomes the parameter `model`.")
     grid: Grid = Field({}, description="Parameters of this model alone.")
@@ -50,6 +62,9 @@ class Predictions(Section):
     id: Text | None = Field(None, description="The column that names each row.")
     weight: Text | None = Field(None, description="The column of sampling weights.")
     fold: Text | None = Field(None, description="A column or parameter whose values are repeats to pool.")
+    group: Text | None = Field(None, description="A column, such as patient, whose rows are not independent.")
+    slices: Texts = Field((), description="Columns whose subgroups the recommended rule is shown on.")
+    split: Split | None = Field(None, description="Choose on one part of the rows, and confirm on another.")
     missing: Annotated[Literal["stop", "drop"], Word] = Field(
         "stop", description="What to do about rows with no label or no score."
     )

@@ -41,8 +41,9 @@ def write_draft(paths: Sequence[Path], hints: Hints, out: Path) -> str:
     folder = out.absolute().parent
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        text = _as_yaml(*_drafted(survey(paths, folder), hints))
-        _try_out(text, folder)
+        found = survey(paths, folder, (hints.score or "").split(","))
+        text = _as_yaml(*_drafted(found, hints))
+        _try_out(text, folder, found.files[0].name)
         with out.open("x", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
@@ -67,7 +68,7 @@ def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any
     free = [each for each in free if each not in (id_column, *stacked)]
 
     names = Pattern.parse(found.keys.get("path", ""), is_path=True).names
-    grid: dict[str, Any] = {each.name: "auto" for each in stacked}
+    grid: dict[str, Any] = found.grid | {each.name: "auto" for each in stacked}
     if hints.score is None:
         scores = roles.score_keys(label, free, file, [*names, *grid])
     elif "{" in hints.score or "," not in hints.score:
@@ -117,7 +118,7 @@ def _as_yaml(grid: dict[str, Any], entry: dict[str, Any]) -> str:
     lines = ["# Drafted by `reportgen init`. Check the guesses, then use `reportgen run`."]
     if grid:
         lines += [
-            "grid:  # The parameters that are not in the file names.",
+            "grid:  # The values to use; `auto` takes all that are found.",
             *(f"  {_plain(name)}: {_plain(axis)}" for name, axis in grid.items()),
         ]
     lines.append("predictions:")
@@ -133,12 +134,13 @@ def _plain(value: Any) -> str:
     return value if is_safe else json.dumps(value, ensure_ascii=False)
 
 
-def _try_out(text: str, folder: Path) -> None:
+def _try_out(text: str, folder: Path, example: str) -> None:
     document = parse_yaml(text, "the draft")
     try:
         with Origin(folder, "", document).locating():
             (model,) = plan_of(Config.model_validate(document.data), folder)
-            model.tasks[0].open().recipes[0].sample()
+            task = next((each for each in model.tasks if each.pieces[0].source.name == example), model.tasks[0])
+            task.open().recipes[0].sample()
     except InputError as error:
         raise InputError(
             error.place, error.cause, f"{error.fix}\nNothing was written. The draft was:\n\n{text}"

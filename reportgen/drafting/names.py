@@ -16,11 +16,13 @@ _TOKENISERS = [
     for tokens in (
         rf"(?<==)-?{_NUMBER}|{_NUMBER}|[^\W\d_]+",
         rf"-?{_NUMBER}|None|[^\W\d_]+?(?=None)|[^\W\d_]+",
+        rf"(?<==)(?:(?!{_SUFFIX})[^,=])+(?=,|{_SUFFIX}|$)|{_NUMBER}|[^\W\d_]+",
         rf"(?<==)(?:(?!{_SUFFIX})[^_,/])+|-?{_NUMBER}|[^\W\d_]+",
         rf"{_NUMBER}|(?:(?!{_SUFFIX})[^\d/])+",
         rf"(?:(?!{_SUFFIX})[^/])+",
     )
 ]
+PARTS = ("val", "valid", "validation", "dev", "eval", "test", "holdout", "train", "training")  # best to choose on first
 _FILLER = {
     "pred",
     "preds",
@@ -42,9 +44,21 @@ _FILLER = {
 
 def shared_pattern(names: Sequence[str], is_path: bool, taken: Sequence[str] = ()) -> str | None:
     """A pattern that reads each name in just one way, and no two alike."""
+    if not is_path:
+        return _segment(names, False, list(taken), {})
+    used, fields = list(taken), dict[tuple[str, ...], str]()
+    segments = [_segment(each, True, used, fields) for each in zip(*(name.split("/") for name in names), strict=True)]
+    return None if None in segments else "/".join(segment or "" for segment in segments)
+
+
+def _segment(names: Sequence[str], is_path: bool, used: list[str], fields: dict[tuple[str, ...], str]) -> str | None:
     for tokeniser in _TOKENISERS:
-        rows = [tokeniser.findall(name) for name in names]
-        if len(set(map(len, rows))) == 1 and _tells_apart(text := _pattern(rows, list(taken)), names, is_path):
+        rows, trial = [tokeniser.findall(name) for name in names], dict(fields)
+        if len(set(map(len, rows))) == 1 and _tells_apart(
+            text := _pattern(rows, list(used), trial), set(names), is_path
+        ):
+            fields |= trial
+            used += trial.values()
             return text
     return None
 
@@ -53,9 +67,8 @@ def literal(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
-def _pattern(rows: list[list[str]], used: list[str]) -> str:
+def _pattern(rows: list[list[str]], used: list[str], fields: dict[tuple[str, ...], str]) -> str:
     text = since_field = ""
-    fields: dict[tuple[str, ...], str] = {}
     for tokens in zip(*rows, strict=True):
         if len(set(tokens)) == 1:
             text, since_field = text + literal(tokens[0]), since_field + tokens[0]
@@ -78,6 +91,8 @@ def _field_name(before: str, values: Sequence[str]) -> str:
     """From the words just before the value."""
     if all(re.fullmatch(_DATE, value) for value in values):
         return "date"
+    if {value.lower() for value in values} <= set(PARTS):
+        return "part"
     words = [word for word in re.findall(r"[^\W\d_]+", re.split(r"[/,]|\d", before)[-1]) if word.lower() not in _FILLER]
     is_numeric = any(is_number(value_of(value)) for value in values)
     follows_a_value = before[:1] in "_-"  # as "kernel" does in C1_kernel_rbf
@@ -97,7 +112,7 @@ def _unused(name: str, used: list[str]) -> str:
     return unused
 
 
-def _tells_apart(text: str, names: Sequence[str], is_path: bool) -> bool:
+def _tells_apart(text: str, names: set[str], is_path: bool) -> bool:
     pattern = Pattern.parse(text, is_path)
     readings = [pattern.readings(name, {}) for name in names]
     keys = {

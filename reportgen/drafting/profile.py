@@ -28,7 +28,7 @@ class Profile:
 
     @property
     def plain_name(self) -> str:
-        return re.sub(r"[\W_]+", "_", self.name.lower()).strip("_")
+        return plain(self.name)
 
     @property
     def is_fractional(self) -> bool:
@@ -40,6 +40,10 @@ class Profile:
 
     def named(self, pattern: str) -> bool:
         return re.fullmatch(pattern, self.plain_name) is not None
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
 def profiles_of(table: Table) -> list[Profile]:

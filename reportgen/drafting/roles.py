@@ -1,12 +1,13 @@
 """Which column is the label, the score, the id and the fold, going by their names and their values."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from reportgen.drafting.names import literal, shared_pattern
-from reportgen.drafting.profile import Profile, combined
+from reportgen.drafting.profile import Profile, combined, plain
 from reportgen.errors import InputError, listing
 from reportgen.sources.labels import OBVIOUS_PAIRS
 from reportgen.values import folded, label_key, value_of
@@ -18,6 +19,10 @@ _SCORE = r"(\w+_)?(scores?|probs?|probas?|probabilit(y|ies)|logits?|preds?|predi
 _FOLD = r"(cv_?|k_?)?fold(_?(id|idx|index))?|resample|cv"
 _ID = r"(\w+_)?(id|uuid|key)|(row|case|sample)_?(id|index|number)?|index|idx|inst|day|date"
 _SETTING = r"model(_name)?|config|setting|method|classifier|estimator|algorithm|run(_id|_name)?|variant"
+
+
+def looks_like_scores(name: str) -> bool:
+    return re.fullmatch(f"{_SCORE}|{_ANSWER}", plain(name)) is not None and plain(name) != "label"
 
 
 def named(profiles: Sequence[Profile], name: str, flag: str, file: str) -> Profile:

@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from reportgen.drafting.names import literal, shared_pattern
+from reportgen.drafting.names import PARTS, literal, shared_pattern
+from reportgen.drafting.roles import looks_like_scores
 from reportgen.errors import InputError, listing
 from reportgen.sources.discovery.mlflow_stores import store_at
 from reportgen.sources.files import File
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.tables.formats import format_of
 from reportgen.sources.tables.table import Need, Table
+from reportgen.values import folded
 
 EVERY_COLUMN = (Need(Pattern.parse("{column}"), "text", required=False),)
 _PARAMS_FILES = (".hydra/overrides.yaml", "params.yaml", "params.json", "hparams.yaml", "config.yaml", "config.json")
@@ -28,14 +30,15 @@ class Survey:
     keys: dict[str, Any]  # of `predictions`
     files: list[File]
     labels: list[File] = field(default_factory=list)  # files that may hold the labels
+    grid: dict[str, Any] = field(default_factory=dict)
 
 
 def table_of(file: File) -> Table:
     return file.read(EVERY_COLUMN)[0]
 
 
-def survey(paths: Sequence[Path], folder: Path) -> Survey:
-    """`folder` is the config's, which its paths are relative to."""
+def survey(paths: Sequence[Path], folder: Path, columns: Sequence[str]) -> Survey:
+    """`folder` is the config's, which its paths are relative to. `columns` are known to be in the files."""
     roots = [
         Path(match) for path in paths for match in ([str(path)] if path.exists() else sorted(glob.glob(str(path))))
     ]
@@ -47,20 +50,25 @@ def survey(paths: Sequence[Path], folder: Path) -> Survey:
     if not found:
         fix = "reportgen reads CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, npy and npz."
         raise InputError(str(paths[0]), "no prediction files here", fix)
-    names, others = _largest_family(list(found), folder)
+    names, others, unreadable = _largest_family(list(found), folder, columns)
     files, labels = [File.at(folder, name) for name in names], [File.at(folder, name) for name in others]
     parents = [posixpath.dirname(name) for name in names]
     for beside in _PARAMS_FILES if len(set(parents)) == len(names) > 1 else ():
         if all((folder / parent / beside).is_file() for parent in parents):
-            parts = zip(*(name.split("/") for name in names), strict=True)
-            starred = "/".join(literal(each[0]) if len(set(each)) == 1 else "*" for each in parts)
+            levels = zip(*(name.split("/") for name in names), strict=True)
+            starred = "/".join(literal(each[0]) if len(set(each)) == 1 else "*" for each in levels)
             return Survey({"path": starred, "params_from": beside}, files, labels)
     if (pattern := shared_pattern(names, is_path=True)) is None:
         cause = f"the names {listing(names, most=4)} share no pattern"
         raise InputError(
             str(paths[0]), cause, "Name only the files of one sweep, as in `reportgen init runs/svm*.csv`."
         )
-    return Survey({"path": pattern}, files, labels)
+    fitting = Pattern.parse(pattern, is_path=True)
+    keys = {"path": pattern} | ({"on_error": "skip"} if any(fitting.readings(name, {}) for name in unreadable) else {})
+    parts = {fitting.readings(name, {})[0].get("part", "").lower() for name in names}
+    return Survey(
+        keys, files, labels, {"part": [each for each in PARTS if each in parts][:1]} if parts <= set(PARTS) else {}
+    )
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -81,14 +89,29 @@ def _is_in_parts(folder: Path) -> bool:
     return (folder / "_SUCCESS").exists() or any(folder.glob("part-*"))
 
 
-def _largest_family(names: list[str], folder: Path) -> tuple[list[str], list[str]]:
-    """The most files of one depth, format and set of columns, and the odd ones out."""
+def _largest_family(names: list[str], folder: Path, columns: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+    """The files of one depth, format and set of columns that look most like predictions; the others; the unreadable."""
     families = defaultdict(list)
     for name in names:
         is_labels = any(word in posixpath.basename(name).lower() for word in _LABEL_WORDS) and len(names) > 1
         families[name.count("/"), format_of(name), is_labels, _header(File.at(folder, name))].append(name)
-    best = max(families, key=lambda key: (len(key[3]) > 0, len(families[key]), not key[2], len(key[3])))
-    return families[best], [name for key, family in families.items() if key != best and key[3] for name in family]
+
+    def promise(family: tuple[int, str | None, bool, frozenset[str]]) -> tuple[int, ...]:
+        *_, is_labels, header = family
+        named = {folded(name) for name in header}
+        has_scores = any(looks_like_scores(name) for name in header) or "pred" in families[family][0].lower()
+        return (
+            bool(header),
+            sum(folded(name) in named for name in columns),
+            has_scores,
+            len(families[family]),
+            not is_labels,
+            len(header),
+        )
+
+    best = max(families, key=promise)
+    others = [name for key, family in families.items() if key != best and key[3] for name in family]
+    return families[best], others, [name for key, family in families.items() if not key[3] for name in family]
 
 
 def _header(file: File) -> frozenset[str]:

@@ -8,11 +8,11 @@ import polars as pl
 from reportgen.config.predictions import Predictions
 from reportgen.errors import InputError, listing
 from reportgen.results.model import Finding
-from reportgen.sources.rows import repeated_pair, tag_hashes
+from reportgen.sources.rows import repeated_pair, tag_hash, tag_hashes
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table
 from reportgen.stats.arrays import Ints
-from reportgen.values import folded
+from reportgen.values import Params, folded
 from reportgen.wording import plural
 
 LABEL = "\0label"  # the predictions may use the label's name for their scores, as Kaggle's do
@@ -24,16 +24,24 @@ class Joined:
     note: Finding | None = None
 
 
-def joined(predictions: Table, labels: Table, entry: Predictions) -> Joined:
-    """The predictions with the other file's columns, its label under the name `LABEL`."""
+def joined(predictions: Table, labels: Table, entry: Predictions, params: Params) -> Joined:
+    """The predictions with the other file's columns, its label under the name `LABEL`.
+
+    `params` are the prediction file's own.
+    """
     label = labels.column(entry.label_column, "label")
     extra = {
-        labels.header[at]: column for at, column in labels.columns.items() if not predictions.has(labels.header[at])
+        labels.header[at]: column
+        for at, column in labels.columns.items()
+        if column is not label and not predictions.has(labels.header[at])
     }
     if entry.id is None:
         _require_same_positions(predictions, labels)
         return Joined(predictions.with_columns(extra | {LABEL: label}))
     ids = predictions.column(entry.id, "id")
+    if entry.fold is not None and entry.fold in params and labels.has(entry.fold):
+        own_fold = tag_hashes(labels.column(entry.fold, "fold"))[0] == tag_hash(params[entry.fold])
+        return joined(predictions, labels.take(own_fold.nonzero()[0]), entry, {})
     rows = _matches(predictions, labels, entry.id, entry.fold)
     unmatched = rows < 0
     if unmatched.all():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -50,6 +51,7 @@ class Coding:
         has_rest = [folded(text) for text in entry.negative] == [_REST] or (has_class_scores and not entry.negative)
         negative = {} if has_rest else {label_key(text): text for text in entry.negative}
         positive = {label_key(text): text for text in entry.positive} or _obvious_positive(found, negative)
+        positive = _as_spelt(positive, found)
         others = {key: text for key, text in found.items() if key not in positive}
 
         def error(problem: str, fix: str) -> InputError:
@@ -109,3 +111,12 @@ def distinct_labels(texts: Sequence[str], declared: Sequence[str]) -> dict[Key, 
 def _obvious_positive(found: dict[Key, str], negative: dict[Key, str]) -> dict[Key, str]:
     pairs = (pair for pair in OBVIOUS_PAIRS if found.keys() == set(pair) and pair[0] not in negative)
     return {yes: found[yes] for yes, _ in pairs}
+
+
+def _as_spelt(named: dict[Key, str], found: dict[Key, str]) -> dict[Key, str]:
+    """`positive: 1` names the True of labels that are True and False."""
+    for pair, other in product(OBVIOUS_PAIRS, repeat=2):
+        for ours, theirs in zip(pair, other, strict=True):
+            if found.keys() == set(pair) and named.keys() == {theirs} and theirs not in found:
+                return {ours: found[ours]}
+    return named

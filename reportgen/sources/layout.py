@@ -26,12 +26,17 @@ class Layout:
     def fold_column(self) -> str | None:
         return None if self.pooled else self.entry.fold
 
+    @property
+    def has_subsets(self) -> bool:
+        return bool(self.entry.slices or self.entry.split)
+
     @cached_property
     def roles(self) -> Needs:
         """The columns needed besides labels and scores."""
         entry = self.entry
+        texts = (entry.id, self.fold_column, entry.group, entry.split.column if entry.split else None)
         return (
-            *(Need(name, "text") for name in (entry.id, self.fold_column) if name is not None),
+            *(Need(name, "text") for name in (*texts, *entry.slices) if name is not None),
             *(Need(name, "number") for name in (entry.weight,) if name is not None),
             *(Need(name, "text", name not in self.optional) for name in self.stacked),
         )
@@ -50,7 +55,8 @@ class Layout:
     @cached_property
     def label_needs(self) -> Needs:
         """Of a labels file."""
-        plain = (need for need in (*self.roles, *self.scorer.needs) if isinstance(need.name, str))
+        fold = [Need(self.pooled, "text")] if self.pooled else []
+        plain = (need for need in (*self.roles, *fold, *self.scorer.needs) if isinstance(need.name, str))
         return (
             self.label,
             *(need._replace(required=need.name == self.entry.id) for need in plain if need.name != self.label.name),

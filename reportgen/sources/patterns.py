@@ -42,6 +42,8 @@ class Pattern:
             at = match.end()
             if match[0] in ("{{", "}}"):
                 literals[-1] += match[0][0]
+            elif match[0].startswith("**"):
+                raise InputError(text[:80], "a path cannot hold **", "Write one * for each level of folders.")
             else:
                 fields.append(match[1] or _ANYTHING)
                 literals.append("")
@@ -56,7 +58,7 @@ class Pattern:
 
     @property
     def glob(self) -> str:
-        return "?*".join(map(glob.escape, self.literals))
+        return "*".join(map(glob.escape, self.literals))
 
     def fill(self, values: Mapping[str, object]) -> str:
         """The text with these values in it, and the other fields as they were written."""
@@ -80,7 +82,7 @@ class Pattern:
         for name, literal in zip(self.fields, literals[1:], strict=True):
             reached, starts = {}, reached
             for start, readings in starts.items():
-                end = start
+                end = start - (name == _ANYTHING)  # a star may stand for nothing
                 while (end := plain.find(literal, end + 1)) != -1:
                     piece = text[start:end]
                     if self.is_path and "/" in piece:

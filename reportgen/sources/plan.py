@@ -22,7 +22,7 @@ from reportgen.sources.patterns import Pattern
 from reportgen.sources.scoring.choose import scorer_for
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.task import Piece, Task
-from reportgen.values import Key, Params, ascending, key_of, name_of, params_key, value_of
+from reportgen.values import Key, Params, Value, ascending, key_of, name_of, params_key, value_of
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,10 @@ def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None
         with _at_entry(index):
             found.append(_runs(entry, config, folder, in_memory))
     refuse_past_limit(sum(map(len, found)))
-    bound = []
-    for index, (entry, runs) in enumerate(zip(config.predictions, found, strict=True)):
-        with _at_entry(index):
-            bound.append(_bound_names(entry, config, runs))
     models = []
     for index, (entry, runs) in enumerate(zip(config.predictions, found, strict=True)):
         with _at_entry(index):
-            models.append(_model(_layout(entry, config, runs, bound[index], set().union(*bound)), runs, folder))
+            models.append(_model(_layout(entry, config, runs), runs, folder))
     return models
 
 
@@ -104,7 +100,18 @@ def _runs(entry: Predictions, config: Config, folder: Path, in_memory: Mapping[s
         else:
             error = ConfigError(("grid",), f"no run has {name_of(params)}", "List only values that were run.")
         runs.append(Run(error.place, params, error))
-    return runs
+    return runs + list(_absent_folds(entry, runs, {name: axis for name, axis in listed.items() if name == entry.fold}))
+
+
+def _absent_folds(entry: Predictions, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]]) -> Iterator[Run]:
+    """Where the values to pool are listed, every setting must have each."""
+    by_setting = defaultdict(list)
+    for run in runs if folds else ():
+        by_setting[params_key({name: value for name, value in run.params.items() if name not in folds})].append(run)
+    for own in by_setting.values():
+        for fold in absent(folds, [run.params for run in own]) if own[0].spelling else ():
+            name = Pattern.parse(entry.path or "", is_path=True).fill(own[0].spelling | fold)
+            yield Run(name, own[0].params | fold, InputError(name, "no such file", "Run it again, or mend `grid`."))
 
 
 def _run_names(entry: Predictions, runs: Sequence[Run]) -> list[str]:
@@ -117,32 +124,31 @@ def _run_names(entry: Predictions, runs: Sequence[Run]) -> list[str]:
     )
 
 
-def _bound_names(entry: Predictions, config: Config, runs: Sequence[Run]) -> list[str]:
-    of_runs, grid = _run_names(entry, runs), config.grid | entry.grid
-    return [*of_runs, *scorer_for(entry, {*of_runs, *listed_axes(grid, grid)}).names]
-
-
-def _layout(entry: Predictions, config: Config, runs: Sequence[Run], bound: list[str], by_any: set[str]) -> Layout:
-    scorer = scorer_for(entry, bound)
-    shared = {name: axis for name, axis in config.grid.items() if name in bound or name not in by_any}
-    grid = shared | entry.grid
+def _layout(entry: Predictions, config: Config, runs: Sequence[Run]) -> Layout:
+    grid, of_runs = config.grid | entry.grid, _run_names(entry, runs)
+    scorer = scorer_for(entry, {*of_runs, *listed_axes(grid, grid)})
+    bound = [*of_runs, *scorer.names]
     stacked = tuple(name for name in grid if name not in bound)
     is_bare = isinstance(scorer, Columns) and not any(scorer.pattern.literals)
-    if is_bare and set(scorer.names) - {*grid, *_run_names(entry, runs)}:
+    if is_bare and set(scorer.names) - {*grid, *of_runs}:
         raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
     grid |= {name: "auto" for name in bound if name not in grid}
     if entry.name is not None:
         if "model" in grid:
             raise ConfigError(("name",), "`name` makes the parameter `model`, which is in use", "Rename that one.")
         grid = {"model": "auto", **grid}
-    refuse_past_limit(math.prod(map(len, listed_axes(grid, grid).values())))
     optional = tuple(name for name in stacked if name not in entry.grid and len(config.predictions) > 1)
+    refuse_past_limit(math.prod(map(len, listed_axes(grid, grid.keys() - optional).values())))
     return Layout(entry, scorer, grid, stacked, optional)
 
 
 def _model(layout: Layout, runs: Sequence[Run], folder: Path) -> Model:
     entry = layout.entry
-    own: Params = {} if entry.name is None else {"model": value_of(entry.name)}
+    own: Params = (
+        {}
+        if entry.name is None
+        else {"model": value if str(value := value_of(entry.name)) == entry.name else entry.name}
+    )
     labels = _label_files(entry, runs, folder)
     pieces: dict[frozenset[tuple[str, Key]], list[Piece]] = defaultdict(list)
     skipped, spoilt = [], set()

@@ -4,16 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listing
 from reportgen.results.model import Finding
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.layout import Layout
-from reportgen.sources.rows import Rows, repeated_pair, tag_hash
+from reportgen.sources.rows import CONFIRM, UNUSED, Rows, repeated_pair, tag_hash
 from reportgen.sources.sample import Sample, pooled
 from reportgen.sources.scoring.base import Index, Variant
 from reportgen.stats.arrays import Ints
 from reportgen.values import Params
 
+_SEEN_AGAIN = Finding(
+    "repeated_cases",
+    "The pooled folds have the same labels in the same order. If they are the same cases, name them under `id`: "
+    "counted as separate cases, they make every interval too narrow.",
+)
 _ON_BLANKS = "Fill it in, or set `missing: drop` to leave such rows out."
 
 
@@ -31,10 +36,14 @@ class Part:
         rows, index = self.rows, self.index
         if self.variant.error:
             raise self.variant.error
+        if rows.label in self.variant.columns:
+            raise InputError(
+                rows.table.file, f"{rows.label.name!r} is both the label and the score", "Name another column."
+            )
         scored, truth = self.variant.score(index, coding), rows.truth[index]
         columns, names = {name: column[index] for name, column in rows.columns.items()}, rows.names
         if layout.pooled:
-            fold = self.params[layout.pooled]
+            fold = self.params.get(layout.pooled)
             columns["fold"] = np.full(len(truth), tag_hash(fold), np.uint64)
             names = {**names, tag_hash(fold): str(fold)}
         notes = tuple(filter(None, (self.note, scored.note)))
@@ -51,10 +60,18 @@ class Part:
             names=names,
             notes=notes,
         )
+        if "part" in columns and (unused := columns["part"] == UNUSED).any():
+            kept = (~unused).nonzero()[0]
+            return replace(self, index=kept if isinstance(index, slice) else index[kept])._checked(
+                sample.take(kept), layout
+            )
+        return self._checked(sample, layout)
+
+    def _checked(self, sample: Sample, layout: Layout) -> Sample:
         if layout.entry.missing == "stop" and (blanks := sample.blanks()).any():
             raise self._blank_error(self._row(int(blanks.argmax())))
         if layout.entry.id is not None and (pair := repeated_pair(sample.keys)):
-            ids, (first, second) = rows.table.column(layout.entry.id, "id"), map(self._row, pair)
+            ids, (first, second) = self.rows.table.column(layout.entry.id, "id"), map(self._row, pair)
             fix = f"Remove the repeat of {ids.cells[second]!r}, or name what tells them apart under `fold` or `grid`."
             raise ids.error(second, f"this id was already used at {ids.places.of(first)}", fix)
         return sample
@@ -85,7 +102,18 @@ class Recipe:
 
     def sample(self, excluded: Ints | None = None) -> Sample:
         """The rows that count. `excluded` are the keys of rows that other settings lack."""
-        whole = replace(pooled([part.sample(self.layout, self.coding) for part in self.parts]), params=self.params)
+        parts = [part.sample(self.layout, self.coding) for part in self.parts]
+        whole = replace(pooled(parts), params=self.params)
+        if (
+            len(parts) > 1
+            and not {"id", "group"} & whole.columns.keys()
+            and np.array_equal(parts[0].truth, parts[1].truth)
+        ):
+            whole = replace(whole, notes=(*whole.notes, _SEEN_AGAIN))
         sample = whole.usable(excluded, has_blanks=self.layout.entry.missing == "drop")
-        sample.require_two_classes()
+        if (split := self.layout.entry.split) is None:
+            sample.require_two_classes()
+        else:
+            sample.choosing.require_two_classes(f"where {split.column} is {listing(split.choose)}")
+            sample.in_part(CONFIRM).require_two_classes(f"where {split.column} is {listing(split.confirm)}")
         return sample.with_repeats_grouped()

@@ -8,17 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import Predictions, Split
+from reportgen.errors import InputError
 from reportgen.sources.labels import MISSING
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.values import Value, label_key
 
+CHOOSE, CONFIRM, UNUSED = 0, 1, 2
+MOST_SLICES = 1000
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`columns` may hold "weight", and hashes for "id" and "fold". `names` spells out the hashes of folds."""
+    """`columns` may hold "weight", "part", and hashes for "id", "group", "fold" and each "slice NAME".
+
+    `names` spells out the hashes of folds and slices.
+    """
 
     table: Table
     label: Column
@@ -36,7 +43,23 @@ def rows_of(table: Table, label: Column, truth: Ints, entry: Predictions, fold_c
         columns["weight"] = _weights(table.column(entry.weight, "weight"), truth != MISSING)
     if fold_column is not None:
         columns["fold"], names = tag_hashes(table.column(fold_column, "fold"))
+    if entry.group is not None:
+        columns["group"] = table.column(entry.group, "group").ids(truth != MISSING)
+    for name in entry.slices:
+        columns[f"slice {name}"], more = tag_hashes(column := table.column(name, "slices"))
+        if len(more) > MOST_SLICES:
+            cause = f"column {name!r} has {len(more):,} values, past the limit of {MOST_SLICES:,} subgroups"
+            raise InputError(column.places.file, cause, "Sort them into bands first.")
+        names |= more
+    if entry.split is not None:
+        columns["part"] = _parts(table.column(entry.split.column, "split"), entry.split)
     return Rows(table, label, truth, columns, names)
+
+
+def _parts(column: Column, split: Split) -> Ints:
+    found = column.categories()
+    parts = dict.fromkeys(map(label_key, split.choose), CHOOSE) | dict.fromkeys(map(label_key, split.confirm), CONFIRM)
+    return found.map([parts.get(label_key(text), UNUSED) for text in found.texts], np.int8)
 
 
 def tag_hash(value: Value) -> int:

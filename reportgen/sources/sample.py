@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from reportgen.errors import InputError
 from reportgen.results.model import Finding
 from reportgen.sources.labels import MISSING
+from reportgen.sources.rows import CHOOSE, CONFIRM
 from reportgen.stats.arrays import Bools, Floats, Ints, distinct, grouped
 from reportgen.stats.target import Target
 from reportgen.values import Params, ascending, label_key, name_of, value_of
@@ -23,6 +24,13 @@ class Coverage(NamedTuple):
     ids: int | None
     labelled_ids: int | None
     sequence: int  # of the labels
+    weight: float | None  # a sum that differs if the weights do
+
+    def pairs_with(self, other: "Coverage") -> bool:
+        """Whether each row can be matched with its like: by id, else by position where the labels agree."""
+        if self.ids is not None or other.ids is not None:
+            return self[:3] == other[:3]
+        return self.sequence == other.sequence
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +38,7 @@ class Sample:
     """Arrays with an entry for each row.
 
     `truth` indexes `classes`. Two classes have one array of scores, for the first; more have one each.
-    `columns` are those of `Rows`, and "group" where rows are not independent.
+    `columns` and `names` are those of `Rows`.
     """
 
     params: Params
@@ -67,13 +75,13 @@ class Sample:
         """Whether the rows are independent and count alike, as the classical tests assume."""
         return not {"weight", "group"} & self.columns.keys()
 
-    def targets(self, flipped: bool = False) -> dict[str, Target]:
+    def targets(self, flipped: bool = False, with_empty: bool = False) -> dict[str, Target]:
         """The positive class against the rest or, of several, each class that has rows."""
         totals = self.totals()
         return {
             self.classes[code]: Target(self.truth == code, scores, self.weights, self.lower or flipped)
             for code, scores in enumerate(self.scores)
-            if totals[code]
+            if totals[code] or with_empty or not self.is_several
         }
 
     @property
@@ -85,7 +93,32 @@ class Sample:
         """What pairs a row with its like in another setting: its fold and id, else its position."""
         if "id" not in self.columns:
             return np.arange(len(self), dtype=np.uint64)
-        return self.columns["id"] ^ self.columns["fold"] if "fold" in self.columns else self.columns["id"]
+        keys = self.columns["id"] ^ self.columns["fold"] if "fold" in self.columns else self.columns["id"]
+        return keys + self.columns["part"].astype(np.uint64) if "part" in self.columns else keys
+
+    def in_key_order(self) -> Self:
+        return self.take(self.keys.argsort()) if "id" in self.columns else self
+
+    def in_part(self, part: int) -> Self:
+        return self.take(self.columns["part"] == part)
+
+    @property
+    def choosing(self) -> Self:
+        """The rows that the choice is made on."""
+        return self.in_part(CHOOSE) if "part" in self.columns else self
+
+    @property
+    def confirming(self) -> Self | None:
+        return self.in_part(CONFIRM) if "part" in self.columns else None
+
+    def units_in_both_parts(self) -> int:
+        if not {"part", "group"} <= self.columns.keys():
+            return 0
+        return len(np.intersect1d(*(self.columns["group"][self.columns["part"] == part] for part in (CHOOSE, CONFIRM))))
+
+    @property
+    def slices(self) -> list[str]:
+        return [name.removeprefix("slice ") for name in self.columns if name.startswith("slice ")]
 
     def split_by(self, column: str) -> dict[str, Ints]:
         """The rows with each value of a column of tags, in the order of the values."""
@@ -98,6 +131,8 @@ class Sample:
         blank: Bools = self.truth == MISSING
         for scores in self.scores:
             blank |= np.isnan(scores)
+        if self.weights is not None:
+            blank &= self.weights != 0
         return blank
 
     def usable(self, excluded: Ints | None, has_blanks: bool) -> Self:
@@ -119,13 +154,15 @@ class Sample:
             return self
         return replace(self, columns={**self.columns, "group": ids})
 
-    def require_two_classes(self) -> None:
+    def require_two_classes(self, where: str = "") -> None:
         left = [name for name, rows in zip(self.classes, self.totals(), strict=True) if rows]
         if len(left) < 2:
             which = f"the setting {name_of(self.params)}" if self.params else "it"
             has = f"only the class {left[0]!r}" if left else "no rows"
             fix = "Evaluate on rows that include both classes, each with a label and a score."
-            raise InputError(self.source, f"two classes are needed, but {which} has {has} to score", fix)
+            raise InputError(
+                self.source, f"two classes are needed, but {which} has {has} to score {where}".strip(), fix
+            )
 
     def totals(self) -> tuple[int, ...]:
         if self.is_several:
@@ -138,11 +175,15 @@ class Sample:
         if self.is_several:  # files may have their class columns in different orders
             order = np.argsort([repr(label_key(name)) for name in self.classes])
             truth, totals = order.argsort()[truth], tuple(totals[at] for at in order)
+        if "part" in self.columns:
+            truth = truth + len(self.classes) * self.columns["part"].astype(np.int16)
+            totals = tuple(np.bincount(truth, minlength=2 * len(self.classes)).tolist())
         sequence = xxh3_64_intdigest(np.ascontiguousarray(truth).data)
+        weight = None if self.weights is None else float(self.weights**2 @ (truth + 1.0))
         if "id" not in self.columns:
-            return Coverage(totals, None, None, sequence)
+            return Coverage(totals, None, None, sequence, weight)
         keys = self.keys
-        return Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence)
+        return Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence, weight)
 
 
 def pooled(parts: Sequence[Sample]) -> Sample:

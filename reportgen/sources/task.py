@@ -79,7 +79,7 @@ class Task:
         if piece.labels:
             labels, more = piece.labels.read(layout.label_needs)
             labels.require_rows()
-            join = joined(table, labels, layout.entry)
+            join = joined(table, labels, layout.entry, piece.params)
             table, inputs, label, note = join.table, inputs + more, LABEL, join.note
         stacked = [name for name in layout.stacked if name not in layout.optional or table.has(name)]
         table = only_listed(table, stacked, layout.grid)

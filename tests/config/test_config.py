@@ -50,6 +50,7 @@ def test_yaml_makes_no_guesses():
     ("text", "values"),
     [
         ("{from: 0, to: 0.3, step: 0.1}", (0, 0.1, 0.2, 0.3)),
+        ("{from: 0, to: 1, step: 0.4}", (0, 0.4, 0.8, 1)),
         ("{from: 1, to: 0, count: 3}", (1, 0.5, 0)),
         ("{from: 1e-4, to: 1, count: 5, scale: log}", (0.0001, 0.001, 0.01, 0.1, 1)),
     ],

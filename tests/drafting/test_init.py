@@ -22,6 +22,8 @@ Y, (A, B) = sweep([1, 2], rows=60)
         ("random_forest.csv svm.csv knn5.csv", "{model}.csv"),
         ("random_forest_seed1.csv svm_seed2.csv", "{model}_seed{seed}.csv"),
         ("2024-01-01/k5.csv 2024-01-02/k7.csv", "{date}/k{k}.csv"),
+        ("resnet18/seed0/fold0.csv vit_b/seed1/fold1.csv vit_b/seed0/fold1.csv", "{model}/seed{seed}/fold{fold}.csv"),
+        ("depth=2,weight=None.csv depth=None,weight=balanced_subsample.csv", "depth={depth},weight={weight}.csv"),
         ("k5/k5.csv k7/k7.csv", "k{k}/k{k}.csv"),
     ],
 )  # fmt: skip
@@ -68,3 +70,14 @@ def test_check_names_the_file_that_lacks_a_column(cli):
     write("d2.csv", {"y": Y, "score": A})
     write("report.yaml", 'predictions: {path: "d{d}.csv", label: y, score: s}')
     cli("check", "report.yaml").fails_with("d2.csv", "no column 's'")
+
+
+def test_training_logs_training_rows_and_broken_files_are_passed_over(cli):
+    for depth in (2, 4):
+        write(f"runs/d{depth}/history.csv", {"epoch": [1, 2], "loss": [0.5, 0.4], "acc": [0.6, 0.7]})
+        for part in ("train", "test"):
+            write(f"runs/d{depth}/{part}_out.csv", {"y_true": Y, "y_score": A})
+    write("runs/d1/test_out.csv", "")
+    config = drafted(cli, "runs")
+    assert (config["grid"], config["predictions"]["path"]) == ({"part": ["test"]}, "runs/d{d}/{part}_out.csv")
+    assert len(cli("run", "report.yaml", "--out", "out", "--format", "json").results["settings"]) == 2

@@ -93,3 +93,33 @@ def test_formulas(run, formula, expected):
 def test_a_formula_allows_nothing_else(run, formula):
     write("p.csv", GOOD)
     run(config(predictions={"score": None, "formula": formula})).fails_with("predictions.formula")
+
+
+def test_the_labels_never_stand_in_for_a_score(run):
+    write("labels.csv", "id,y\na,1\nb,0\n")
+    write("p.csv", "id,prediction\na,.1\nb,.9\n")
+    run(config(predictions=JOIN | {"score": "y"})).fails_with("p.csv", "no column 'y'")
+    run(config("labels.csv", {"score": "y"})).fails_with("both the label and the score")
+
+
+def test_labels_are_joined_within_a_pooled_parameter(run):
+    write("labels.csv", "day,id,y\n1,a,1\n1,b,0\n2,a,0\n2,b,1\n")
+    write("d1.csv", "id,s\na,.9\nb,.1\n")
+    write("d2.csv", "id,s\na,.2\nb,.8\n")
+    assert aucs(run(config("d{day}.csv", JOIN | {"fold": "day"})).results) == [1]
+
+
+def test_a_setting_short_of_a_listed_fold_is_broken(run):
+    for name in ("k1_f0", "k1_f1", "k2_f0"):
+        write(f"{name}.csv", GOOD)
+    run(config("k{k}_f{f}.csv", {"fold": "f"}, grid={"f": [0, 1]})).fails_with("k2_f1.csv", "no such file")
+    results = run(config("k{k}_f{f}.csv", {"fold": "f", "on_error": "skip"}, grid={"f": [0, 1]})).results
+    assert ([each["params"] for each in results["settings"]], "repeated_cases" in kinds(results)) == ([{"k": 1}], True)
+
+
+def test_a_star_may_match_nothing_and_paths_are_not_parameters(run):
+    for folder, depth in (("run", 1), ("run_1", 2)):
+        write(f"{folder}/p.csv", GOOD)
+        write(f"{folder}/p.yaml", {"depth": depth, "out": f"/home/{folder}"})
+    results = run(config("run*/p.csv", {"params_from": "p.yaml"})).results
+    assert [each["params"] for each in results["settings"]] == [{"depth": 1}, {"depth": 2}]

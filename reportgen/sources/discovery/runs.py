@@ -1,5 +1,6 @@
 """The runs of a sweep: each a source of predictions with its parameters, or the reason that it has none."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +8,7 @@ from reportgen.config.grid import Grid
 from reportgen.errors import InputError, listing
 from reportgen.sources.files import Source
 from reportgen.sources.patterns import Reading, is_listed, listed_keys
-from reportgen.values import Params, key_of, params_key
+from reportgen.values import Params, Value, key_of, params_key
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,15 @@ def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str],
     runs = [run for run in runs if is_listed(run.params, listed)]
     whole = [run for run in runs if not isinstance(run.source, InputError)]
     names = [name for name in names if name in keep or len({key_of(run.params[name]) for run in whole}) > 1]
+    meant = [name for name in names if name in keep or not all(_is_bookkeeping(run.params[name]) for run in whole)]
+    if len({params_key({name: run.params[name] for name in meant}) for run in whole}) > 1:
+        names = meant
     return [replace(run, params={name: run.params[name] for name in names}) for run in runs]
+
+
+def _is_bookkeeping(value: Value) -> bool:
+    """An absolute path or a time of day differs from run to run, but is not a choice."""
+    return isinstance(value, str) and bool(re.match(r"/|~/|[A-Za-z]:[\\/]|\d{4}-\d\d-\d\d[T _]\d\d", value))
 
 
 def refuse_twins(runs: Sequence[Run], place: str) -> None:

@@ -1,5 +1,6 @@
 """A column of scores for each class, as in "p_{class}"."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,9 +16,12 @@ from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import positions
 from reportgen.stats.arrays import Floats
-from reportgen.values import Params, label_key, params_key, value_of
+from reportgen.values import Params, is_number, label_key, params_key, value_of
 
 CLASS = "class"
+_STATISTIC = re.compile(
+    r"\b(sum|total|mean|avg|std|var|min|max|top\d?|margin|diff|entropy|value|class|label|pred\w*)\b", re.I
+)
 
 
 class ClassColumns(Columns):
@@ -44,7 +48,7 @@ class ClassColumns(Columns):
         yield from self.lacking([params for params, _ in families.values()], context)
 
     def _classes_without_rows(self, params: Params, known: dict[str, Column], context: Context) -> dict[str, Column]:
-        """Other columns that fit the name count as classes only if their values fit as well."""
+        """Other columns that fit the name count as classes only if their names and values are like a class's."""
         table, is_bare = context.table, not any(self.pattern.literals)
         listed = listed_keys({name: (value,) for name, value in params.items()})
         others = {
@@ -59,13 +63,18 @@ class ClassColumns(Columns):
         def fits(values: Floats) -> bool:
             if np.isnan(values).all():
                 return False
-            if not are_chances:
+            if not are_chances or (total > 1 + ROUNDING).any():
                 return not is_bare and bool((values != values.round()).any())
             return not ((values < 0) | (total + values > 1 + ROUNDING)).any() and (
                 not is_bare or bool((values > ROUNDING).any())
             )
 
-        return {text: column for text, column in others.items() if fits(_first_rows(column))}
+        are_numbered = all(is_number(value_of(text)) for text in known)
+        return {
+            text: column
+            for text, column in others.items()
+            if is_number(value_of(text)) == are_numbered and not _STATISTIC.search(text) and fits(_first_rows(column))
+        }
 
 
 def _numbers(columns: list[Column]) -> list[Floats]:

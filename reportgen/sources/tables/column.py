@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.config.grid import MOST_SETTINGS
 from reportgen.errors import InputError, listing
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.values import NUMBER, Value, value_of
 
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"})
@@ -155,11 +155,11 @@ class Column:
         codes, texts = self.categories()
         return codes, [None if text in ("NA", "NaN", "nan", "<NA>") else value_of(text) for text in texts]
 
-    def ids(self) -> Ints:
+    def ids(self, needed: Bools | bool = True) -> Ints:
         """A 64-bit hash of each cell's text, so that 007 is not 7, though 7.0 is."""
         text = self._text().str.strip_suffix(".0")
-        if len(blank := (text.fill_null("") == "").arg_true()):
-            raise self.error(blank[0], f"column {self.name!r} is empty here", "Give every row a value in it.")
+        if (blank := (text.fill_null("") == "").to_numpy() & needed).any():
+            raise self.error(blank.argmax(), f"column {self.name!r} is empty here", "Give every row a value in it.")
         return text.hash(seed=0).to_numpy()
 
     def _text(self, trim: bool = True) -> pl.Series:
@@ -175,6 +175,8 @@ def series_of(values: Any, name: str) -> pl.Series:
     """A list, or a NumPy, pandas or polars array, as a column's cells."""
     if isinstance(values, pl.Series):
         return values
+    if hasattr(values, "filled"):  # a masked array
+        values = values.astype(object).filled("") if values.dtype.kind in "USO" else values.astype(float).filled(np.nan)
     try:
         array = np.asarray(values)
     except ValueError:
