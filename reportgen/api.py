@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.config.load import ConfigLike, load_config, parse_formats
-from reportgen.config.model import FILE_NAMES, Recommend
+from reportgen.config.model import FILE_NAMES, Recommend, Statistics
 from reportgen.errors import InputError
 from reportgen.evaluation.evaluate import evaluate as evaluate_models
 from reportgen.evaluation.workers import Workers
@@ -24,7 +24,7 @@ from reportgen.stats.areas import auc_of
 from reportgen.stats.arrays import Floats, distinct
 from reportgen.stats.curve import Curve
 
-_COLUMN_OPTIONS = ("id", "weight", "fold")
+_COLUMN_OPTIONS = ("id", "weight", "fold", "group")
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,20 +43,29 @@ class Results:
         return f"<Results: {headline(self.evaluation)}>"
 
 
-def evaluate(config: ConfigLike, *, jobs: int | None = None) -> Results:
-    """Evaluates a YAML config, or a dict whose paths are relative to the working directory. Writes nothing."""
-    return _evaluate(config, jobs)
+def evaluate(config: ConfigLike, *, jobs: int | None = None, figures: bool = True) -> Results:
+    """Evaluates a YAML config, or a dict whose paths are relative to the working directory. Writes nothing.
+
+    Without `figures` it is quicker, but the results cannot be rendered as HTML or PDF.
+    """
+    return _evaluate(config, jobs, figures)
 
 
-def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, **options: Any) -> Results:
+def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, figures: bool = True, **options: Any) -> Results:
     """Evaluates labels against one array of scores, or a mapping whose keys become the parameter `model`.
 
-    `options` are keys of `recommend`, such as `by`, or of `predictions`, such as `positive`. Those that
-    name a column in a config, such as `weight`, take an array here.
+    `options` are keys of `recommend`, `statistics` or `predictions`. Those that name a column in a config, such as
+    `weight`, take an array here, and `slices` takes a mapping of arrays.
     """
     recommend = {key: options.pop(key) for key in list(options) if key in Recommend.model_fields}
+    statistics = {key: options.pop(key) for key in list(options) if key in Statistics.model_fields}
     entries, arrays = _in_memory(y, scores, options)
-    return _evaluate({"title": title, "predictions": entries, "recommend": recommend}, None, arrays)
+    return _evaluate(
+        {"title": title, "predictions": entries, "recommend": recommend, "statistics": statistics},
+        None,
+        figures,
+        arrays,
+    )
 
 
 def render(results: Results, out: str | PathLike[str], formats: Iterable[str] = tuple(FILE_NAMES)) -> list[Path]:
@@ -110,7 +119,11 @@ def roc(y: Any, scores: Any, **options: Any) -> Roc:
 def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, Arrays]]:
     """Entries of `predictions`, and the arrays that stand in for their files."""
     columns = {key: series_of(options[key], key) for key in _COLUMN_OPTIONS if options.get(key) is not None}
-    shared, options = {"y": series_of(y, "y"), **columns}, options | {key: key for key in columns}
+    slices = {name: series_of(values, name) for name, values in dict(options.get("slices", {})).items()}
+    shared = slices | {"y": series_of(y, "y"), **columns}
+    options = options | {key: key for key in columns} | {"slices": list(slices)}
+    if hasattr(scores, "columns") and "classes" not in options:  # a data frame has a column for each model
+        scores = {name: scores[name] for name in scores.columns}
     entries: list[dict[str, Any]] = []
     arrays = {}
     for name, values in scores.items() if isinstance(scores, Mapping) else [(None, scores)]:
@@ -120,7 +133,7 @@ def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[
     return entries, arrays
 
 
-def _evaluate(source: ConfigLike, jobs: int | None, arrays: dict[str, Arrays] | None = None) -> Results:
+def _evaluate(source: ConfigLike, jobs: int | None, figures: bool, arrays: dict[str, Arrays] | None = None) -> Results:
     config, origin = load_config(source)
     with origin.locating():
-        return Results(evaluate_models(config, plan_of(config, origin.folder, arrays), Workers(jobs)))
+        return Results(evaluate_models(config, plan_of(config, origin.folder, arrays), Workers(jobs), figures))

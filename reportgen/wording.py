@@ -60,3 +60,10 @@ def shortened(text: str, most: int) -> str:
 
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def chance(probability: float) -> str:
+    """A probability that was itself estimated, and so is never certain."""
+    if 0.01 <= probability <= 0.99:
+        return f"about {probability:.0%}"
+    return "under 1%" if probability < 0.5 else "over 99%"

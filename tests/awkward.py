@@ -77,6 +77,27 @@ def huge_thresholds():
     return _columns([1e9 + 1e4 * s for s in scores], y)
 
 
+def everything_at_once():
+    y, scores = sweep([1.8, 1.7, 1.5, 1.2], 6000, share=0.15)
+    row = np.arange(len(y))
+    region = np.array(["north", "south", "east", "west"])[row % 4]
+    region[:12] = "isles"
+    columns = {
+        f"s_{n}": s for n, s in enumerate(_probabilities([np.where(region == "west", s - y, s) for s in scores]))
+    }
+    columns |= {
+        "region": region,
+        "fold": row % 5,
+        "w": 1 + row % 3,
+        "part": np.where(row % 7 < 4, "valid", "test"),
+        "who": row // 7,
+    }
+    write("p.parquet", {"y": y} | columns)
+    roles = {"score": "s_{n}", "fold": "fold", "weight": "w", "group": "who", "slices": ["region"]}
+    roles["split"] = {"column": "part", "choose": "valid", "confirm": "test"}
+    return config("p.parquet", roles, recommend={"by": "precision", "subject_to": "recall >= 0.7", "prevalence": 0.02})
+
+
 def infeasible():
     return _grid(2, 2, 600, recommend={"subject_to": ["precision >= 0.95", "recall >= 0.9"]})
 

@@ -1,105 +1,118 @@
 """One setting's sample, scored."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
-from reportgen.results.model import Estimate, Outcome, Setting, Several, Subset
-from reportgen.sources.sample import Sample
-from reportgen.stats.areas import Areas, areas_of
+from reportgen.evaluation.measures import Measured
+from reportgen.results.model import Outcome, Setting, Several
 from reportgen.stats.arrays import Ints
 from reportgen.stats.chance import Evidence, contributions, mann_whitney, robust_evidence
 from reportgen.stats.choice import choose
-from reportgen.stats.metrics import Counts
-from reportgen.stats.point import Cutoff, Point
+from reportgen.stats.influence import influence_of
+from reportgen.stats.intervals import Estimate, precision_area_estimate
+from reportgen.stats.replicates import Replicates, mean_of, replicates_of
 from reportgen.stats.rule import Rule
-from reportgen.stats.several import auc_under, balanced_mass, confusion_of
-from reportgen.stats.target import Target
+from reportgen.stats.several import balanced_mass, confusion_of
 from reportgen.stats.thresholds import trace_of
 
-
-@dataclass(frozen=True, eq=False)
-class Method:
-    rule: Rule
-    trace_size: int  # none are traced at zero
-    excluded: Ints | None = None  # rows that some setting lacks, by key
+_COARSE = 32  # landmarks to a class, for the curves that are only background
 
 
-def setting_of(sample: Sample, method: Method, flipped: bool = False) -> Setting:
-    targets = sample.targets(flipped)
-    areas = {name: areas_of(target.curve) for name, target in targets.items()}
-    outcomes = {name: _outcome(target, areas[name], sample, method) for name, target in targets.items()}
+def setting_of(measured: Measured) -> Setting:
+    sample = measured.sample
+    outcomes = {name: _outcome(measured, name) for name in measured.targets}
     cutoffs = {name: outcome.choice.point for name, outcome in outcomes.items()}
     folds = sample.split_by("fold") if "fold" in sample.columns else {}
-    by_fold = [{name: target.take(rows) for name, target in targets.items()} for rows in folds.values()]
+    by_fold = [(rows, measured.take(rows)) for rows in folds.values()]
+    first, *others = outcomes.values()
     return Setting(
         params=sample.params,
         column=sample.name,
-        flipped=flipped,
+        flipped=measured.flipped,
         n_dropped=sample.dropped,
-        z=_evidence(sample, targets, areas, list(zip(folds.values(), by_fold, strict=True))).z,
-        auc=Estimate(fmean(each.auc for each in areas.values())),
-        average_precision=Estimate(fmean(each.average_precision for each in areas.values())),
+        z=_evidence(measured, by_fold).z,
+        auc=measured.mean_auc() if others else first.auc,
+        average_precision=Estimate(fmean(each.average_precision for each in measured.areas.values()))
+        if others
+        else first.average_precision,
+        partial_auc=fmean(each.partial_auc for each in measured.areas.values()),
         outcomes=outcomes,
-        folds={name: subset_of(own, cutoffs, method) for name, own in zip(folds, by_fold, strict=True)},
-        several=_several(sample, targets, areas) if sample.is_several else None,
+        folds={name: own.subset(cutoffs) for name, (_, own) in zip(folds, by_fold, strict=True)},
+        several=_several(measured) if sample.is_several else None,
     )
 
 
-def _outcome(target: Target, areas: Areas, sample: Sample, method: Method) -> Outcome:
-    curve = target.curve
+def replicated(measured: Measured, setting: Setting) -> Replicates:
+    design = measured.method.design
+    return mean_of(
+        [
+            replicates_of(
+                target,
+                setting.outcomes[name].choice.point,
+                measured.areas[name],
+                rule_for(measured, name),
+                design,
+                measured.blocks,
+            )
+            for name, target in measured.targets.items()
+        ]
+    )
+
+
+def rule_for(measured: Measured, name: str) -> Rule:
+    """The rule, with any margin fitted to the size of this class."""
+    rule = measured.method.rule
+    return rule if rule.margin is None else replace(rule, margin=replace(rule.margin, sizes=measured.sizes[name]))
+
+
+def _outcome(measured: Measured, name: str) -> Outcome:
+    curve, sizes, method = measured.targets[name].curve, measured.sizes[name], measured.method
+    choice = choose(curve, rule_for(measured, name), measured.sample.answers)
     return Outcome(
         n_pos=len(curve.pos.scores),
         n_neg=len(curve.neg.scores),
-        auc=Estimate(areas.auc),
-        average_precision=Estimate(areas.average_precision),
-        choice=choose(curve, method.rule, sample.answers),
+        sizes=measured.sizes_at(name, choice.point.rates),
+        auc=measured.auc_of(name),
+        average_precision=precision_area_estimate(
+            measured.areas[name].average_precision, sizes.positives, method.design
+        ),
+        choice=choice,
         two_scores=curve.has_two_scores,
-        trace=trace_of(curve, method.trace_size) if method.trace_size and not sample.is_several else None,
+        trace=trace_of(curve, _COARSE) if method.drawn and not measured.sample.is_several else None,
     )
 
 
-def subset_of(targets: Mapping[str, Target], cutoffs: Mapping[str, Cutoff], method: Method) -> Subset:
-    """A fixed rule on some of the rows. With several classes, the counts are summed over them."""
-    counts = Counts(*np.sum([target.counts(cutoffs[name]) for name, target in targets.items()], axis=0, dtype=float))
-    aucs = [areas_of(target.curve).auc for target in targets.values() if target.has_both_classes]
-    first = next(iter(targets))
-    positives = sum(int(np.count_nonzero(target.positive)) for target in targets.values())
-    return Subset(
-        n_pos=positives,
-        n_neg=len(targets[first].positive) - positives,
-        auc=Estimate(fmean(aucs) if aucs else None),
-        point=Point.of(cutoffs[first], counts, method.rule.stakes),
-    )
-
-
-def _evidence(
-    sample: Sample,
-    targets: Mapping[str, Target],
-    areas: Mapping[str, Areas],
-    folds: list[tuple[Ints, dict[str, Target]]],
-) -> Evidence:
+def _evidence(whole: Measured, folds: list[tuple[Ints, Measured]]) -> Evidence:
     """Taken within folds, unless none has both classes, as when each fold is one row."""
-    within = [(rows, target) for rows, own in folds for target in own.values() if target.has_both_classes]
+    sample = whole.sample
+    strata: list[tuple[Ints | slice, Measured]] = [(rows, own) for rows, own in folds if own.areas]
+    parts = [
+        (rows, own.targets[name], areas)
+        for rows, own in strata or [(slice(None), whole)]
+        for name, areas in own.areas.items()
+    ]
     if sample.is_plain and not sample.is_several:
-        curves = [(target.curve, areas_of(target.curve)) for _, target in within]
-        pooled = [(target.curve, areas[name]) for name, target in targets.items()]
-        return sum((mann_whitney(*each) for each in curves or pooled), start=Evidence())
+        return sum((mann_whitney(target.curve, areas) for _, target, areas in parts), start=Evidence())
     by_row = np.zeros(len(sample))
-    for rows, target in within or [(np.arange(len(sample)), target) for target in targets.values()]:
+    for rows, target, _ in parts:
         by_row[rows] += contributions(target)
     return robust_evidence(by_row, sample.columns.get("group"))
 
 
-def _several(sample: Sample, targets: Mapping[str, Target], areas: Mapping[str, Areas]) -> Several:
+def _several(measured: Measured) -> Several:
+    sample, targets = measured.sample, measured.targets
     first = next(iter(targets.values()))
     balanced = balanced_mass(sample.truth, first.mass)
-    sizes = [target.curve.pos.total for target in targets.values()]
+    pair_aucs, influence = [], np.zeros(len(sample))
+    for target in targets.values():
+        auc, own = influence_of(target, balanced)
+        pair_aucs.append(auc)
+        influence += own / len(targets)
     return Several(
         classes=sample.classes,
-        auc_weighted=Estimate(fmean([each.auc for each in areas.values()], sizes)),
-        auc_hand_till=Estimate(fmean(auc_under(target, balanced) for target in targets.values())),
+        auc_weighted=measured.mean_auc({name: target.curve.pos.total for name, target in targets.items()}),
+        auc_hand_till=measured.estimate(fmean(pair_aucs), influence),
         confusion=confusion_of(sample.truth, sample.scores, sample.weights, first.lower),
     )

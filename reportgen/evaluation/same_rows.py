@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from reportgen.errors import InputError
 from reportgen.evaluation.summarise import Summary
+from reportgen.results.nouns import Nouns
 from reportgen.sources.sample import Coverage
 from reportgen.stats.arrays import Ints, distinct
 from reportgen.values import label_key
@@ -27,15 +28,21 @@ def require_same_classes(summaries: Sequence[Summary]) -> None:
     """Two classes may be spelt differently from file to file, as 1 and True."""
 
     def classes(summary: Summary) -> Hashable:
-        return frozenset(map(label_key, summary.classes)) if summary.setting.several else None
+        if summary.setting.several:
+            return frozenset(map(label_key, summary.classes))
+        return label_key(Nouns.of(*summary.classes).positive)
 
-    _require(summaries, classes, "their classes differ", "Give every setting a score for each class.")
+    _require(summaries, classes, "their classes differ", "Give every setting the same `positive`, or the same classes.")
 
 
 def require_same_rows(summaries: Sequence[Summary]) -> None:
     _require(summaries, lambda each: each.coverage.totals, "")
+    first = summaries[0].coverage.weight or 1
+    _require(
+        summaries, lambda each: each.coverage.weight and round(each.coverage.weight / first, 5), "their weights differ"
+    )
     named = [summary for summary in summaries if summary.coverage.ids is not None]
-    _require(named, lambda each: each.coverage.ids, "their ids differ")
+    _require(named, lambda each: each.coverage.ids, "their ids differ, or fall in different folds")
     _require(named, lambda each: each.coverage.labelled_ids, "they give the same id different labels")
     if not named and any(summary.setting.n_dropped for summary in summaries):
         why = "their rows are in another order, so a dropped row cannot be found in both without `id`"

@@ -3,25 +3,43 @@
 from dataclasses import dataclass
 
 from reportgen.errors import InputError
-from reportgen.evaluation.outcomes import Method, setting_of
+from reportgen.evaluation.measures import Measured, Method
+from reportgen.evaluation.outcomes import replicated, setting_of
 from reportgen.results.model import Finding, Input, Setting, Skipped
 from reportgen.sources.plan import skip_or_raise
 from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Coverage
 from reportgen.sources.task import Task
+from reportgen.stats.areas import peaks_of
 from reportgen.stats.arrays import Ints
 from reportgen.stats.chance import above_chance
+from reportgen.stats.metrics import METRIC
+from reportgen.stats.replicates import Replicates
+
+USUAL_RULES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    setting: Setting
+    replicates: Replicates | None
+    peaks: list[float]  # its best merit under each of the usual rules
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
     source: str
     classes: tuple[str, ...]
-    setting: Setting
-    twin: Setting | None  # made whenever it may be wanted: that depends on how many settings there are
+    is_plain: bool
+    given: Scored
+    twin: Scored | None  # made whenever it may be wanted: that depends on how many settings there are
     coverage: Coverage
     incomplete: Ints  # the keys of its own rows with no label or no score
     notes: tuple[Finding, ...]
+
+    @property
+    def setting(self) -> Setting:
+        return self.given.setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +65,17 @@ def summarise(task: Task, method: Method) -> Batch:
 
 def _summary(recipe: Recipe, method: Method) -> Summary:
     sample = recipe.sample(method.excluded)
-    given = setting_of(sample, method)
+    choosing = sample.choosing
+    given = _scored(Measured(choosing, method))
     may_flip = recipe.layout.entry.direction == "auto" and method.rule.threshold is None
-    twin = setting_of(sample, method, flipped=True) if may_flip and above_chance(-given.z) else None
-    return Summary(sample.source, sample.classes, given, twin, sample.coverage(), sample.incomplete, sample.notes)
+    twin = _scored(Measured(choosing, method, flipped=True)) if may_flip and above_chance(-given.setting.z) else None
+    return Summary(
+        sample.source, sample.classes, sample.is_plain, given, twin, sample.coverage(), sample.incomplete, sample.notes
+    )
+
+
+def _scored(measured: Measured) -> Scored:
+    setting, method = setting_of(measured), measured.method
+    (target, *others), stakes = measured.targets.values(), method.rule.stakes
+    peaks = peaks_of(target.curve, USUAL_RULES, stakes) if method.drawn and not others else []
+    return Scored(setting, replicated(measured, setting) if method.replicated else None, peaks)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from reportgen.config.model import Config
 from reportgen.errors import ConfigError, InputError
-from reportgen.evaluation.outcomes import Method
+from reportgen.evaluation.measures import Method
 from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
-from reportgen.evaluation.summarise import Summary, summarise
+from reportgen.evaluation.summarise import Scored, Summary, summarise
 from reportgen.evaluation.workers import Workers
 from reportgen.results.model import Input, Setting, Skipped
 from reportgen.sources.plan import Model
@@ -16,34 +17,46 @@ from reportgen.sources.task import Task
 from reportgen.stats.chance import above_chance
 
 
+class Entry(NamedTuple):
+    scored: Scored
+    summary: Summary
+    task: Task
+
+
 @dataclass(frozen=True)
 class Sweep:
     method: Method
-    summaries: dict[Summary, Task]  # in grid order
+    found: list[tuple[Summary, Task]]  # in grid order
     skipped: list[Skipped]
     inputs: list[Input]
 
-    def settings(self) -> dict[Setting, Task]:
+    @property
+    def summaries(self) -> list[Summary]:
+        return [summary for summary, _ in self.found]
+
+    @cached_property
+    def entries(self) -> dict[Setting, Entry]:
         """The settings, then the twins of those that are clearly worse than chance."""
-        pairs, tests = self.summaries.items(), len(self.summaries)
-        twins = {each.twin: task for each, task in pairs if each.twin and above_chance(each.twin.z, tests)}
-        return {each.setting: task for each, task in pairs} | twins
+        given = [Entry(each.given, each, task) for each, task in self.found]
+        twins = [Entry(each.twin, each, task) for each, task in self.found if each.twin]
+        kept = [twin for twin in twins if above_chance(twin.scored.setting.z, len(given))]
+        return {entry.scored.setting: entry for entry in (*given, *kept)}
 
 
 def sweep_of(config: Config, models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
     sweep = _once(models, method, workers)
-    require_same_classes(list(sweep.summaries))
+    require_same_classes(sweep.summaries)
     if all(entry.same_rows for entry in config.predictions):
-        if method.excluded is None and (excluded := rows_to_exclude(list(sweep.summaries))) is not None:
+        if method.excluded is None and (excluded := rows_to_exclude(sweep.summaries)) is not None:
             sweep = _once(models, replace(method, excluded=excluded), workers)
-        require_same_rows(list(sweep.summaries))
+        require_same_rows(sweep.summaries)
     _require_grid_used(config, sweep)
     return sweep
 
 
 def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
     batches = workers.run("Scoring", [partial(summarise, task, method) for model in models for task in model.tasks])
-    sweep = Sweep(method, {}, [], list(dict.fromkeys(each for batch in batches for each in batch.inputs)))
+    sweep = Sweep(method, [], [], list(dict.fromkeys(each for batch in batches for each in batch.inputs)))
     remaining = iter(batches)
     for model in models:
         own = [(next(remaining), task) for task in model.tasks]
@@ -51,7 +64,7 @@ def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
         skipped = [each for batch, _ in own for each in batch.skipped]
         lacking = model.lacking([summary.setting.params for summary, _ in found], skipped)
         sweep.skipped.extend([*model.skipped, *skipped, *lacking])
-        sweep.summaries.update(sorted(found, key=lambda pair: model.position(pair[0].setting.params)))
+        sweep.found.extend(sorted(found, key=lambda pair: model.position(pair[0].setting.params)))
     if not sweep.summaries:
         first = next(each for each in sweep.skipped if each.broken)
         raise InputError(first.place, first.cause, f"{first.fix} No other setting could be read either.")

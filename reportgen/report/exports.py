@@ -53,6 +53,9 @@ def _measures(setting: Setting) -> dict[str, object]:
         "feasible": not setting.shortfall,
         **sizes,
         "auc": setting.auc.value,
+        "auc_low": setting.auc.low,
+        "auc_high": setting.auc.high,
+        "win_rate": setting.standing.win_rate if setting.standing else None,
         "average_precision": setting.average_precision.value,
         **(dict.fromkeys(at_point) if setting.shortfall else at_point),
     }
@@ -66,13 +69,18 @@ def _inert(cell: object) -> object:
 
 def summary_markdown(evaluation: Evaluation) -> bytes:
     verdict = verdict_of(evaluation)
-    tiles = "\n".join(f"- {tile.label} **{tile.value}** {_literal(tile.detail)}" for tile in verdict.tiles)
+    tiles = "\n".join(
+        f"- {tile.label} **{tile.value}** {_literal(tile.detail)}"
+        + (f" ({'; '.join(filter(None, [tile.interval, tile.observed]))})" if tile.observed else "")
+        for tile in verdict.tiles
+    )
     findings = "\n".join(f"- {_literal(finding.text)}" for finding in evaluation.findings)
     blocks = [
         f"# {_literal(verdict.title)}",
         _literal(verdict.notes),
         f"**{_literal(verdict.headline)}**",
         _literal(verdict.reason),
+        f"{_literal(verdict.tiles_title)}:",
         tiles,
         _literal(verdict.lead),
         findings and f"## Worth knowing\n\n{findings}",

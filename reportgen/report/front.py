@@ -29,6 +29,7 @@ def front_of(evaluation: Evaluation) -> Front:
         - _height(verdict.headline, 11 if verdict.is_long else 15, 28, bold=True)
     )
     room -= _height(verdict.notes, 9.5) + _height(verdict.reason, 9.5, 28) + _height(verdict.lead, 9.5)
+    room -= 16 + 25 * any(tile.observed for tile in verdict.tiles)
     kept: list[str] = []
     for text in verdict.findings:
         needed = _height(text, 9, 16) + 3

@@ -8,6 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from reportgen.errors import InputError
 from reportgen.report.figures.chart import drawing, svg_of
 from reportgen.report.front import front_of
 from reportgen.report.parts import CODE, Picture, Pictures
@@ -20,6 +21,8 @@ TEMPLATES = files("reportgen.templates")
 
 class Page:
     def __init__(self, evaluation: Evaluation) -> None:
+        if not any(outcome.trace for outcome in evaluation.winner.outcomes.values()):
+            raise InputError("results", "they were evaluated with figures=False", "Evaluate again without it.")
         self.front = front_of(evaluation)
         self.sections = sections_of(evaluation, self.front)
         with drawing():

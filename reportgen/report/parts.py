@@ -78,6 +78,8 @@ class Tile:
     label: str
     value: str
     detail: str
+    interval: str = ""
+    observed: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,7 @@ class Verdict:
     label: str
     headline: str
     reason: str
+    tiles_title: str
     tiles: Sequence[Tile]
     lead: str
     findings: Sequence[str]

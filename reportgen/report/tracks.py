@@ -106,6 +106,9 @@ def _brief(value: Value) -> Value:
     return shortened(value, 18) if isinstance(value, str) else value
 
 
-def tracks_of(settings: Sequence[Setting]) -> list[Track]:
-    """A track for each setting, in their order."""
-    return [Track.of(name, setting.outcome) for name, setting in zip(short_names(settings), settings, strict=True)]
+def ranked_tracks(ranked: Sequence[Setting], most: int = 200) -> list[Track]:
+    """A track for each of the leading settings, named by its rank and, if no longer than `most`, its parameters."""
+    names = short_names(ranked)
+    if len(ranked) > 1:
+        names = [f"#{rank} {name if len(name) <= most else ''}".strip() for rank, name in enumerate(names, 1)]
+    return [Track.of(name, setting.outcome) for name, setting in zip(names, ranked, strict=True)]

@@ -1,19 +1,19 @@
 """The decision, for someone who has never seen a ROC curve."""
 
 from reportgen.report.parts import Tile, Tone, Verdict
-from reportgen.results.model import Evaluation, Setting, Several
-from reportgen.results.nouns import Nouns, class_name
+from reportgen.results.model import Evaluation, Setting
+from reportgen.results.nouns import Nouns, class_name, threshold_text
 from reportgen.stats.metrics import label_of
 from reportgen.stats.point import Point
 from reportgen.stats.rule import Rule
 from reportgen.values import name_of
-from reportgen.wording import count, exact, percent, plural, sentence_case, series
+from reportgen.wording import count, decimal, exact, percent, plural, sentence_case, series
 
 _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
 
 
 def verdict_of(evaluation: Evaluation) -> Verdict:
-    config, winner, nouns = evaluation.config, evaluation.winner, evaluation.nouns
+    config, winner = evaluation.config, evaluation.winner
     scope = [
         plural(evaluation.tried, "setting"),
         plural(winner.rows, "weighted case" if evaluation.is_weighted else "case"),
@@ -29,8 +29,9 @@ def verdict_of(evaluation: Evaluation) -> Verdict:
         label=label,
         headline=headline(evaluation),
         reason=_reason(evaluation),
-        tiles=_class_tiles(winner, winner.several) if winner.several else _tiles(winner.point, nouns),
-        lead=_weakest(winner) if winner.several else in_counts(winner.point, nouns),
+        tiles_title=_tiles_title(evaluation),
+        tiles=_class_tiles(evaluation) if winner.several else _tiles(evaluation),
+        lead=_weakest(winner) if winner.several else _lead(evaluation),
         findings=[finding.text for finding in evaluation.findings if finding.prominent],
     )
 
@@ -40,7 +41,7 @@ def headline(evaluation: Evaluation) -> str:
     advice = instruction(winner, evaluation.nouns)
     if evaluation.status == "infeasible":
         wanted = series([condition.in_words for condition in rule.conditions]) or f"a defined {rule.metric.label}"
-        return f"No setting and threshold gives {wanted}."
+        return f"No setting and threshold {'can be trusted to give' if rule.margin else 'gives'} {wanted}."
     if evaluation.status == "no_better_than_chance":
         return f"No better than chance: nothing here clearly beats a coin flip. The best on these rows is to {advice}."
     if winner.flipped:
@@ -72,12 +73,6 @@ def flagging(point: Point, positive: str) -> str:
     return f"{'always' if point.kind == 'all' else 'never'} predict {positive}"
 
 
-def threshold_text(point: Point) -> str:
-    if point.threshold is None:
-        return {"none": "flag none", "all": "flag all", "answers": "as answered"}[point.kind]
-    return f"{'≥' if point.direction == '>=' else '≤'} {exact(point.threshold)}"
-
-
 def objective(rule: Rule) -> str:
     """What the choice makes best, as in "the highest recall"."""
     if rule.by == "corner_distance":
@@ -88,7 +83,7 @@ def objective(rule: Rule) -> str:
 def in_counts(point: Point, nouns: Nouns) -> str:
     counts = point.counts
     return (
-        f"Here it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
+        f"On these rows it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
         f"{count(point.fn)}. It falsely flags {count(point.fp)} of the {count(counts.negatives)} {nouns.negatives}."
     ) + _graded(point)
 
@@ -110,36 +105,70 @@ def _standing(evaluation: Evaluation) -> tuple[Tone, str]:
     return "good", "Recommendation"
 
 
+def _tried(evaluation: Evaluation) -> list[str]:
+    has_thresholds = evaluation.rule.threshold is None and evaluation.winner.point.kind != "answers"
+    return [plural(evaluation.tried, "setting")] * (evaluation.tried > 1) + ["all thresholds"] * has_thresholds
+
+
 def _reason(evaluation: Evaluation) -> str:
     rule, winner = evaluation.rule, evaluation.winner
     if evaluation.status == "infeasible":
         return f"The figures below are for the nearest miss: {instruction(winner, evaluation.nouns)}."
-    tried = [plural(evaluation.tried, "setting")] if evaluation.tried > 1 else []
-    tried += ["every threshold"] if rule.threshold is None and winner.point.kind != "answers" else []
-    if not tried:
+    if not (tried := _tried(evaluation)):
         return "This was the only rule tried."
     conditions = series([condition.in_words for condition in rule.conditions])
     return f"Of {series(tried)}, this gives {objective(rule)}{f' with {conditions}' if conditions else ''}."
 
 
-def _tiles(point: Point, nouns: Nouns) -> list[Tile]:
-    return [
-        Tile(label, percent(point.metrics[metric], 0), detail)
-        for metric, label, detail in (
-            ("recall", "Catches", f"of {nouns.positives}"),
-            ("fpr", "Falsely flags", f"of {nouns.negatives}"),
-            ("precision", "A flag is right", "of the time"),
-            ("flag_rate", "Flags", "of all cases"),
-        )
-    ]
+def _tiles_title(evaluation: Evaluation) -> str:
+    share, confirmed = evaluation.rule.stakes.prevalence, evaluation.detail.confirmed
+    where = f", where {percent(share, 6)} of cases are {evaluation.nouns.positive}" if share else ""
+    if confirmed:
+        return f"On {plural(confirmed.rows, 'held-out case')} that had no say in the choice{where}"
+    return ("What to expect on new data" if evaluation.expected else "On these rows, which flatter it") + where
 
 
-def _class_tiles(setting: Setting, several: Several) -> list[Tile]:
+def _tiles(evaluation: Evaluation) -> list[Tile]:
+    outlook, point, nouns = evaluation.held_out or evaluation.expected, evaluation.winner.point, evaluation.nouns
+    tiles = []
+    for metric, label, detail in (
+        ("recall", "Catches", f"of {nouns.positives}"),
+        ("fpr", "Falsely flags", f"of {nouns.negatives}"),
+        ("precision", "A flag is right", "of the time"),
+        ("flag_rate", "Flags", "of all cases"),
+    ):
+        observed = percent(point.metrics[metric], 0)
+        if outlook is None:
+            tiles.append(Tile(label, observed, detail))
+        else:
+            value, low, high = outlook.metrics[metric]
+            interval = "" if low is None else f"likely {percent(low, 0)} to {percent(high, 0)}"
+            tiles.append(Tile(label, percent(value, 0), detail, interval, f"{observed} where it was chosen"))
+    return tiles
+
+
+def _lead(evaluation: Evaluation) -> str:
+    outlook, counts = evaluation.held_out or evaluation.expected, in_counts(evaluation.winner.point, evaluation.nouns)
+    if outlook is None:
+        return counts
+    is_corrected = evaluation.held_out is None and bool(_tried(evaluation))
+    luck = "The figures above allow for the luck in coming first. " if is_corrected else ""
+    return f"{luck}“Likely” means {percent(evaluation.design.confidence)} sure. {counts}"
+
+
+def _class_tiles(evaluation: Evaluation) -> list[Tile]:
+    winner, confirmed = evaluation.winner, evaluation.detail.confirmed
+    points = list(confirmed.classes.values()) if confirmed else [each.choice.point for each in winner.outcomes.values()]
+
+    def mean(metric: str) -> str:
+        values = [value for point in points if (value := point.metrics[metric]) is not None]
+        return percent(sum(values) / len(values) if values else None, 0)
+
     return [
-        Tile("Catches", percent(setting.value("recall"), 0), "of a class, on average"),
-        Tile("Falsely flags", percent(setting.value("fpr"), 0), "of the other cases"),
-        Tile("A flag is right", percent(setting.value("precision"), 0), "of the time"),
-        Tile("The top score is right", percent(several.accuracy, 0), "of the time"),
+        Tile("Catches", mean("recall"), "of a class, on average"),
+        Tile("Falsely flags", mean("fpr"), "of the other cases"),
+        Tile("A flag is right", mean("precision"), "of the time"),
+        Tile("AUC", decimal((confirmed or winner).auc.value), "where 1 is perfect"),
     ]
 
 

@@ -4,7 +4,9 @@ import platform
 import sys
 from typing import Any
 
-from reportgen.results.model import Estimate, Evaluation, Outcome, Run, Setting, Several, Subset
+from reportgen.results.model import Evaluation, Outcome, Run, Setting, Several, Subset
+from reportgen.stats.areas import standardised
+from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import AREAS
 from reportgen.stats.point import Point
 from reportgen.version import VERSION
@@ -16,7 +18,7 @@ Json = dict[str, Any]
 def to_dict(evaluation: Evaluation) -> Json:
     return {
         "format": FORMAT,
-        "settings": [_setting(setting) for setting in evaluation.settings],
+        "settings": [_setting(setting, evaluation.design.partial_fpr) for setting in evaluation.settings],
         "skipped": [{"params": dict(each.params), "reason": each.reason} for each in evaluation.skipped],
         "recommendation": _recommendation(evaluation),
         "findings": [{"kind": finding.kind, "text": finding.text} for finding in evaluation.findings],
@@ -57,7 +59,8 @@ def _subset(subset: Subset) -> Json:
     return {"auc": _estimate(subset.auc), "point": point_to_dict(subset.point)}
 
 
-def _setting(setting: Setting) -> Json:
+def _setting(setting: Setting, partial_fpr: float) -> Json:
+    standing = setting.standing
     return {
         "name": setting.name,
         "params": dict(setting.params),
@@ -65,6 +68,9 @@ def _setting(setting: Setting) -> Json:
         "n_dropped": setting.n_dropped,
         **(_several(setting, setting.several) if setting.several else _outcome(setting.outcome)),
         "folds": {name: {"auc": _estimate(fold.auc)} for name, fold in setting.folds.items()},
+        "partial_auc": {"raw": setting.partial_auc, "standardised": standardised(setting.partial_auc, partial_fpr)},
+        "win_rate": standing.win_rate if standing else None,
+        "versus_recommended": standing.versus._asdict() if standing and standing.versus else None,
     }
 
 
@@ -85,15 +91,30 @@ def _several(setting: Setting, several: Several) -> Json:
     }
 
 
+def _chosen(setting: Setting) -> Json:
+    points = {name: point_to_dict(outcome.choice.point) for name, outcome in setting.outcomes.items()}
+    rule = {"point": None, "classes": points} if setting.several else {"point": point_to_dict(setting.point)}
+    return {"name": setting.name, "params": dict(setting.params), **rule}
+
+
 def _recommendation(evaluation: Evaluation) -> Json:
-    winner, feasible = evaluation.winner, evaluation.status != "infeasible"
-    points = {name: point_to_dict(outcome.choice.point) for name, outcome in winner.outcomes.items()}
-    chosen: Json = {"name": winner.name, "params": dict(winner.params)}
-    chosen |= {"point": None, "classes": points} if winner.several else {"point": point_to_dict(winner.point)}
+    winner, expected, caution, detail = evaluation.winner, evaluation.expected, evaluation.caution, evaluation.detail
+    confirmed = detail.confirmed
+    chosen = _chosen(winner) | {
+        "expected": expected and {name: _estimate(each) for name, each in expected.metrics.items()},
+        "cautious": _chosen(caution.cautious) if caution and caution.cautious else None,
+        "confirmed": point_to_dict(confirmed.point) if confirmed and not winner.several else None,
+        "folds": {name: _subset(fold) for name, fold in winner.folds.items()},
+        "slices": {
+            column: {name: _subset(each) for name, each in own.items()} for column, own in detail.slices.items()
+        },
+    }
+    if winner.several and confirmed:
+        chosen["confirmed_classes"] = {name: point_to_dict(point) for name, point in confirmed.classes.items()}
+    feasible = evaluation.status != "infeasible"
     return {
         "status": evaluation.status,
         "by": evaluation.rule.by,
         "flipped": feasible and winner.flipped,
-        **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": chosen}),
-        "folds": {name: _subset(fold) for name, fold in winner.folds.items() if feasible},
+        **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": _chosen(winner)}),
     }

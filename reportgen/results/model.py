@@ -7,21 +7,19 @@ from typing import Literal, NamedTuple
 from reportgen.config.model import Config
 from reportgen.results.nouns import Nouns
 from reportgen.stats.arrays import defined
+from reportgen.stats.calibration import Calibration
 from reportgen.stats.choice import Choice
+from reportgen.stats.intervals import Estimate, Sizes
 from reportgen.stats.metrics import AREAS
 from reportgen.stats.point import Point
+from reportgen.stats.resampling import Design
 from reportgen.stats.rule import Rule
 from reportgen.stats.several import Confusion
 from reportgen.stats.thresholds import Trace
 from reportgen.values import Params, name_of
 
 Status = Literal["infeasible", "no_better_than_chance", "ok"]
-
-
-class Estimate(NamedTuple):
-    value: float | None
-    low: float | None = None
-    high: float | None = None
+TINY = 10  # fewer rows of a class than this say next to nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +28,7 @@ class Outcome:
 
     n_pos: int
     n_neg: int
+    sizes: Sizes
     auc: Estimate
     average_precision: Estimate
     choice: Choice
@@ -45,10 +44,32 @@ class Outcome:
 class Subset:
     """A fixed rule on some of the rows."""
 
-    n_pos: int
-    n_neg: int
+    rows: int
+    sizes: Sizes
     auc: Estimate
-    point: Point
+    point: Point  # of several classes, their summed counts
+    classes: dict[str, Point]
+
+    @property
+    def is_tiny(self) -> bool:
+        return min(self.sizes) < TINY
+
+
+class Versus(NamedTuple):
+    """A paired test of a setting's AUC against the recommended one's."""
+
+    auc_difference: float
+    p: float
+    p_adjusted: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a setting fares when the whole choice is repeated on resamples."""
+
+    win_rate: float
+    is_level: bool  # these rows cannot tell it from the winner
+    versus: Versus | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +96,11 @@ class Setting:
     z: float  # of the chance test
     auc: Estimate
     average_precision: Estimate
+    partial_auc: float
     outcomes: dict[str, Outcome]  # of the positive class or, of several, of each that has rows
     folds: dict[str, Subset]
     several: Several | None
+    standing: Standing | None = None
 
     @property
     def name(self) -> str:
@@ -149,6 +172,40 @@ class Finding:
     prominent: bool = True  # it changes how to read the recommendation, so it belongs on page one
 
 
+@dataclass(frozen=True)
+class Outlook:
+    """What to expect of the recommended rule on new data."""
+
+    metrics: dict[str, Estimate]
+    holds: list[float]  # the chance of each condition
+    sizes: Sizes
+
+
+@dataclass(frozen=True)
+class Caution:
+    best: Setting  # on these rows
+    cautious: Setting | None  # the best that meets the conditions with confidence
+    more_rows: int | None  # that it would take to have one
+
+
+@dataclass(frozen=True)
+class Detail:
+    """More of the recommended rule."""
+
+    confirmed: Subset | None
+    slices: dict[str, dict[str, Subset]]
+    calibration: Calibration | None
+    shared_units: int  # groups with rows in both parts of a split
+
+
+class Alternative(NamedTuple):
+    """What another rule would have picked."""
+
+    by: str
+    setting: str
+    point: Point
+
+
 class Input(NamedTuple):
     """A file that was read."""
 
@@ -170,12 +227,20 @@ class Run:
 class Evaluation:
     config: Config
     rule: Rule
+    design: Design
     classes: tuple[str, ...]
     settings: list[Setting]  # in grid order, then the flipped twins
     ranked: list[Setting]  # best first
     tied: list[Setting]  # as good as the winner on the objective
     skipped: list[Skipped]
     status: Status
+    is_plain: bool  # the rows are independent and unweighted
+    expected: Outlook | None  # corrected for the choice
+    held_out: Outlook | None  # from the confirming rows of a split
+    threshold_range: tuple[float, float] | None
+    caution: Caution | None
+    detail: Detail
+    alternatives: list[Alternative]
     run: Run
     findings: tuple[Finding, ...] = ()
 
@@ -195,3 +260,8 @@ class Evaluation:
     @property
     def is_weighted(self) -> bool:
         return any(entry.weight is not None for entry in self.config.predictions)
+
+    @property
+    def level(self) -> list[Setting]:
+        """The other settings that these rows cannot tell from the winner."""
+        return [each for each in self.ranked[1:] if each.standing and each.standing.is_level]

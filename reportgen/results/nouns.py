@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
+from reportgen.stats.point import Cutoff
 from reportgen.values import label_key
+from reportgen.wording import exact
 
 _YES, _NO = (1, "true", "yes"), (0, -1, "false", "no")
 
@@ -32,3 +34,10 @@ def class_name(label: str) -> str:
     """A label that would not read as a noun, such as 3 or no, becomes "class 3"."""
     key = label_key(label)
     return label if isinstance(key, str) and key not in (*_YES, *_NO) else f"class {label}"
+
+
+def threshold_text(point: Cutoff) -> str:
+    """A threshold, as in "≥ 0.42"."""
+    if point.threshold is None:
+        return {"none": "flag none", "all": "flag all", "answers": "as answered"}[point.kind]
+    return f"{'≥' if point.direction == '>=' else '≤'} {exact(point.threshold)}"

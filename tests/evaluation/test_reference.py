@@ -60,3 +60,25 @@ def test_the_four_classes_of_hpc_cv():
     assert setting["confusion"] == {"labels": expected["classes"], "counts": expected["confusion"]["counts"]}
     folds = {name: fold["auc"]["value"] for name, fold in setting["folds"].items()}
     assert folds == pytest.approx(expected["per_fold_macro_auc"], abs=1e-12)
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_delong_intervals_partial_aucs_and_subgroups(name):
+    for marker, values in reference(name)[1]["markers"].items():
+        groups = values["by_group"]
+        results, _ = evaluated(name, [marker], {"slices": [groups["column"]]})
+        (setting,) = results["settings"]
+        assert [setting["auc"]["low"], setting["auc"]["high"]] == pytest.approx(values["delong_ci95"], abs=1e-9)
+        partial = {"raw": values["pauc_spec_90_100_raw"], "standardised": values["pauc_spec_90_100_mcclish_sklearn"]}
+        assert setting["partial_auc"] == pytest.approx(partial, abs=1e-9)
+        for value, each in groups["groups"].items():
+            ours = results["recommendation"]["slices"][groups["column"]][value]["auc"]
+            assert list(ours.values()) == pytest.approx([each["auc"], *each["delong_ci95"]], abs=1e-9)
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_paired_delong(name):
+    for pair in reference(name)[1]["paired"]:
+        results, _ = evaluated(name, [pair["a"], pair["b"]], {"id": "id", "fold": "fold"} if name == "rocr_hiv" else {})
+        (versus,) = filter(None, (each["versus_recommended"] for each in results["settings"]))
+        assert versus["p"] == pytest.approx(pair["p"], rel=1e-9)

@@ -50,3 +50,10 @@ def test_ids_are_text_and_may_not_repeat(run):
     assert aucs(run(config(predictions={"id": "id"})).results) == [0.5]
     write("p.csv", CLEAN + "b,0,.1\n")
     run(config(predictions={"id": "id"})).fails_with("p.csv:6", "p.csv:3", "'b'")
+
+
+@pytest.mark.parametrize(("odd", "why"), [({"positive": 0}, "classes differ"), ({"weight": "s"}, "weights differ")])
+def test_models_must_share_their_positive_class_and_weights(run, odd, why):
+    write("p.csv", CLEAN)
+    entry = config()["predictions"]
+    run({"predictions": [entry | {"name": "a"}, entry | {"name": "b"} | odd]}).fails_with(why)

@@ -74,3 +74,9 @@ def test_of_many_classes_only_the_weakest_are_drawn():
 def test_the_digits_demo(cli):
     results = cli("demo", "digits", "--out", "out").results
     assert (len(results["settings"]), results["recommendation"]["params"]) == (12, {"trees": 50, "depth": 8})
+
+
+@pytest.mark.parametrize("extra", ["p_sum", "p_margin", "p_value"])
+def test_a_statistic_is_not_taken_for_a_class(run, extra):
+    write("p.csv", {"y": ["a", "b", "c"], "p_a": [2.5, 0, 0], "p_b": [0, 2.5, 0], "p_c": [0, 0, 2.5], extra: [9.5] * 3})
+    assert run(config(predictions=PER_CLASS)).results["settings"][0]["confusion"]["labels"] == ["a", "b", "c"]

@@ -37,7 +37,7 @@ def test_areas_and_the_chance_test_match_their_oracles(shape):
     for seed in range(15):
         y, s, _ = draw(shape, seed)
         curve = Curve.of(y, s)
-        areas = areas_of(curve)
+        areas = areas_of(curve, Stakes(), 0.1)
         ranks = rankdata(s)
         assert areas.auc == pytest.approx(duel_auc(y, s), abs=1e-14)
         assert areas.average_precision == pytest.approx(average_precision_score(y, ranks), abs=1e-14)

@@ -1,6 +1,6 @@
 """What the reader should know, in plain words, most important first. Each check looks for one kind of thing."""
 
-from reportgen.evaluation.findings import choice, data
+from reportgen.evaluation.findings import choice, data, trust
 from reportgen.results.model import Evaluation, Finding
 
 _CHECKS = (
@@ -10,6 +10,10 @@ _CHECKS = (
     data.skipped,
     data.repeats_as_options,
     data.pooling,
+    trust.confirmation,
+    trust.conditions,
+    trust.caution,
+    trust.weak_slices,
     choice.trivial,
     choice.rare,
     data.one_point,
@@ -17,7 +21,9 @@ _CHECKS = (
     data.few,
     data.rows,
     data.empty_classes,
+    choice.unused_keys,
     choice.ties,
+    trust.rivals,
 )
 
 

@@ -11,7 +11,8 @@ _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
 
 
 def infeasible(evaluation: Evaluation) -> Iterator[Finding]:
-    if evaluation.status == "infeasible":
+    only_for_caution = evaluation.caution is not None and not evaluation.caution.best.shortfall
+    if evaluation.status == "infeasible" and not only_for_caution:
         winner, rule = evaluation.winner, evaluation.rule
         points = [outcome.choice.point for outcome in winner.outcomes.values()]
         unmet = [
@@ -69,6 +70,7 @@ def trivial(evaluation: Evaluation) -> Iterator[Finding]:
 def rare(evaluation: Evaluation) -> Iterator[Finding]:
     winner, rule = evaluation.winner, evaluation.rule
     share = 1 / len(winner.outcomes) if winner.several else winner.point.counts.positives / winner.point.counts.total
+    share = rule.stakes.prevalence or share
     considered = any(condition.name in ("precision", "flag_rate") for condition in rule.conditions)
     precision, recall = winner.value("precision"), winner.value("recall") or 0
     if share >= 0.2 or considered or evaluation.status == "infeasible" or winner.point.kind != "threshold":
@@ -97,3 +99,10 @@ def ties(evaluation: Evaluation) -> Iterator[Finding]:
             "to the point nearer the corner, then to fewer flags, then the higher AUC, then the first listed.",
             prominent=bool(evaluation.tied),
         )
+
+
+def unused_keys(evaluation: Evaluation) -> Iterator[Finding]:
+    rule, given = evaluation.rule, evaluation.config.recommend.model_fields_set
+    for key, metric in {"costs": "cost", "beta": "fbeta"}.items():
+        if key in given and metric not in (rule.by, *(each.name for each in rule.conditions)):
+            yield Finding("unused_key", f"`{key}` played no part in the choice. For that, set `by: {metric}`.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import TINY, Evaluation, Finding
 from reportgen.results.nouns import class_name
 from reportgen.values import is_repeat, name_of
 from reportgen.wording import count, decimal, percent, plural, series
@@ -75,9 +75,12 @@ def few(evaluation: Evaluation) -> Iterator[Finding]:
             text = f"With under {FEW} cases each, the figures could be far off on new data for {series(thin, most=4)}."
             yield Finding("few_rows", text)
         return
-    rows, noun = min((winner.outcome.n_pos, nouns.positive), (winner.outcome.n_neg, nouns.negative))
+    sizes = (evaluation.held_out or winner.outcome).sizes
+    rows, noun = min((round(sizes.positives), nouns.positive), (round(sizes.negatives), nouns.negative))
     if rows < FEW:
-        text = f"These figures rest on only {plural(rows, f'{noun} case')}, so they could be far off on new data."
+        basis = f"{'only' if evaluation.is_plain else 'the equivalent of only'} {plural(rows, f'{noun} case')}"
+        then = "too few to say how the rule will do" if rows < TINY else "so they could be far off"
+        text = f"These figures rest on {basis}, {then} on new data."
         yield Finding("few_rows", text)
 
 

@@ -26,11 +26,12 @@ from reportgen.report.figures.style import (
     pens,
 )
 from reportgen.report.parts import Picture
-from reportgen.report.tracks import Track, answer_tracks, tracks_of
-from reportgen.report.verdict import in_counts, threshold_text
+from reportgen.report.tracks import Track, answer_tracks, ranked_tracks
+from reportgen.report.verdict import in_counts
 from reportgen.results.model import Evaluation
-from reportgen.results.nouns import Nouns, class_name
+from reportgen.results.nouns import Nouns, class_name, threshold_text
 from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals import Band, band_of
 from reportgen.stats.metrics import Counts
 from reportgen.stats.point import Point
 from reportgen.stats.rule import Rule
@@ -50,6 +51,7 @@ class Scene:
     label: str
     rule: Rule
     nouns: Nouns
+    band: Band | None = None  # round the first track
     marks_all: bool = False  # every track's own best point, and not only the first's
 
     @property
@@ -77,19 +79,16 @@ def main_picture(evaluation: Evaluation, height: float) -> Picture:
         tracks = answer_tracks([setting for setting in ranked if setting.point.kind == "answers"])
         named, family = tracks[:_ALL_NAMED_UP_TO], [track.counts for track in tracks[_ALL_NAMED_UP_TO:]]
         curves = [setting for setting in ranked if setting.point.kind != "answers"]
-        named += tracks_of(curves[:2]) if curves else []
+        named += [Track.of(each.name, each.outcome) for each in curves[:2]]
+        curves = curves[2:]
     else:
         count = len(ranked) if len(ranked) <= _ALL_NAMED_UP_TO else _NAMED
-        named, curves = tracks_of(ranked[:count]), ranked[count:]
-        named = (
-            [replace(track, name=f"#{rank} {track.name}") for rank, track in enumerate(named, 1)]
-            if count > 1
-            else named
-        )
+        named, curves = ranked_tracks(ranked[:count]), ranked[count:]
         family = []
     family += [setting.outcome.trace.counts for setting in curves if setting.outcome.trace]
     label = {"ok": "Recommended", "infeasible": "Nearest miss"}.get(evaluation.status, "Best here")
-    scene = Scene(named, family, point, label, evaluation.rule, nouns)
+    band = None if answers else band_of(named[0].counts, evaluation.winner.outcome.sizes, evaluation.design.z)
+    scene = Scene(named, family, point, label, evaluation.rule, nouns, band, marks_all=answers)
     alt = f"ROC curves of {plural(len(ranked), 'setting')}. {label}: {evaluation.winner.name}, {threshold_text(point)}."
     return Picture(
         "roc",
@@ -134,9 +133,15 @@ def _caption(scene: Scene, answers: bool) -> str:
         "catches more but raises more false alarms.",
         "The top left corner is perfect: everything caught, with no false alarm.",
     ]
+    if answers and not all(track.prefix for track in scene.named):
+        lines.append("A line with plain numbers is a model with scores, and those are its thresholds.")
+    if scene.band:
+        lines.append("The blue band shows how far the first curve could move on new data.")
     if scene.family:
         shown = "" if len(scene.family) <= _FAINT_LINES else f"{_FAINT_LINES} of "
-        lines.append(f"Grey lines are {shown}the other {len(scene.family):,}, and the shading is the range of all.")
+        lines.append(
+            f"Grey lines are {shown}the other {len(scene.family):,}, and the grey shading is the range of all."
+        )
     return "\n".join([*lines, *_notes(scene)])
 
 
@@ -146,6 +151,9 @@ def roc_figure(scene: Scene, width: float, height: float) -> Figure:
     point, ink = scene.point.counts, pens(len(scene.named))
     _draw_family(chart, scene)
     _draw_allowed(chart, scene)
+    if scene.band:
+        x = np.linspace(0, 1, 150) ** 2 * across
+        chart.area(x, *scene.band.at(x), ACCENT, alpha=0.16)
     diagonal = chart.line([0, 1], [0, 1], GUIDE, weight=0.5)
     lines = [(track.counts.fpr, track.counts.tpr) for track in scene.named]
     drawn = draw_lines(chart, lines, ink)
@@ -210,7 +218,10 @@ def _draw_allowed(chart: Chart, scene: Scene) -> None:
         return
     counts, steps = scene.point.counts, np.linspace(1e-6, 1 - 1e-6, 81)
     fpr, tpr = np.meshgrid(steps * chart.x.high, chart.y.low + steps * (1 - chart.y.low))
-    gap = np.max(scene.rule.gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)), axis=0)
+    gap = np.max(
+        replace(scene.rule, margin=None).gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)),
+        axis=0,
+    )
     if gap.min() < 0:
         chart.axes.contourf(fpr, tpr, gap, [gap.min() - 1, 0], colors=[ALLOWED], alpha=0.8, zorder=0.7)
     if gap.min() < 0 < gap.max():

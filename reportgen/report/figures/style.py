@@ -8,6 +8,7 @@ ACCENT = "#0b5cad"
 ORANGE, GREEN, ALLOWED = "#b34a00", "#00785a", "#dff0e7"
 
 FULL, HALF, MAIN = 496.0, 240.0, 366.0  # widths in points
+PANEL = 160.0  # the height of a half-width figure
 TEXT, SMALL = 7.5, 7.0
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
-from reportgen.report.figures.style import HALF, INK, Pen, pens
+from reportgen.report.figures.style import HALF, INK, PANEL, Pen, pens
 from reportgen.report.tracks import Track
 from reportgen.stats.arrays import Floats
 from reportgen.wording import exact
@@ -37,7 +37,7 @@ class ScoreScale:
 
 def against_threshold(track: Track, y: Axis, series: Sequence[tuple[str, Floats]]) -> Figure:
     scale = ScoreScale.of(track, "Threshold")
-    chart = Chart(HALF, 165, scale.axis, y)
+    chart = Chart(HALF, PANEL, scale.axis, y)
     ink = pens(len(series), lead=None)
     drawn = draw_lines(chart, [(scale.places, values) for _, values in series], ink)
     mark_threshold(chart, track, scale)

@@ -9,10 +9,11 @@ from reportgen.report.figures.grids import heat_map
 from reportgen.report.figures.roc import Scene, roc_figure
 from reportgen.report.figures.style import FULL, HALF
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, Table, in_pairs
+from reportgen.report.sections.subsets import auc_text
 from reportgen.report.tracks import Track
-from reportgen.report.verdict import in_counts, threshold_text
+from reportgen.report.verdict import in_counts
 from reportgen.results.model import Evaluation, Several
-from reportgen.results.nouns import Nouns
+from reportgen.results.nouns import Nouns, threshold_text
 from reportgen.stats.metrics import label_of, shown
 from reportgen.wording import count, decimal, percent, sentence_case
 
@@ -35,7 +36,7 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
         outcome = winner.outcomes[name]
         point = outcome.choice.point
         cells = [name + "*" * (outcome.best is None), count(outcome.n_pos), threshold_text(point)]
-        rows.append(Row([*cells, *(shown(each, point.metrics[each]) for each in measures), decimal(outcome.auc.value)]))
+        rows.append(Row([*cells, *(shown(each, point.metrics[each]) for each in measures), auc_text(outcome.auc)]))
     notes = ["* Cannot meet the conditions."] * bool(winner.shortfall)
     notes += [f"The weakest {_LISTED} of {len(winner.outcomes):,}; results.json has all."] * (
         len(winner.outcomes) > _LISTED

@@ -7,7 +7,7 @@ from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns
 from reportgen.stats.metrics import METRIC, METRICS, Metric, Stakes
 from reportgen.stats.point import Point
-from reportgen.wording import count, exact, sentence_case
+from reportgen.wording import count, exact, percent, sentence_case
 
 
 def matrix(evaluation: Evaluation) -> Iterator[Part]:
@@ -17,9 +17,9 @@ def matrix(evaluation: Evaluation) -> Iterator[Part]:
     yield confusion_table(point, nouns)
     terms = _terms(point, rule.stakes) | {"positives": nouns.positives, "negatives": nouns.negatives}
     rows = [_worked(metric, point, terms, marked=metric is rule.metric) for metric in METRICS]
-    yield Table(
-        "Each metric, from those counts", ["Metric", "In words", "Formula", "Value"], rows, words=3, style="worked"
-    )
+    share = rule.stakes.prevalence
+    title = "Each metric, from those counts" + (f" rescaled to a prevalence of {percent(share, 6)}" if share else "")
+    yield Table(title, ["Metric", "In words", "Formula", "Value"], rows, words=3, style="worked")
 
 
 def confusion_table(point: Point, nouns: Nouns) -> Table:
@@ -36,7 +36,7 @@ def confusion_table(point: Point, nouns: Nouns) -> Table:
 
 
 def _terms(point: Point, stakes: Stakes) -> dict[str, str]:
-    c = point.counts
+    c = stakes.in_use(point.counts)
     counts = {"TP": c.tp, "FP": c.fp, "FN": c.fn, "TN": c.tn, "P": c.positives, "N": c.negatives}
     counts |= {"all": c.total, "flagged": c.tp + c.fp, "unflagged": c.fn + c.tn}
     given = {"β": stakes.beta, "FP cost": stakes.cost_fp, "FN cost": stakes.cost_fn}

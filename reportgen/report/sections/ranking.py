@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, Table
-from reportgen.report.verdict import objective, threshold_text
-from reportgen.results.model import Evaluation
+from reportgen.report.sections.subsets import auc_text
+from reportgen.report.verdict import objective
+from reportgen.results.model import Evaluation, Setting
+from reportgen.results.nouns import threshold_text
 from reportgen.stats.metrics import label_of, shown
-from reportgen.wording import sentence_case
+from reportgen.wording import percent, sentence_case
 
 _PRINTED = 20
 
@@ -18,22 +20,26 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
         f"Each setting stands at {where}, and the first has {objective(rule)}. AUC rates a whole curve: "
         "0.5 is a coin flip and 1 is perfect." + " The figures are means over the classes." * bool(ranked[0].several)
     )
-    measures = list(dict.fromkeys([rule.by, "recall", "fpr", "precision", "auc"]))
-    rows = [
-        Row(
-            [
-                f"{rank}{'*' if setting.shortfall else ''}",
-                setting.name,
-                "per class" if setting.several else threshold_text(setting.point),
-            ]
-            + [shown(name, setting.value(name)) for name in measures],
-            marked=rank == 1,
-        )
-        for rank, setting in enumerate(ranked[:_PRINTED], 1)
-    ]
-    notes = ["* Cannot meet the conditions; shown at its nearest miss."] * any(
-        each.shortfall for each in ranked[:_PRINTED]
-    )
+    measures = [name for name in dict.fromkeys([rule.by, "recall", "fpr", "precision"]) if name != "auc"]
+    is_contest = ranked[0].standing is not None and len(ranked) > 1
+    rows = [_row(rank, setting, measures, is_contest) for rank, setting in enumerate(ranked[:_PRINTED], 1)]
+    notes = ["* Cannot meet the conditions; shown at its nearest miss."] * any(each.shortfall for each in ranked)
+    notes += ["≈ These rows cannot tell it from the first."] * bool(evaluation.level)
+    notes += [
+        "Wins: the share of resamples in which it came first. p: under 0.05, its AUC really differs from the first’s."
+    ] * is_contest
     notes += [f"The best {_PRINTED} of {len(ranked):,}; settings.csv has them all."] * (len(ranked) > _PRINTED)
     columns = ["#", "Setting", "Threshold", *(sentence_case(label_of(name)) for name in measures)]
+    columns += [f"AUC ({percent(evaluation.design.confidence)} interval)", *["Wins", "p"] * is_contest]
     yield Table("", columns, rows, " ".join(notes), words=2, style="ranking")
+
+
+def _row(rank: int, setting: Setting, measures: list[str], is_contest: bool) -> Row:
+    standing = setting.standing
+    mark = "*" if setting.shortfall else "\xa0≈" if standing and standing.is_level and rank > 1 else ""
+    cells = [f"{rank}{mark}", setting.name, "per class" if setting.several else threshold_text(setting.point)]
+    cells += [*(shown(name, setting.value(name)) for name in measures), auc_text(setting.auc)]
+    if standing and is_contest:
+        p = standing.versus.p_adjusted if standing.versus else None
+        cells += [percent(standing.win_rate, 0), "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"]
+    return Row(cells, marked=rank == 1)

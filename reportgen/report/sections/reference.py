@@ -5,14 +5,16 @@ from pathlib import PurePosixPath
 
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, Table
 from reportgen.results.model import Evaluation
+from reportgen.stats.areas import standardised
 from reportgen.stats.metrics import METRICS, label_of
 from reportgen.values import name_of
-from reportgen.wording import plural, sentence_case, series
+from reportgen.wording import decimal, percent, plural, sentence_case, series
 
 _LISTED = 12
 _TERMS = (
     ("Setting", "hyperparameters, configuration", "One combination of parameter values."),
     ("Threshold", "cut-off, operating point", "The score at which a case is flagged, that is, predicted positive."),
+    ("Interval", "confidence interval", "The range in which the true figure very likely lies."),
     ("ROC curve", "receiver operating characteristic", "Recall against the false alarm rate, at every threshold."),
     (
         "AUC",
@@ -48,6 +50,7 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
             "A printed threshold gives exactly the counts shown.",
             "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
             "number of settings tried and for any folds, weights and groups.",
+            _intervals(evaluation),
             *["Rows are weighted: every count is a sum of weights."] * evaluation.is_weighted,
         ]
     )
@@ -58,3 +61,21 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
     if inputs := evaluation.run.inputs:
         names = series(list(dict.fromkeys(PurePosixPath(each.path).name for each in inputs)), most=4)
         yield Paragraph(f"Read from {plural(len(inputs), 'file')}: {names}. results.json lists each with its hash.")
+
+
+def _intervals(evaluation: Evaluation) -> str:
+    design, winner = evaluation.design, evaluation.winner
+    source = (
+        "AUC intervals and paired tests are DeLong’s."
+        if evaluation.is_plain
+        else "DeLong’s method does not allow for weights or groups, so AUC intervals and paired tests come from "
+        "resampling, with each group kept whole."
+    )
+    resampling = (
+        f"The tests have Holm’s adjustment for the number of settings, and the resamples use seed {design.seed}."
+        if design.resamples
+        else "Resampling was turned off, so nothing is corrected for having been chosen."
+    )
+    partial = f"{decimal(standardised(winner.partial_auc, design.partial_fpr))} (0.5 is a coin flip)"
+    partial = f"Up to {percent(design.partial_fpr)} false alarms, the first setting’s partial AUC is {partial}."
+    return f"{source} {resampling} {partial}"

@@ -9,8 +9,8 @@ from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.thresholds import against_threshold
 from reportgen.report.parts import Part, Picture, Row, Table, in_pairs
 from reportgen.report.tracks import Track
-from reportgen.report.verdict import threshold_text
 from reportgen.results.model import Evaluation
+from reportgen.results.nouns import threshold_text
 from reportgen.stats.metrics import METRIC, Counts, label_of, shown
 from reportgen.stats.point import Cutoff, Point
 from reportgen.wording import count, sentence_case

@@ -1,0 +1,49 @@
+"""The best point that meets the conditions with confidence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.results.model import Caution, Setting
+from reportgen.stats.intervals import Sizes
+from reportgen.stats.margin import Margin
+from reportgen.stats.metrics import Counts
+from reportgen.stats.resampling import Design
+from reportgen.stats.rule import Rule
+
+_GROWTH = 1.1 ** np.arange(1, 98)  # up to about ten thousand times the rows
+
+
+def cautious_rule(rule: Rule, design: Design, settings: int) -> Rule:
+    return replace(rule, margin=Margin(design.strict_z(settings * len(rule.conditions))))
+
+
+def caution_of(best: Setting, cautious: Setting, rule: Rule) -> Caution:
+    """`best` and `cautious` are the winners without the margin and with it."""
+    if not cautious.shortfall:
+        return Caution(best, cautious, None)
+    needs = [] if best.shortfall else [_rows_needed(each, rule) for each in (cautious, best)]
+    return Caution(best, None, min(filter(None, needs), default=None))
+
+
+def _rows_needed(setting: Setting, rule: Rule) -> int | None:
+    """How many more rows like these would let this setting's point be vouched for."""
+    points = [(each.choice.point.counts, each.sizes) for each in setting.outcomes.values()]
+    growth = next((factor for factor in _GROWTH if _holds(points, factor, rule)), None)
+    if growth is None:
+        return None
+    more: int = math.ceil(setting.rows * (growth - 1))
+    step = int(10 ** max(len(str(more)) - 2, 0))
+    return math.ceil(more / step) * step
+
+
+def _holds(points: Sequence[tuple[Counts, Sizes]], factor: float, rule: Rule) -> bool:
+    assert rule.margin is not None
+    margins = (Margin(rule.margin.z, Sizes(sizes.positives * factor, sizes.negatives * factor)) for _, sizes in points)
+    return all(
+        gap <= 0
+        for (counts, _), margin in zip(points, margins, strict=True)
+        for gap in replace(rule, margin=margin).gaps(counts)
+    )
