@@ -1,4 +1,4 @@
-"""Writes the rain demo's predictions: will it rain tomorrow in Seattle?
+"""Writes the data of the rain and knn demos: will it rain tomorrow in Seattle?
 
 k-nearest-neighbour models are trained on 2012-13 and scored on 2014-15. The data is NOAA's public-domain daily
 weather, as the vega_datasets package ships it.
@@ -28,3 +28,5 @@ for k in (5, 25, 125):
         score = model.predict_proba(test[features])[:, list(model.classes_).index("rain")]
         table = pd.DataFrame({"day": test["date"], "tomorrow": test["tomorrow"], "score": score})
         table.to_csv(OUT / f"k{k}_features{count}.csv", index=False)
+
+days[["date", *FEATURES, "tomorrow"]].assign(year=days["date"].dt.year).to_csv(OUT.parent / "weather.csv", index=False)

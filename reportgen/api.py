@@ -12,10 +12,10 @@ import numpy as np
 from reportgen.config.load import ConfigLike, load_config, parse_formats
 from reportgen.config.model import FILE_NAMES, Recommend, Statistics
 from reportgen.errors import InputError
-from reportgen.evaluation.evaluate import evaluate as evaluate_models
+from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
 from reportgen.results.export import to_dict
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Study
 from reportgen.runs.publish import write_report
 from reportgen.sources.arrays import Arrays
 from reportgen.sources.plan import plan_of
@@ -31,16 +31,16 @@ _COLUMN_OPTIONS = ("id", "weight", "fold", "group")
 class Results:
     """What `evaluate` found. Pass it to `render` for a report."""
 
-    evaluation: Evaluation
+    study: Study
 
     def to_dict(self) -> dict[str, Any]:
         """What results.json holds, less `run`."""
-        return to_dict(self.evaluation)
+        return to_dict(self.study)
 
     def __repr__(self) -> str:
-        from reportgen.report.verdict import headline
+        from reportgen.report.verdict import verdict_of
 
-        return f"<Results: {headline(self.evaluation)}>"
+        return f"<Results: {verdict_of(self.study).headline}>"
 
 
 def evaluate(config: ConfigLike, *, jobs: int | None = None, figures: bool = True) -> Results:
@@ -71,7 +71,7 @@ def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, figures: b
 def render(results: Results, out: str | PathLike[str], formats: Iterable[str] = tuple(FILE_NAMES)) -> list[Path]:
     """Writes the report into the folder `out`, and returns the paths."""
     wanted = formats if isinstance(formats, str) else list(formats)
-    return write_report(results.evaluation, Path(out), parse_formats(wanted, "formats"))
+    return write_report(results.study, Path(out), parse_formats(wanted, "formats"))
 
 
 class Roc:
@@ -136,4 +136,4 @@ def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[
 def _evaluate(source: ConfigLike, jobs: int | None, figures: bool, arrays: dict[str, Arrays] | None = None) -> Results:
     config, origin = load_config(source)
     with origin.locating():
-        return Results(evaluate_models(config, plan_of(config, origin.folder, arrays), Workers(jobs), figures))
+        return Results(study_of(config, origin.folder, Workers(jobs), figures, arrays))

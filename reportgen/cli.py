@@ -44,15 +44,15 @@ def run(
 ) -> None:
     """Evaluate a config and write its report."""
     from reportgen.evaluation.workers import Workers
-    from reportgen.report.verdict import headline
+    from reportgen.report.verdict import verdict_of
     from reportgen.runs.progress import progress_display
     from reportgen.runs.run import run_config
 
     with progress_display(quiet) as progress:
         finished = run_config(config, out, formats, overrides or [], Workers(jobs, progress))
-    for finding in [] if quiet else finished.evaluation.findings:
+    for finding in [] if quiet else finished.study.findings:
         print(f"Note: {finding.text}", file=sys.stderr)
-    print(headline(finished.evaluation), *finished.paths, sep="\n")
+    print(verdict_of(finished.study).headline, *finished.paths, sep="\n")
     raise typer.Exit(finished.exit_code)
 
 

@@ -1,6 +1,7 @@
-"""A property worked out on first use."""
+"""Values worked out on first use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from threading import Lock
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -18,3 +19,22 @@ class lazy(Generic[Value]):
             return self  # type: ignore[return-value]
         value = vars(instance)[self._compute.__name__] = self._compute(instance)
         return value
+
+
+class Once(Generic[Value]):
+    """Remembers values for all the threads of one process. A copy sent to another process starts empty."""
+
+    def __init__(self, keep: bool = True) -> None:
+        self._keep, self._lock = keep, Lock()
+        self._values: dict[Hashable, Value] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if not self._keep:
+            return compute()
+        with self._lock:
+            if key not in self._values:
+                self._values[key] = compute()
+        return self._values[key]
+
+    def __reduce__(self) -> tuple[type, tuple[bool]]:
+        return Once, (self._keep,)

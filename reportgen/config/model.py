@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from reportgen.config.conditions import metric_name, parse_condition
 from reportgen.config.grid import Grid
+from reportgen.config.points import Points
 from reportgen.config.predictions import Predictions
 from reportgen.config.section import Section, Text, Word, as_list
 from reportgen.errors import ConfigError
@@ -82,19 +83,22 @@ class Output(Section):
 
 
 class Config(Section):
-    title: Text = Field("Which setting and threshold to ship", description="The report's title.")
+    title: Text = Field("", description="The report's title.")
     notes: Text = Field("", description="Shown under the title.")
     grid: Grid = Field({}, description="The parameters and their values.")
     predictions: Annotated[
         tuple[Predictions, ...],
         BeforeValidator(as_list, json_schema_input_type=Predictions | list[Predictions]),
-    ] = Field(min_length=1, description="The prediction files of one model, or a list of models.")
+    ] = Field((), description="The prediction files of one model, or a list of models.")
+    points: Points | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
     statistics: Statistics = Field(default_factory=dict, validate_default=True, description="Intervals and tests.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
 
     @model_validator(mode="after")
-    def _models_are_named(self) -> Self:
+    def _has_named_models(self) -> Self:
+        if not self.predictions and not self.points:
+            raise ConfigError((), "the key 'predictions' is missing", "Add it, with `path`, `label` and `score`.")
         seen = set()
         for index, entry in enumerate(self.predictions):
             name = key_of(value_of(entry.name))

@@ -19,6 +19,13 @@ class Mlflow(Section):
     parent: Text | None = Field(None, description="Only the runs under this parent: its name, or `latest`.")
 
 
+class Knn(Section):
+    features: Texts = Field(min_length=1, description="The columns that distance is measured over.")
+    k: Text = Field("5", description='How many neighbours, or "{k}".')
+    metric: Text = Field("euclidean", description='euclidean, manhattan or "{metric}".')
+    scale: bool = Field(True, description="Standardise each feature first.")
+
+
 class Split(Section):
     column: Text = Field(description="The column that says which part a row is in.")
     choose: Texts = Field(min_length=1, description="The part, or parts, to choose on.")
@@ -55,6 +62,7 @@ class Predictions(Section):
     predicted: Text | None = Field(None, description="A column of yes/no answers, in place of `score`.")
     confidence: Text | None = Field(None, description="With `predicted`: the column of confidence in that answer.")
     formula: Text | None = Field(None, description="Arithmetic on columns and parameters, in place of `score`.")
+    knn: Knn | None = Field(None, description="Score each row by its neighbours' labels, in place of `score`.")
     direction: Annotated[Literal["auto", "higher", "lower"], Word] = Field(
         "auto", description="Which scores mean positive."
     )
@@ -86,7 +94,7 @@ class Predictions(Section):
     def _consistent(self) -> Self:
         self._exactly_one("path", "mlflow")
         if not _is_bare_array(self.mlflow.artifact if self.mlflow else self.path) or self.predicted or self.formula:
-            self._exactly_one("score", "predicted", "formula")
+            self._exactly_one("score", "predicted", "formula", "knn")
         if self.label is None and not _is_bare_array(self.labels_from):
             raise ConfigError((), "the key 'label' is missing", "Add it, with the column of true classes.")
         for key, other in {"confidence": "predicted", "unlisted": "labels_from", "params_from": "path"}.items():

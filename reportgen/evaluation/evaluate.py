@@ -1,16 +1,15 @@
 """From tasks to an evaluation."""
 
-import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import numpy as np
 
 from reportgen.config.model import Config
 from reportgen.errors import ConfigError
 from reportgen.evaluation.caution import caution_of, cautious_rule
+from reportgen.evaluation.effects import effects_of, similarity_of
 from reportgen.evaluation.findings import findings_of
 from reportgen.evaluation.leaders import Brief, look_at, with_traces
 from reportgen.evaluation.measures import Method
@@ -19,7 +18,7 @@ from reportgen.evaluation.summarise import USUAL_RULES
 from reportgen.evaluation.sweep import Sweep, sweep_of
 from reportgen.evaluation.trust import auc_lead, outlook_of, paired_tests
 from reportgen.evaluation.workers import Workers
-from reportgen.results.model import Alternative, Caution, Detail, Evaluation, Run, Setting, Standing
+from reportgen.results.model import Alternative, Caution, Detail, Evaluation, Input, Setting, Standing
 from reportgen.sources.plan import Model
 from reportgen.stats.rule import Rule
 from reportgen.stats.selection import selection_of
@@ -27,9 +26,7 @@ from reportgen.stats.selection import selection_of
 LEADERS = 10
 
 
-def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: bool = True) -> Evaluation:
-    """Without `drawn`, leaves out the work that only figures need."""
-    started, clock = datetime.now(UTC), time.perf_counter()
+def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: bool) -> tuple[Evaluation, list[Input]]:
     sweep, caution = _sweeps(config, models, workers, drawn)
     method, entries = sweep.method, sweep.entries
     rule, design = method.rule, method.design
@@ -80,9 +77,14 @@ def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: b
             for each, brief in briefs.items()
             for other, point in zip(brief.rules, looks[each].picks, strict=True)
         ],
-        run=Run(started, time.perf_counter() - clock, sweep.inputs),
+        similarity=similarity_of(
+            [each.name for each in ranked[:LEADERS]], [entries[each].scored.heights for each in ranked[:LEADERS]]
+        ),
+        effects=effects_of([final[each] for each in ranked], rule.by),
     )
-    return replace(evaluation, findings=(*findings_of(evaluation), *dict.fromkeys(entries[winner].summary.notes)))
+    return replace(
+        evaluation, findings=(*findings_of(evaluation), *dict.fromkeys(entries[winner].summary.notes))
+    ), sweep.inputs
 
 
 def _sweeps(config: Config, models: Sequence[Model], workers: Workers, drawn: bool) -> tuple[Sweep, Caution | None]:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from threading import Lock
 
 import numpy as np
 
 from reportgen.evaluation.measures import Measured, Method
 from reportgen.evaluation.workers import Workers
+from reportgen.lazy import Once
 from reportgen.results.model import Detail, Setting
 from reportgen.sources.sample import Sample
 from reportgen.sources.task import Task
@@ -43,18 +43,14 @@ class Reference:
 
     task: Task
     pick: Pick
-    _held: list[Floats] = field(default_factory=list, repr=False, compare=False)
-    _lock: Lock = field(default_factory=Lock, repr=False, compare=False)
+    _once: Once[Floats] = field(default_factory=Once, repr=False, compare=False)
 
     def influence(self, method: Method) -> Floats:
-        with self._lock:
-            if not self._held:
-                sample = _samples(self.task, [self.pick], method)[0].choosing
-                self._held.append(_influence(Measured(sample.in_key_order(), method, self.pick.flipped)))
-        return self._held[0]
+        def read() -> Floats:
+            sample = _samples(self.task, [self.pick], method)[0].choosing
+            return _influence(Measured(sample.in_key_order(), method, self.pick.flipped))
 
-    def __reduce__(self) -> tuple[type, tuple[Task, Pick]]:
-        return Reference, (self.task, self.pick)
+        return self._once.get(None, read)
 
 
 @dataclass

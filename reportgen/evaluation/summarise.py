@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.errors import InputError
+from reportgen.evaluation.effects import FPR_GRID
 from reportgen.evaluation.measures import Measured, Method
 from reportgen.evaluation.outcomes import replicated, setting_of
 from reportgen.results.model import Finding, Input, Setting, Skipped
@@ -11,7 +12,7 @@ from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Coverage
 from reportgen.sources.task import Task
 from reportgen.stats.areas import peaks_of
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.chance import above_chance
 from reportgen.stats.metrics import METRIC
 from reportgen.stats.replicates import Replicates
@@ -24,6 +25,7 @@ class Scored:
     setting: Setting
     replicates: Replicates | None
     peaks: list[float]  # its best merit under each of the usual rules
+    heights: Floats  # its recall along the common grid of false alarm rates
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +67,9 @@ def summarise(task: Task, method: Method) -> Batch:
 
 def _summary(recipe: Recipe, method: Method) -> Summary:
     sample = recipe.sample(method.excluded)
-    choosing = sample.choosing
+    choosing, entry = sample.choosing, recipe.layout.entry
     given = _scored(Measured(choosing, method))
-    may_flip = recipe.layout.entry.direction == "auto" and method.rule.threshold is None
+    may_flip = entry.direction == "auto" and method.rule.threshold is None and entry.knn is None
     twin = _scored(Measured(choosing, method, flipped=True)) if may_flip and above_chance(-given.setting.z) else None
     return Summary(
         sample.source, sample.classes, sample.is_plain, given, twin, sample.coverage(), sample.incomplete, sample.notes
@@ -78,4 +80,5 @@ def _scored(measured: Measured) -> Scored:
     setting, method = setting_of(measured), measured.method
     (target, *others), stakes = measured.targets.values(), method.rule.stakes
     peaks = peaks_of(target.curve, USUAL_RULES, stakes) if method.drawn and not others else []
-    return Scored(setting, replicated(measured, setting) if method.replicated else None, peaks)
+    heights = sum((each.curve.heights(FPR_GRID) for each in others), target.curve.heights(FPR_GRID)) / (1 + len(others))
+    return Scored(setting, replicated(measured, setting) if method.replicated else None, peaks, heights)

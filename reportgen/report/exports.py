@@ -9,22 +9,23 @@ from pydantic_core import to_json
 from reportgen.report.parts import CODE
 from reportgen.report.verdict import verdict_of
 from reportgen.results.export import run_to_dict, to_dict
-from reportgen.results.model import Evaluation, Setting
+from reportgen.results.model import Evaluation, Setting, Study
 from reportgen.stats.metrics import METRICS
 from reportgen.values import NUMBER
 
 
-def results_json(evaluation: Evaluation) -> bytes:
-    results = to_dict(evaluation) | {"run": run_to_dict(evaluation.run)}
-    is_small = len(evaluation.settings) * len(evaluation.classes) ** 2 <= 2000  # and so may be read by eye
+def results_json(study: Study) -> bytes:
+    results, evaluation = to_dict(study) | {"run": run_to_dict(study.run)}, study.evaluation
+    size = len(evaluation.settings) * len(evaluation.classes) ** 2 if evaluation else 0
+    is_small = size + len(study.geometry.ids if study.geometry else ()) ** 2 <= 2000  # and so may be read by eye
     return to_json(results, indent=1 if is_small else None, inf_nan_mode="null") + b"\n"
 
 
-def settings_csv(evaluation: Evaluation) -> bytes:
-    rows = settings_rows(evaluation)
+def settings_csv(study: Study) -> bytes:
+    rows = settings_rows(study.evaluation) if study.evaluation else []
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_inert, rows[0]))
+    writer.writerow(map(_inert, rows[0] if rows else ["rank", "name"]))
     writer.writerows(map(_inert, row.values()) for row in rows)
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")  # Excel needs the mark
 
@@ -67,14 +68,14 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if risky else cell
 
 
-def summary_markdown(evaluation: Evaluation) -> bytes:
-    verdict = verdict_of(evaluation)
+def summary_markdown(study: Study) -> bytes:
+    verdict = verdict_of(study)
     tiles = "\n".join(
         f"- {tile.label} **{tile.value}** {_literal(tile.detail)}"
         + (f" ({'; '.join(filter(None, [tile.interval, tile.observed]))})" if tile.observed else "")
         for tile in verdict.tiles
     )
-    findings = "\n".join(f"- {_literal(finding.text)}" for finding in evaluation.findings)
+    findings = "\n".join(f"- {_literal(finding.text)}" for finding in study.findings)
     blocks = [
         f"# {_literal(verdict.title)}",
         _literal(verdict.notes),

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from reportgen.config.model import Format
 from reportgen.report.exports import results_json, settings_csv, summary_markdown
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Study
 
 _EXPORTS = {"json": results_json, "csv": settings_csv, "md": summary_markdown}
 
 
-def render_files(evaluation: Evaluation, formats: Sequence[Format]) -> tuple[dict[Format, bytes], str]:
+def render_files(study: Study, formats: Sequence[Format]) -> tuple[dict[Format, bytes], str]:
     """The files, and why the PDF is not among them if it could not be made."""
     files: dict[Format, bytes] = {}
     failure = ""
@@ -17,7 +17,7 @@ def render_files(evaluation: Evaluation, formats: Sequence[Format]) -> tuple[dic
         from reportgen.report.page import Page
         from reportgen.report.pdf import PdfUnavailable, pdf_of
 
-        page = Page(evaluation)
+        page = Page(study)
         if "html" in formats:
             files["html"] = page.html(printed=False).encode()
         if "pdf" in formats:
@@ -25,4 +25,4 @@ def render_files(evaluation: Evaluation, formats: Sequence[Format]) -> tuple[dic
                 files["pdf"] = pdf_of(page.html(printed=True))
             except PdfUnavailable as error:
                 failure = str(error)
-    return files | {kind: _EXPORTS[kind](evaluation) for kind in formats if kind in _EXPORTS}, failure
+    return files | {kind: _EXPORTS[kind](study) for kind in formats if kind in _EXPORTS}, failure

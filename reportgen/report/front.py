@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from reportgen.report.figures.roc import main_picture
 from reportgen.report.figures.typeface import wrapped
 from reportgen.report.parts import Picture, Verdict
+from reportgen.report.sections.points import scatter_picture
 from reportgen.report.verdict import verdict_of
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Study
 
 # In points, as the stylesheet lays page one out on Letter, the shorter paper.
 _PAGE, _WIDTH, _FIXED = 690, 496, 175
@@ -16,12 +17,13 @@ _SHORTEST, _TALLEST = 250, 390
 @dataclass(frozen=True)
 class Front:
     verdict: Verdict
-    picture: Picture
+    picture: Picture | None
     overflow: list[str]  # the findings that come after page one
+    stands_alone: bool  # it fills a page of its own
 
 
-def front_of(evaluation: Evaluation) -> Front:
-    verdict = verdict_of(evaluation)
+def front_of(study: Study) -> Front:
+    verdict = verdict_of(study)
     room = (
         _PAGE
         - _FIXED
@@ -37,12 +39,15 @@ def front_of(evaluation: Evaluation) -> Front:
             break
         kept.append(text)
         room -= needed
-    overflow = [finding.text for finding in evaluation.findings if finding.text not in kept]
+    overflow = [finding.text for finding in study.findings if finding.text not in kept]
     if more := len(verdict.findings) - len(kept):
         kept.append(f"See the next page for {more} more.")
         room -= _height(kept[-1], 9)
     height = min(max(room, _SHORTEST - 50), _TALLEST)
-    return Front(replace(verdict, findings=kept), main_picture(evaluation, height), overflow)
+    picture = scatter_picture(study.geometry) if study.geometry else None
+    if study.evaluation:
+        picture = main_picture(study.evaluation, height)
+    return Front(replace(verdict, findings=kept), picture, overflow, stands_alone=study.evaluation is not None)
 
 
 def _height(text: str, size: float, inset: float = 0, bold: bool = False) -> float:

@@ -11,27 +11,30 @@ from markupsafe import Markup, escape
 from reportgen.errors import InputError
 from reportgen.report.figures.chart import drawing, svg_of
 from reportgen.report.front import front_of
+from reportgen.report.outline import sections_of
 from reportgen.report.parts import CODE, Picture, Pictures
-from reportgen.report.sections import sections_of
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Study
 from reportgen.version import VERSION
 
 TEMPLATES = files("reportgen.templates")
 
 
 class Page:
-    def __init__(self, evaluation: Evaluation) -> None:
-        if not any(outcome.trace for outcome in evaluation.winner.outcomes.values()):
+    def __init__(self, study: Study) -> None:
+        if study.evaluation and not any(outcome.trace for outcome in study.evaluation.winner.outcomes.values()):
             raise InputError("results", "they were evaluated with figures=False", "Evaluate again without it.")
-        self.front = front_of(evaluation)
-        self.sections = sections_of(evaluation, self.front)
+        self.front = front_of(study)
+        self.sections = sections_of(study, self.front)
         with drawing():
             self._svgs = {picture.name: svg_of(picture.draw(), picture.name) for picture in self.pictures}
 
     @property
     def pictures(self) -> list[Picture]:
         parts = (part for section in self.sections for part in section.parts)
-        return [self.front.picture, *(each for part in parts if isinstance(part, Pictures) for each in part.pictures)]
+        return [
+            *filter(None, [self.front.picture]),
+            *(each for part in parts if isinstance(part, Pictures) for each in part.pictures),
+        ]
 
     def html(self, printed: bool) -> str:
         return (

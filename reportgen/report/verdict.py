@@ -1,7 +1,8 @@
 """The decision, for someone who has never seen a ROC curve."""
 
 from reportgen.report.parts import Tile, Tone, Verdict
-from reportgen.results.model import Evaluation, Setting
+from reportgen.report.points_words import verdict_on_points
+from reportgen.results.model import Evaluation, Setting, Study
 from reportgen.results.nouns import Nouns, class_name, threshold_text
 from reportgen.stats.metrics import label_of
 from reportgen.stats.point import Point
@@ -12,7 +13,11 @@ from reportgen.wording import count, decimal, exact, percent, plural, sentence_c
 _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
 
 
-def verdict_of(evaluation: Evaluation) -> Verdict:
+def verdict_of(study: Study) -> Verdict:
+    evaluation = study.evaluation
+    if evaluation is None:
+        assert study.geometry is not None
+        return verdict_on_points(study.config, study.geometry)
     config, winner = evaluation.config, evaluation.winner
     scope = [
         plural(evaluation.tried, "setting"),
@@ -22,7 +27,7 @@ def verdict_of(evaluation: Evaluation) -> Verdict:
     scope += [plural(len(winner.folds), "fold")] * bool(winner.folds)
     tone, label = _standing(evaluation)
     return Verdict(
-        title=config.title,
+        title=config.title or "Which setting and threshold to ship",
         notes=config.notes,
         scope=" · ".join(scope),
         tone=tone,
@@ -32,7 +37,7 @@ def verdict_of(evaluation: Evaluation) -> Verdict:
         tiles_title=_tiles_title(evaluation),
         tiles=_class_tiles(evaluation) if winner.several else _tiles(evaluation),
         lead=_weakest(winner) if winner.several else _lead(evaluation),
-        findings=[finding.text for finding in evaluation.findings if finding.prominent],
+        findings=[finding.text for finding in study.findings if finding.prominent],
     )
 
 

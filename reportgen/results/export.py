@@ -4,7 +4,8 @@ import platform
 import sys
 from typing import Any
 
-from reportgen.results.model import Evaluation, Outcome, Run, Setting, Several, Subset
+from reportgen.results.model import Evaluation, Outcome, Run, Setting, Several, Study, Subset
+from reportgen.results.points import Answer, Geometry
 from reportgen.stats.areas import standardised
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import AREAS
@@ -15,13 +16,36 @@ FORMAT = 1
 Json = dict[str, Any]
 
 
-def to_dict(evaluation: Evaluation) -> Json:
+def to_dict(study: Study) -> Json:
+    nothing: Json = {"settings": [], "skipped": [], "recommendation": None, "similarity": None}
     return {
         "format": FORMAT,
+        **(_evaluation(study.evaluation) if study.evaluation else nothing),
+        "findings": [{"kind": finding.kind, "text": finding.text} for finding in study.findings],
+        "points": _geometry(study.geometry) if study.geometry else None,
+    }
+
+
+def _evaluation(evaluation: Evaluation) -> Json:
+    names, euclidean, manhattan = evaluation.similarity
+    return {
+        "recommendation": _recommendation(evaluation),
         "settings": [_setting(setting, evaluation.design.partial_fpr) for setting in evaluation.settings],
         "skipped": [{"params": dict(each.params), "reason": each.reason} for each in evaluation.skipped],
-        "recommendation": _recommendation(evaluation),
-        "findings": [{"kind": finding.kind, "text": finding.text} for finding in evaluation.findings],
+        "similarity": {"names": list(names), "euclidean": euclidean.tolist(), "manhattan": manhattan.tolist()},
+    }
+
+
+def _geometry(geometry: Geometry) -> Json:
+    def answered(answer: Answer) -> Json:
+        neighbours = [{"id": geometry.ids[row], "distance": distance} for row, distance in answer.neighbours]
+        return {"neighbours": neighbours, "prediction": answer.prediction}
+
+    return {
+        "ids": list(geometry.ids),
+        "distances": None if geometry.matrix is None else geometry.matrix.tolist(),
+        "clusters": geometry.members,
+        "queries": {name: answered(answer) for name, answer in geometry.answers.items()},
     }
 
 

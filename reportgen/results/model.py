@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from reportgen.config.model import Config
 from reportgen.results.nouns import Nouns
-from reportgen.stats.arrays import defined
+from reportgen.results.points import Geometry
+from reportgen.stats.arrays import Floats, defined
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.choice import Choice
 from reportgen.stats.intervals import Estimate, Sizes
@@ -206,6 +207,25 @@ class Alternative(NamedTuple):
     point: Point
 
 
+class Similarity(NamedTuple):
+    """Distances between the leading settings' curves, best first."""
+
+    names: list[str]
+    euclidean: Floats
+    manhattan: Floats
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One parameter, from its lowest value to its highest."""
+
+    name: str
+    settings: list[Setting]
+    is_held: bool  # the other parameters stay at the winner's values; if not, each value has its best setting
+    spread: float  # of the objective
+    is_idle: bool  # it changes next to nothing, whatever the others are
+
+
 class Input(NamedTuple):
     """A file that was read."""
 
@@ -241,7 +261,8 @@ class Evaluation:
     caution: Caution | None
     detail: Detail
     alternatives: list[Alternative]
-    run: Run
+    similarity: Similarity
+    effects: list[Effect]
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -265,3 +286,17 @@ class Evaluation:
     def level(self) -> list[Setting]:
         """The other settings that these rows cannot tell from the winner."""
         return [each for each in self.ranked[1:] if each.standing and each.standing.is_level]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """All that a config asks for: predictions evaluated, points measured, or both."""
+
+    config: Config
+    evaluation: Evaluation | None
+    geometry: Geometry | None
+    run: Run
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.evaluation.findings if self.evaluation else ()

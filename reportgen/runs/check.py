@@ -1,7 +1,6 @@
 """`reportgen check`: what a config would read, without computing anything."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from reportgen.evaluation.workers import Workers
 from reportgen.results.model import Skipped
 from reportgen.sources.files import File
 from reportgen.sources.plan import Model, plan_of, skip_or_raise
+from reportgen.sources.tables.table import Need
 from reportgen.sources.task import Task
 from reportgen.values import Params, name_of
 from reportgen.wording import plural
@@ -19,7 +19,12 @@ from reportgen.wording import plural
 def check_config(path: Path) -> list[str]:
     config, origin = load_config(path)
     with origin.locating():
-        return [line for model in plan_of(config, origin.folder) for line in _model(model)]
+        lines = [line for model in plan_of(config, origin.folder) for line in _model(model)]
+    if points := config.points:
+        table, _ = File.at(origin.folder, points.path).read(tuple(Need(name, "text") for name in points.features))
+        features = listing(table.column(name, "features").name for name in points.features)
+        lines.append(f"{plural(len(table), 'point')}: {features} in {table.file}")
+    return lines
 
 
 def _model(model: Model) -> Iterator[str]:
@@ -42,7 +47,7 @@ def _task(task: Task) -> tuple[list[tuple[Params, str]], list[Skipped]]:
     heads = [
         piece._replace(source=piece.source.head()) if isinstance(piece.source, File) else piece for piece in task.pieces
     ]
-    for attempt in (task,) if task.layout.stacked else (replace(task, pieces=heads), task):
+    for attempt in (task,) if task.layout.stacked else (Task(task.layout, heads), task):
         try:
             recipes = attempt.open().recipes
             break

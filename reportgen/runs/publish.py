@@ -8,14 +8,14 @@ from pathlib import Path
 from reportgen.config.model import FILE_NAMES, Format
 from reportgen.errors import ReportgenError
 from reportgen.report.files import render_files
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Study
 from reportgen.wording import series
 
 _DRAFT = ".reportgen-draft"
 
 
-def write_report(evaluation: Evaluation, folder: Path, formats: Sequence[Format]) -> list[Path]:
-    files, failure = render_files(evaluation, formats)
+def write_report(study: Study, folder: Path, formats: Sequence[Format]) -> list[Path]:
+    files, failure = render_files(study, formats)
     paths = replace_files(folder, {FILE_NAMES[kind]: content for kind, content in files.items()})
     if failure:
         written = series([str(path) for path in paths]) or "nothing"

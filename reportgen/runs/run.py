@@ -5,21 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.load import load_config, parse_formats
-from reportgen.evaluation.evaluate import evaluate
+from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Study
 from reportgen.runs.publish import write_report
-from reportgen.sources.plan import plan_of
 
 
 @dataclass(frozen=True)
 class Finished:
-    evaluation: Evaluation
+    study: Study
     paths: list[Path]
 
     @property
     def exit_code(self) -> int:
-        return 3 if self.evaluation.status == "infeasible" else 0
+        return 3 if self.study.evaluation and self.study.evaluation.status == "infeasible" else 0
 
 
 def run_config(
@@ -30,6 +29,6 @@ def run_config(
     folder = out or path.parent / Path(config.output.dir or f"reports/{origin.stem}").expanduser()
     with origin.locating():
         drawn = "html" in wanted or "pdf" in wanted
-        evaluation = evaluate(config, plan_of(config, origin.folder), workers, drawn)
+        study = study_of(config, origin.folder, workers, drawn)
     workers.progress("Writing", 0, 1)
-    return Finished(evaluation, write_report(evaluation, folder, wanted))
+    return Finished(study, write_report(study, folder, wanted))

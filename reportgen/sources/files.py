@@ -2,10 +2,8 @@
 
 import glob
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Lock
 from typing import Protocol, Self
 from urllib.parse import unquote
 
@@ -13,6 +11,7 @@ import polars as pl
 from xxhash import xxh3_128_hexdigest
 
 from reportgen.errors import InputError
+from reportgen.lazy import Once
 from reportgen.results.model import Input
 from reportgen.sources.tables.formats import format_of, read_table
 from reportgen.sources.tables.table import Needs, Table, concatenated, positions
@@ -92,21 +91,14 @@ class Shared:
     """A source that many tasks need, read once in each process."""
 
     source: Source
-    _held: dict[Needs, Read] = field(default_factory=dict, repr=False, compare=False)
-    _lock: Lock = field(default_factory=Lock, repr=False, compare=False)
+    _once: Once[Read] = field(default_factory=Once, repr=False, compare=False)
 
     @property
     def name(self) -> str:
         return self.source.name
 
     def read(self, needs: Needs) -> Read:
-        with self._lock:
-            if needs not in self._held:
-                self._held[needs] = self.source.read(needs)
-        return self._held[needs]
-
-    def __reduce__(self) -> tuple[type[Self], Sequence[Source]]:
-        return type(self), (self.source,)
+        return self._once.get(needs, lambda: self.source.read(needs))
 
 
 def find(folder: Path, pattern: str) -> list[str]:

@@ -12,6 +12,7 @@ from reportgen.config.grid import absent, listed_axes, refuse_past_limit
 from reportgen.config.model import Config
 from reportgen.config.predictions import Predictions
 from reportgen.errors import ConfigError, InputError
+from reportgen.lazy import Once
 from reportgen.results.model import Skipped
 from reportgen.sources.discovery.mlflow import PassedOver, runs_in_mlflow
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
@@ -72,7 +73,7 @@ def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None
     models = []
     for index, (entry, runs) in enumerate(zip(config.predictions, found, strict=True)):
         with _at_entry(index):
-            models.append(_model(_layout(entry, config, runs), runs, folder))
+            models.append(_model(_layout(entry, config, runs), runs, folder, is_alone=len(found) == 1))
     return models
 
 
@@ -132,6 +133,8 @@ def _layout(entry: Predictions, config: Config, runs: Sequence[Run]) -> Layout:
     is_bare = isinstance(scorer, Columns) and not any(scorer.pattern.literals)
     if is_bare and set(scorer.names) - {*grid, *of_runs}:
         raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
+    if entry.knn and entry.fold in of_runs:
+        raise ConfigError(("fold",), "`knn` finds neighbours within one file", "Put the folds in a column of it.")
     grid |= {name: "auto" for name in bound if name not in grid}
     if entry.name is not None:
         if "model" in grid:
@@ -142,7 +145,7 @@ def _layout(entry: Predictions, config: Config, runs: Sequence[Run]) -> Layout:
     return Layout(entry, scorer, grid, stacked, optional)
 
 
-def _model(layout: Layout, runs: Sequence[Run], folder: Path) -> Model:
+def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) -> Model:
     entry = layout.entry
     own: Params = (
         {}
@@ -160,8 +163,10 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path) -> Model:
                 spoilt.add(setting)  # short of a fold, it is not on the same rows as the others
         else:
             pieces[setting].append(Piece(run.source, own | run.params, label_file))
+    # The leaders are looked at again. One file can stay in memory for that, where many would pile up.
+    keep = len(pieces) == 1 and (is_alone or entry.knn is not None)
     tasks = [
-        Task(layout, sorted(group, key=lambda piece: ascending(piece.params.get(layout.pooled or ""))))
+        Task(layout, sorted(group, key=lambda piece: ascending(piece.params.get(layout.pooled or ""))), Once(keep))
         for setting, group in pieces.items()
         if setting not in spoilt
     ]

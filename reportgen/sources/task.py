@@ -1,17 +1,19 @@
 """A task reads its files once and gives the settings that they hold."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from reportgen.config.grid import refuse_past_limit
+from reportgen.lazy import Once
 from reportgen.results.model import Finding, Input
 from reportgen.sources.files import Source
 from reportgen.sources.join import LABEL, joined
 from reportgen.sources.labels import Coding, distinct_labels
 from reportgen.sources.layout import Layout
 from reportgen.sources.recipe import Part, Recipe
-from reportgen.sources.rows import rows_of
+from reportgen.sources.rows import Rows, rows_of
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.stacks import only_listed, stacks_of
 from reportgen.sources.tables.column import Categories, Column
@@ -37,6 +39,7 @@ class _Opened(NamedTuple):
     table: Table
     label: Column
     labels: Categories
+    rows: Callable[[Coding], Rows]
     stacked: list[str]
     note: Finding | None
     inputs: list[Input]
@@ -46,12 +49,16 @@ class _Opened(NamedTuple):
 class Task:
     layout: Layout
     pieces: Sequence[Piece]  # more than one where files are pooled as folds
+    kept: "Once[Contents]" = field(default_factory=lambda: Once(keep=False), repr=False)
 
     @property
     def params(self) -> Params:
         return self._of_setting(self.pieces[0].params)
 
     def open(self) -> Contents:
+        return self.kept.get(None, self._open)
+
+    def _open(self) -> Contents:
         layout, entry = self.layout, self.layout.entry
         files = [self._read(piece) for piece in self.pieces]
         labels = distinct_labels([text for file in files for text in file.labels.texts], entry.declared_labels)
@@ -59,7 +66,7 @@ class Task:
         coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes)
         recipes: dict[object, Recipe] = {}
         for file, own in zip(files, variants, strict=True):
-            rows = rows_of(file.table, file.label, coding.truth(file.labels), entry, layout.fold_column)
+            rows = file.rows(coding)
             stacks = stacks_of(file.table, file.stacked, layout.grid)
             refuse_past_limit(len(own) * len(stacks))
             for variant in own:
@@ -84,7 +91,9 @@ class Task:
         stacked = [name for name in layout.stacked if name not in layout.optional or table.has(name)]
         table = only_listed(table, stacked, layout.grid)
         column = table.column(label, "label")
-        return _Opened(piece.params, table, column, column.categories(), stacked, note, inputs)
+        found = column.categories()
+        rows = cache(lambda coding: rows_of(table, column, coding.truth(found), layout.entry, layout.fold_column))
+        return _Opened(piece.params, table, column, found, rows, stacked, note, inputs)
 
     def _variants(self, file: _Opened, labels: dict[Key, str]) -> Iterator[Variant]:
         layout = self.layout
@@ -93,4 +102,4 @@ class Task:
             at for name in (LABEL, *(need.name for need in roles)) for at in positions(file.table.header, name)
         )
         grid = layout.grid | {name: (value,) for name, value in file.params.items()}
-        return layout.scorer.variants(Context(layout.entry, file.table, labels, grid, taken))
+        return layout.scorer.variants(Context(layout.entry, file.table, labels, grid, taken, file.rows))

@@ -14,6 +14,7 @@ import numpy as np
 from reportgen.stats.arrays import Bools, Floats, Ints, distinct, run_starts
 from reportgen.stats.metrics import Counts
 
+_SIDES: tuple[Literal["right"], Literal["left"]] = ("right", "left")
 _CHUNK = 1 << 14  # keeps the temporaries of a long curve in the processor's cache
 
 
@@ -107,6 +108,18 @@ class Curve:
         """
         shares = _shares(size, corner)
         return distinct(self.pos.at_shares(shares), self.neg.at_shares(1 - shares))
+
+    def heights(self, fpr: Floats) -> Floats:
+        """The recall at each false alarm rate between 0 and 1, along the slope where scores tie."""
+        scores, wanted = self.neg.scores, fpr * self.neg.total
+        taken = np.ceil(wanted).astype(np.intp) if self.neg.tail is None else self.neg.tail[::-1].searchsorted(wanted)
+        at = scores.take(len(scores) - taken, mode="clip")
+        (tp_before, fp_before), (tp, fp) = (
+            [ladder.weight_from(ladder.scores.searchsorted(at, side)) for ladder in (self.pos, self.neg)]
+            for side in _SIDES
+        )
+        heights: Floats = tp_before + (tp - tp_before) * (wanted - fp_before) / np.maximum(fp - fp_before, 1e-300)
+        return heights / self.pos.total
 
     def next_below(self, score: float) -> float | None:
         """The highest score under this one."""

@@ -186,7 +186,7 @@ def test_the_interval_of_several_classes_matches_the_spread_of_samples():
 def test_other_rules_and_the_brier_score_are_exact():
     y, scores = sweep([1.2, 1.25, 1.3])
     chances = {str(n): 1 / (1 + np.exp(-s)) for n, s in enumerate(scores)}
-    evaluation = reportgen.evaluate_scores(y, chances).evaluation
+    evaluation = reportgen.evaluate_scores(y, chances).study.evaluation
     assert evaluation.detail.calibration.brier == pytest.approx(
         brier_score_loss(y, chances[str(evaluation.winner.params["model"])])
     )
@@ -194,4 +194,4 @@ def test_other_rules_and_the_brier_score_are_exact():
     for by, name, point in evaluation.alternatives:
         chosen = evaluate(y, chances, by=by)["recommendation"]
         assert (name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
-    assert reportgen.evaluate_scores(y, scores[0]).evaluation.detail.calibration is None
+    assert reportgen.evaluate_scores(y, scores[0]).study.evaluation.detail.calibration is None

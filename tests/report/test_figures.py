@@ -11,7 +11,7 @@ from reportgen.report.front import front_of
 
 def main_figure_texts(name):
     with drawing():
-        figure = front_of(reportgen.evaluate(AWKWARD[name]()).evaluation).picture.draw()
+        figure = front_of(reportgen.evaluate(AWKWARD[name]()).study).picture.draw()
         renderer = FigureCanvasAgg(figure).get_renderer()
         return figure, [
             (text.get_text(), text.get_window_extent(renderer).padded(-1.5)) for text in figure.axes[0].texts

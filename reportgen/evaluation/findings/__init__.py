@@ -1,6 +1,6 @@
 """What the reader should know, in plain words, most important first. Each check looks for one kind of thing."""
 
-from reportgen.evaluation.findings import choice, data, trust
+from reportgen.evaluation.findings import choice, data, parameters, trust
 from reportgen.results.model import Evaluation, Finding
 
 _CHECKS = (
@@ -21,6 +21,8 @@ _CHECKS = (
     data.few,
     data.rows,
     data.empty_classes,
+    parameters.edges,
+    parameters.idle,
     choice.unused_keys,
     choice.ties,
     trust.rivals,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, Table
-from reportgen.results.model import Evaluation
+from reportgen.results.model import Evaluation, Study
 from reportgen.stats.areas import standardised
 from reportgen.stats.metrics import METRICS, label_of
 from reportgen.values import name_of
@@ -37,7 +37,15 @@ def glossary(evaluation: Evaluation) -> Iterator[Part]:
     yield Table("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
 
 
-def method(evaluation: Evaluation) -> Iterator[Part]:
+def method(study: Study) -> Iterator[Part]:
+    if study.evaluation:
+        yield from _of_the_choice(study.evaluation)
+    if inputs := study.run.inputs:
+        names = series(list(dict.fromkeys(PurePosixPath(each.path).name for each in inputs)), most=4)
+        yield Paragraph(f"Read from {plural(len(inputs), 'file')}: {names}. results.json lists each with its hash.")
+
+
+def _of_the_choice(evaluation: Evaluation) -> Iterator[Part]:
     rule = evaluation.rule
     conditions = series([condition.in_words for condition in rule.conditions])
     thresholds = (
@@ -58,9 +66,6 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
         rows = [Row([name_of(each.params) or each.file, each.reason]) for each in skipped[:_LISTED]]
         note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
         yield Table("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
-    if inputs := evaluation.run.inputs:
-        names = series(list(dict.fromkeys(PurePosixPath(each.path).name for each in inputs)), most=4)
-        yield Paragraph(f"Read from {plural(len(inputs), 'file')}: {names}. results.json lists each with its hash.")
 
 
 def _intervals(evaluation: Evaluation) -> str:

@@ -9,6 +9,7 @@ from reportgen.config.predictions import Predictions
 from reportgen.errors import InputError
 from reportgen.results.model import Finding
 from reportgen.sources.labels import Coding
+from reportgen.sources.rows import Rows
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Need, Table
 from reportgen.stats.arrays import Floats, Ints
@@ -42,6 +43,7 @@ class Context:
     labels: dict[Key, str]
     grid: Grid  # with the values that the file has settled as the only ones
     taken: frozenset[int]  # the columns that have another role
+    rows: Callable[[Coding], Rows]
 
 
 class Scorer(Protocol):

@@ -8,10 +8,13 @@ from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.scoring.class_columns import CLASS, ClassColumns
 from reportgen.sources.scoring.columns import Answers, Confidences, Scores
 from reportgen.sources.scoring.formula import Formula
+from reportgen.sources.scoring.knn import Neighbours
 
 
 def scorer_for(entry: Predictions, parameters: Collection[str]) -> Scorer:
     """`parameters` are the names whose values are known without reading a table."""
+    if entry.knn is not None:
+        return Neighbours(entry.knn)
     if entry.formula is not None:
         return Formula.parse(entry.formula, parameters)
     if entry.predicted is None:

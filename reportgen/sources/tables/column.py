@@ -85,7 +85,7 @@ class Column:
             return cells.to_numpy()
         if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
             return cells.cast(pl.Float64).to_numpy()
-        text = self._text()
+        text = self.text()
         numbers = text.cast(pl.Float64, strict=False)
         if numbers.null_count() > text.null_count() or self.separator == ";":
             numbers = self._typed_numbers(text)
@@ -106,7 +106,7 @@ class Column:
         is_text = ~text.gather(failed).fill_null("").str.to_lowercase().is_in([*BLANKS, "none"])
         if is_text.any():
             row = failed.filter(is_text)[0]
-            fix = "Mend that cell. If the column holds yes/no answers, name it under `predicted`."
+            fix = "Mend that cell, or name a column of numbers. Yes/no answers go under `predicted`."
             raise self.error(row, f"{listing([text[row]])} in column {self.name!r} is not a number", fix)
         return numbers
 
@@ -135,7 +135,7 @@ class Column:
             values = np.unique(array)
             self._refuse_too_many(len(values))
             return Categories(values.searchsorted(array), [str(value) for value in values])
-        text = self._text(trim=False).fill_null("")
+        text = self.text(trim=False).fill_null("")
         found = text.unique(maintain_order=True)
         self._refuse_too_many(len(found))
         codes = text.cast(pl.Enum(found)).to_physical().to_numpy()
@@ -157,12 +157,12 @@ class Column:
 
     def ids(self, needed: Bools | bool = True) -> Ints:
         """A 64-bit hash of each cell's text, so that 007 is not 7, though 7.0 is."""
-        text = self._text().str.strip_suffix(".0")
+        text = self.text().str.strip_suffix(".0")
         if (blank := (text.fill_null("") == "").to_numpy() & needed).any():
             raise self.error(blank.argmax(), f"column {self.name!r} is empty here", "Give every row a value in it.")
         return text.hash(seed=0).to_numpy()
 
-    def _text(self, trim: bool = True) -> pl.Series:
+    def text(self, trim: bool = True) -> pl.Series:
         dtype = self.cells.dtype
         if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):
             cause = f"column {self.name!r} holds {dtype.base_type()} cells, not single numbers or words"

@@ -1,0 +1,47 @@
+"""What was found about the user's points."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reportgen.config.points import Points
+from reportgen.stats.arrays import Floats, Ints
+
+LARGEST_MATRIX = 5000
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    distance: float
+
+
+class Neighbour(NamedTuple):
+    row: int
+    distance: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    neighbours: list[Neighbour]  # more than k where some tie for the last place
+    prediction: str | float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    config: Points
+    ids: list[str]
+    coordinates: Floats  # as given, before any scaling
+    matrix: Floats | None  # none past LARGEST_MATRIX points
+    clusters: Ints | None
+    nearest: Pair
+    farthest: Pair | None
+    answers: dict[str, Answer]
+
+    @property
+    def members(self) -> list[list[str]]:
+        """The ids in each cluster."""
+        if self.clusters is None:
+            return []
+        return [
+            [self.ids[row] for row in (self.clusters == each).nonzero()[0]] for each in range(self.clusters.max() + 1)
+        ]

@@ -1,0 +1,102 @@
+"""Scores from the labels of each row's nearest neighbours."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from reportgen.config.grid import listed_axes
+from reportgen.config.predictions import Knn
+from reportgen.errors import ConfigError, InputError, suggestion
+from reportgen.lazy import Once
+from reportgen.sources.labels import MISSING, Coding
+from reportgen.sources.patterns import Pattern
+from reportgen.sources.rows import CONFIRM, Rows
+from reportgen.sources.scoring.base import Context, Index, Scored, Variant
+from reportgen.sources.tables.column import Column
+from reportgen.sources.tables.table import Need
+from reportgen.stats.arrays import Floats, grouped
+from reportgen.stats.distances import POWERS, Distance, Pool, standardised, votes
+from reportgen.values import Params, value_of
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    knn: Knn
+
+    @property
+    def names(self) -> list[str]:
+        return [*Pattern.parse(self.knn.k).names, *Pattern.parse(self.knn.metric).names]
+
+    @property
+    def needs(self) -> list[Need]:
+        return [Need(name, "number") for name in self.knn.features]
+
+    def variants(self, context: Context) -> Iterator[Variant]:
+        axes = listed_axes(context.grid, self.names)
+        combinations = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+        ks = sorted({self._k(params) for params in combinations})
+        columns = [context.table.column(name, "features") for name in self.knn.features]
+        features = cache(lambda: features_of(columns, allow_blanks=True))
+        searched = Once[Floats]()
+
+        def score(k: int, metric: Distance, index: Index, coding: Coding) -> Scored:
+            stack = None if isinstance(index, slice) else int(index[0])
+            found = searched.get(
+                (metric, stack), lambda: self._votes(features()[index], context.rows(coding), index, ks, metric, coding)
+            )
+            return Scored(list(found[ks.index(k)][: None if coding.is_several else 1]))
+
+        labels = context.labels
+        classes = tuple(labels.values()) if len(labels) > 2 and not context.entry.positive else ()
+        for params in combinations:
+            yield Variant(params, "neighbours", partial(score, self._k(params), self._metric(params)), columns, classes)
+
+    def _k(self, params: Params) -> int:
+        k = value_of(Pattern.parse(self.knn.k).fill(params))
+        if type(k) is not int or k < 1:
+            fix = "Give whole numbers from 1 up, here or listed under `grid`."
+            raise ConfigError(("predictions", 0, "knn", "k"), f"{k!r} is not a number of neighbours", fix)
+        return k
+
+    def _metric(self, params: Params) -> Distance:
+        metric = Pattern.parse(self.knn.metric).fill(params).strip().lower()
+        if metric not in POWERS:
+            raise ConfigError(
+                ("predictions", 0, "knn", "metric"), f"unknown distance {metric!r}", suggestion(metric, POWERS)
+            )
+        return metric
+
+    def _votes(
+        self, points: Floats, rows: Rows, index: Index, ks: list[int], metric: Distance, coding: Coding
+    ) -> Floats:
+        truth, columns = rows.truth[index].astype(np.intp), {name: each[index] for name, each in rows.columns.items()}
+        size, whole = len(truth), ~np.isnan(points.sum(axis=1))
+        may_vote = whole & (truth != MISSING) & (columns.get("part", 0) != CONFIRM) & (columns.get("weight", 1) > 0)
+        units: Any = np.unique_inverse(columns.get("group", columns.get("id", np.arange(size)))).inverse_indices
+        if self.knn.scale and may_vote.any():
+            points = standardised(points, points[may_vote])
+        found = np.full((len(ks), len(coding.classes), size), np.nan)
+        for fold in grouped(columns["fold"]) if "fold" in columns else [np.arange(size)]:
+            voting, asking = may_vote.copy(), fold[whole[fold]]
+            voting[fold] &= "fold" not in columns
+            available = voting.sum() - np.bincount(units[voting], minlength=size)[units[asking]].max(initial=0)
+            if available < ks[-1]:
+                cause = f"k is {ks[-1]:,}, but some rows have only {available:,} others to be their neighbours"
+                raise InputError(rows.table.file, cause, "Use a smaller k.")
+            pool = Pool(points[voting], truth[voting], units[voting])
+            found[:, :, asking] = votes(pool, points[asking], units[asking], ks, metric, len(coding.classes))
+        return found
+
+
+def features_of(columns: Sequence[Column], allow_blanks: bool = False) -> Floats:
+    points = np.column_stack([column.numbers() for column in columns]).astype(float)
+    for row, at in np.argwhere((abs(points) > 1e150) | (np.isnan(points) & (not allow_blanks)))[:1]:
+        problem = "no value" if np.isnan(points[row, at]) else "a boundless value"
+        raise columns[at].error(
+            row, f"{problem} in the feature {columns[at].name!r}", "Give every row a finite number."
+        )
+    return points

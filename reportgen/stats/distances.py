@@ -1,0 +1,99 @@
+"""Distances between points, and the nearest neighbours by them. SciPy is imported only when they are wanted."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.stats.arrays import Bools, Floats, Ints
+
+Distance = Literal["euclidean", "manhattan"]
+POWERS: dict[Distance, int] = {"euclidean": 2, "manhattan": 1}
+_SAME = 1e-9  # distances this close, relatively, are tied: they differ only by rounding
+_CELLS = 1 << 21  # in one block of work
+
+
+def distances(points: Floats, others: Floats, metric: Distance) -> Floats:
+    """From each point to each of the others."""
+    step = max(_CELLS // max(others.size, 1), 1)
+    blocks = (points[start : start + step, None] - others for start in range(0, len(points), step))
+    return np.concatenate([np.linalg.norm(block, POWERS[metric], axis=-1) for block in blocks])
+
+
+def standardised(points: Floats, reference: Floats) -> Floats:
+    """In standard deviations of the reference points. A constant feature is left as it is."""
+    scaled: Floats = (points - reference.mean(axis=0)) / np.where(
+        np.ptp(reference, axis=0) > 0, reference.std(axis=0), 1
+    )
+    return scaled
+
+
+def shares_of_vote(away: Floats, voters: Floats, k: int) -> Floats:
+    """How much of each voter counts, in each row of ascending distances. Those tied at the k-th share what is left."""
+    kth = np.take_along_axis(away, (voters.cumsum(axis=1) < k).sum(axis=1, keepdims=True), axis=1)
+    inside = away < kth * (1 - _SAME)
+    tied = ~inside & (away <= kth * (1 + _SAME))
+    left = k - (voters * inside).sum(axis=1, keepdims=True)
+    shares: Floats = inside + tied * left / (voters * tied).sum(axis=1, keepdims=True)
+    return shares
+
+
+class Pool(NamedTuple):
+    """The rows that may vote. No row hears from its own unit."""
+
+    points: Floats
+    classes: Ints
+    units: Ints
+
+
+def votes(pool: Pool, points: Floats, units: Ints, ks: Sequence[int], metric: Distance, classes: int) -> Floats:
+    """By k, class and point: the class's share of the vote. One search serves every k.
+
+    Rows at one place are searched for as one site, so that heaps of equal rows cost nothing.
+    """
+    from scipy.spatial import KDTree
+
+    sites, site_of = np.unique(pool.points, axis=0, return_inverse=True)
+    tree, most = KDTree(sites, leafsize=32), max(ks)
+    everyone = _tally(site_of, pool.classes, len(sites), classes)
+    pairs, pair_of = np.unique_inverse(pool.units * len(sites) + site_of)
+    own = _tally(pair_of, pool.classes, len(pairs) + 1, classes)  # the last is nobody's
+
+    found = np.empty((len(ks), classes, len(points)))
+    waiting, reach = np.lexsort(points.T[:2].round()), most + 4  # neighbouring searches share the cache
+    while len(waiting):
+        reach, unsettled = min(reach, len(sites)), []
+        for rows in _blocks(waiting, reach * classes):
+            away, near = (
+                each.reshape(len(rows), reach) for each in tree.query(points[rows], reach, p=POWERS[metric], workers=-1)
+            )
+            keys = units[rows, None] * len(sites) + near
+            at = pairs.searchsorted(keys)
+            voters = everyone[near] - own[np.where(pairs.take(at, mode="clip") == keys, at, -1)]
+            settled = _is_settled(away, voters.sum(axis=2), most) | (reach == len(sites))
+            for place, k in enumerate(ks):
+                found[place][:, rows[settled]] = _vote(away[settled], voters[settled], k).T
+            unsettled.append(rows[~settled])
+        waiting, reach = np.concatenate(unsettled), 2 * reach
+    return found
+
+
+def _tally(places: Ints, labels: Ints, size: int, classes: int) -> Floats:
+    return np.bincount(places * classes + labels, minlength=size * classes).reshape(size, classes).astype(float)
+
+
+def _blocks(rows: Ints, cells_each: int) -> Iterator[Ints]:
+    step = max(_CELLS // cells_each, 1)
+    return (rows[start : start + step] for start in range(0, len(rows), step))
+
+
+def _is_settled(away: Floats, voters: Floats, k: int) -> Bools:
+    """Whether the search went far enough to find k voters and all who tie with the last."""
+    enough: Bools = (voters * (away * (1 + _SAME) < away[:, -1:])).sum(axis=1) >= k
+    return enough
+
+
+def _vote(away: Floats, voters: Floats, k: int) -> Floats:
+    shares = shares_of_vote(away, voters.sum(axis=2), k)
+    # Rounded, so that equal votes are equal scores however they were added up.
+    return np.asarray(np.einsum("rs,rsc->rc", shares, voters) / k).round(12)
