@@ -4,7 +4,7 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get --quiet --yes
 INSTALL_PANGO := $(if $(shell command -v brew),brew install pango,\
 	($(APT) update && $(APT) install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0))
 
-.PHONY: demo test lint examples pango
+.PHONY: demo test lint examples sample pango
 
 demo: .venv/installed pango
 	$(BIN)/reportgen demo
@@ -20,6 +20,11 @@ lint: .venv/installed-dev
 
 examples: .venv/installed-dev
 	for script in examples/*.py; do $(BIN)/python $$script || exit 1; done
+
+sample: .venv/installed pango
+	$(BIN)/reportgen run configs/rain.yaml --quiet --format html,pdf --out docs/sample
+	$(BIN)/python -c "import reportgen; \
+		reportgen.evaluate('configs/rain.yaml').figures()['roc'].savefig('docs/sample/roc.png', dpi=220)"
 
 # The PDF needs the Pango system library.
 pango: .venv/installed

@@ -3,17 +3,22 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import polars as pl
 
 from reportgen.config.load import ConfigLike, load_config, parse_formats
-from reportgen.config.model import FILE_NAMES, Recommend, Statistics
+from reportgen.config.model import Recommend, Statistics
+from reportgen.config.output import FILE_NAMES
 from reportgen.errors import InputError
 from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
+from reportgen.report.exports import settings_rows
+from reportgen.report.verdict import verdict_of
 from reportgen.results.export import to_dict
 from reportgen.results.model import Study
 from reportgen.runs.publish import write_report
@@ -23,6 +28,9 @@ from reportgen.sources.tables.column import series_of
 from reportgen.stats.areas import auc_of
 from reportgen.stats.arrays import Floats, distinct
 from reportgen.stats.curve import Curve
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _COLUMN_OPTIONS = ("id", "weight", "fold", "group")
 
@@ -37,9 +45,26 @@ class Results:
         """What results.json holds, less `run`."""
         return to_dict(self.study)
 
-    def __repr__(self) -> str:
-        from reportgen.report.verdict import verdict_of
+    def to_frame(self) -> pl.DataFrame:
+        """What settings.csv holds: a row for each setting, best first."""
+        evaluation = self.study.evaluation
+        rows = settings_rows(evaluation) if evaluation else []
+        return pl.DataFrame({name: [row[name] for row in rows] for name in (rows[0] if rows else ())}, strict=False)
 
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name; the main one is "roc"."""
+        from reportgen.report.page import Page
+
+        return Page(self.study).figures()
+
+    def _repr_html_(self) -> str:
+        """The report, in a frame that keeps its styles apart from the notebook's."""
+        from reportgen.report.page import Page
+
+        page = escape(Page(self.study).html(printed=False))
+        return f'<iframe title="Report" srcdoc="{page}" style="width: 100%; height: 60rem; border: 0"></iframe>'
+
+    def __repr__(self) -> str:
         return f"<Results: {verdict_of(self.study).headline}>"
 
 

@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.document import LARGEST, Document, parse_yaml, read_yaml
-from reportgen.config.model import Config, Format, Output
+from reportgen.config.model import Config
+from reportgen.config.output import Format, Output
 from reportgen.errors import ConfigError, InputError, KeyPath
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]

@@ -6,27 +6,15 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from reportgen.config.conditions import metric_name, parse_condition
 from reportgen.config.grid import Grid
+from reportgen.config.output import Output
 from reportgen.config.points import Points
 from reportgen.config.predictions import Predictions
-from reportgen.config.section import Section, Text, Word, as_list
+from reportgen.config.section import Section, Text, as_list
 from reportgen.errors import ConfigError
 from reportgen.stats.metrics import AREAS, METRIC, Stakes
 from reportgen.stats.resampling import Design
 from reportgen.stats.rule import Condition, Rule
 from reportgen.values import NUMBER, key_of, value_of
-
-Format = Literal["html", "pdf", "json", "csv", "md"]
-FILE_NAMES: dict[Format, str] = {
-    "html": "report.html",
-    "pdf": "report.pdf",
-    "json": "results.json",
-    "csv": "settings.csv",
-    "md": "summary.md",
-}
-
-
-def _comma_list(given: Any) -> Any:
-    return given.split(",") if isinstance(given, str) else as_list(given)
 
 
 def _from_percent(given: Any) -> Any:
@@ -43,7 +31,6 @@ Conditions = Annotated[
     tuple[Annotated[Condition, PlainValidator(lambda text: parse_condition(text))], ...],
     BeforeValidator(as_list, json_schema_input_type=str | list[str]),
 ]
-Formats = Annotated[tuple[Annotated[Format, Word], ...], BeforeValidator(_comma_list)]
 
 
 class Costs(Section):
@@ -75,11 +62,6 @@ class Statistics(Section):
     @property
     def design(self) -> Design:
         return Design(self.confidence, self.resamples, self.seed, self.partial_fpr)
-
-
-class Output(Section):
-    dir: Text | None = Field(None, description="The output folder; by default reports/<config's name>.")
-    formats: Formats = Field(tuple(FILE_NAMES), min_length=1, description="The files to write.")
 
 
 class Config(Section):

@@ -73,7 +73,7 @@ def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: b
         caution=caution,
         detail=detail,
         alternatives=[
-            Alternative(other.by, each.name, point)
+            Alternative(other.by, final[each], point)
             for each, brief in briefs.items()
             for other, point in zip(brief.rules, looks[each].picks, strict=True)
         ],

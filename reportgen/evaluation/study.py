@@ -23,4 +23,4 @@ def study_of(
         evaluate(config, plan_of(config, folder, in_memory), workers, drawn) if config.predictions else (None, [])
     )
     geometry, more = geometry_of(config.points, folder, config.statistics.seed) if config.points else (None, [])
-    return Study(config, evaluation, geometry, Run(started, time.perf_counter() - clock, inputs + more))
+    return Study(config, folder, evaluation, geometry, Run(started, time.perf_counter() - clock, inputs + more))

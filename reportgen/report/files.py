@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reportgen.config.model import Format
+from reportgen.config.output import Format
 from reportgen.report.exports import results_json, settings_csv, summary_markdown
 from reportgen.results.model import Study
 

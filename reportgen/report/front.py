@@ -9,9 +9,9 @@ from reportgen.report.sections.points import scatter_picture
 from reportgen.report.verdict import verdict_of
 from reportgen.results.model import Study
 
-# In points, as the stylesheet lays page one out on Letter, the shorter paper.
-_PAGE, _WIDTH, _FIXED = 690, 496, 175
-_SHORTEST, _TALLEST = 250, 390
+# In points, as the stylesheet lays page one out.
+_PAGES, _WIDTH, _FIXED, _LOGO = {"A4": 744, "Letter": 694}, 496, 175, 95
+_SHORTEST, _TALLEST = 270, 400
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,11 @@ class Front:
 
 def front_of(study: Study) -> Front:
     verdict = verdict_of(study)
+    output = study.config.output
     room = (
-        _PAGE
+        _PAGES[output.paper]
         - _FIXED
-        - _height(verdict.title, 20, bold=True)
+        - _height(verdict.title, 20, _LOGO * bool(output.logo), bold=True)
         - _height(verdict.headline, 11 if verdict.is_long else 15, 28, bold=True)
     )
     room -= _height(verdict.notes, 9.5) + _height(verdict.reason, 9.5, 28) + _height(verdict.lead, 9.5)

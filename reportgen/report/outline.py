@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from reportgen.config.output import SectionName
 from reportgen.report.front import Front
 from reportgen.report.parts import Bullets, Part, Section
 from reportgen.report.sections.classes import classes, confusions
@@ -23,7 +24,7 @@ def _if_evaluated(parts: Callable[[Evaluation], Iterable[Part]]) -> Builder:
     return lambda study: parts(study.evaluation) if study.evaluation else ()
 
 
-_SECTIONS: dict[str, tuple[str, Builder]] = {
+_SECTIONS: dict[SectionName, tuple[str, Builder]] = {
     "trust": ("How far to trust it", _if_evaluated(trust)),
     "matrix": ("What the rule gets right and wrong", _if_evaluated(matrix)),
     "confusions": ("Which classes are mistaken for which", _if_evaluated(confusions)),
@@ -41,7 +42,10 @@ _SECTIONS: dict[str, tuple[str, Builder]] = {
 }
 
 
-def sections_of(study: Study, front: Front) -> list[Section]:
-    sections = [Section("findings", "Also worth knowing", [Bullets(front.overflow)] if front.overflow else [])]
-    sections += [Section(name, title, list(parts(study))) for name, (title, parts) in _SECTIONS.items()]
-    return [section for section in sections if section.parts]
+def sections_of(study: Study, front: Front) -> dict[str, Section]:
+    """Every section by name, with no parts if it is left out."""
+    more = Section("more_findings", "Also worth knowing", [Bullets(front.overflow)] if front.overflow else [])
+    return {more.name: more} | {
+        name: Section(name, title, [] if name in study.config.output.omit else list(parts(study)))
+        for name, (title, parts) in _SECTIONS.items()
+    }

@@ -42,6 +42,19 @@ class Table:
     note: str = ""
     words: int = 1  # how many columns, from the left, hold words and not numbers
     style: str = ""
+    most_printed: int | None = None  # rows; the screen has them all
+    cut_note: str = ""
+
+    @property
+    def is_wordy(self) -> bool:
+        """Whether the names in the second column need the whole width of the paper."""
+        return len(self.columns) > 6 and any(len(row.cells[1]) > 70 for row in self.rows[: self.most_printed])
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it can move to the next page whole without leaving this one half empty."""
+        rows = self.rows[: self.most_printed]
+        return sum(1 + max(map(len, row.cells)) // 30 for row in rows) <= 13
 
 
 @dataclass(frozen=True)

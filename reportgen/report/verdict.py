@@ -48,7 +48,7 @@ def headline(evaluation: Evaluation) -> str:
         wanted = series([condition.in_words for condition in rule.conditions]) or f"a defined {rule.metric.label}"
         return f"No setting and threshold {'can be trusted to give' if rule.margin else 'gives'} {wanted}."
     if evaluation.status == "no_better_than_chance":
-        return f"No better than chance: nothing here clearly beats a coin flip. The best on these rows is to {advice}."
+        return f"No better than chance: nothing here clearly beats a coin flip. The best on this data is to {advice}."
     if winner.flipped:
         return f"The best scores work only when flipped, so check `positive`. If it is right, {advice}."
     return sentence_case(advice) + "."
@@ -85,10 +85,10 @@ def objective(rule: Rule) -> str:
     return f"the {'highest' if rule.sign > 0 else 'lowest'} {label_of(rule.by)}"
 
 
-def in_counts(point: Point, nouns: Nouns) -> str:
+def in_counts(point: Point, nouns: Nouns, data: str = "this data") -> str:
     counts = point.counts
     return (
-        f"On these rows it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
+        f"On {data} it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
         f"{count(point.fn)}. It falsely flags {count(point.fp)} of the {count(counts.negatives)} {nouns.negatives}."
     ) + _graded(point)
 
@@ -130,7 +130,7 @@ def _tiles_title(evaluation: Evaluation) -> str:
     where = f", where {percent(share, 6)} of cases are {evaluation.nouns.positive}" if share else ""
     if confirmed:
         return f"On {plural(confirmed.rows, 'held-out case')} that had no say in the choice{where}"
-    return ("What to expect on new data" if evaluation.expected else "On these rows, which flatter it") + where
+    return ("What to expect on new data" if evaluation.expected else "On this data, which flatters it") + where
 
 
 def _tiles(evaluation: Evaluation) -> list[Tile]:
@@ -148,12 +148,29 @@ def _tiles(evaluation: Evaluation) -> list[Tile]:
         else:
             value, low, high = outlook.metrics[metric]
             interval = "" if low is None else f"likely {percent(low, 0)} to {percent(high, 0)}"
-            tiles.append(Tile(label, percent(value, 0), detail, interval, f"{observed} where it was chosen"))
+            tiles.append(
+                Tile(
+                    label,
+                    percent(value, 0),
+                    detail,
+                    interval,
+                    f"{observed} {'where chosen' if evaluation.held_out else 'on this data'}",
+                )
+            )
     return tiles
 
 
 def _lead(evaluation: Evaluation) -> str:
-    outlook, counts = evaluation.held_out or evaluation.expected, in_counts(evaluation.winner.point, evaluation.nouns)
+    outlook, confirmed, nouns = (
+        evaluation.held_out or evaluation.expected,
+        evaluation.detail.confirmed,
+        evaluation.nouns,
+    )
+    counts = (
+        in_counts(confirmed.point, nouns, "the held-out data")
+        if confirmed
+        else in_counts(evaluation.winner.point, nouns)
+    )
     if outlook is None:
         return counts
     is_corrected = evaluation.held_out is None and bool(_tried(evaluation))

@@ -1,7 +1,9 @@
 """The results."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reportgen.config.model import Config
@@ -18,6 +20,7 @@ from reportgen.stats.rule import Rule
 from reportgen.stats.several import Confusion
 from reportgen.stats.thresholds import Trace
 from reportgen.values import Params, name_of
+from reportgen.wording import series, shortened
 
 Status = Literal["infeasible", "no_better_than_chance", "ok"]
 TINY = 10  # fewer rows of a class than this say next to nothing
@@ -203,7 +206,7 @@ class Alternative(NamedTuple):
     """What another rule would have picked."""
 
     by: str
-    setting: str
+    setting: Setting
     point: Point
 
 
@@ -282,6 +285,14 @@ class Evaluation:
     def is_weighted(self) -> bool:
         return any(entry.weight is not None for entry in self.config.predictions)
 
+    def mention(self, setting: Setting) -> str:
+        """A setting in a sentence: by name or, if that is long, by rank."""
+        is_brief = len(setting.name) <= 60 or setting not in self.ranked
+        return shortened(setting.name, 120) if is_brief else f"setting #{self.ranked.index(setting) + 1}"
+
+    def mentions(self, settings: Sequence[Setting], most: int = 3) -> str:
+        return series([self.mention(each) if at < most else "" for at, each in enumerate(settings)], most, comma="; ")
+
     @property
     def level(self) -> list[Setting]:
         """The other settings that these rows cannot tell from the winner."""
@@ -293,6 +304,7 @@ class Study:
     """All that a config asks for: predictions evaluated, points measured, or both."""
 
     config: Config
+    folder: Path  # that its paths are relative to
     evaluation: Evaluation | None
     geometry: Geometry | None
     run: Run

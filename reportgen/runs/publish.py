@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.config.model import FILE_NAMES, Format
+from reportgen.config.output import FILE_NAMES, Format
 from reportgen.errors import ReportgenError
 from reportgen.report.files import render_files
 from reportgen.results.model import Study

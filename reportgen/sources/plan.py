@@ -11,7 +11,7 @@ from pathlib import Path
 from reportgen.config.grid import absent, listed_axes, refuse_past_limit
 from reportgen.config.model import Config
 from reportgen.config.predictions import Predictions
-from reportgen.errors import ConfigError, InputError
+from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.model import Skipped
 from reportgen.sources.discovery.mlflow import PassedOver, runs_in_mlflow
@@ -65,16 +65,33 @@ def skip_or_raise(entry: Predictions, params: Params, error: InputError) -> Skip
 
 def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None = None) -> list[Model]:
     """`in_memory` gives the source for a `path` that is not a file."""
+    config, entries = _chosen_models(config)
     found = []
-    for index, entry in enumerate(config.predictions):
+    for index, entry in entries:
         with _at_entry(index):
             found.append(_runs(entry, config, folder, in_memory))
     refuse_past_limit(sum(map(len, found)))
     models = []
-    for index, (entry, runs) in enumerate(zip(config.predictions, found, strict=True)):
+    for (index, entry), runs in zip(entries, found, strict=True):
         with _at_entry(index):
             models.append(_model(_layout(entry, config, runs), runs, folder, is_alone=len(found) == 1))
     return models
+
+
+def _chosen_models(config: Config) -> tuple[Config, list[tuple[int, Predictions]]]:
+    """`model` in the top grid picks among named models."""
+    entries = list(enumerate(config.predictions))
+    wanted = listed_axes(config.grid, ["model"]).get("model")
+    if wanted is None or entries[0][1].name is None:
+        return config, entries
+    by_name = {key_of(value_of(entry.name)): (index, entry) for index, entry in entries}
+    for name in wanted:
+        if key_of(name) not in by_name:
+            raise ConfigError(
+                ("grid", "model"), f"no model is named {name!r}", suggestion(str(name), map(str, by_name))
+            )
+    grid = {name: axis for name, axis in config.grid.items() if name != "model"}
+    return config.model_copy(update={"grid": grid}), [by_name[key_of(name)] for name in wanted]
 
 
 @contextmanager

@@ -32,10 +32,9 @@ def selection_of(settings: Sequence[Replicates], winner: int, design: Design) ->
     for each, won in zip(settings, wins, strict=True):
         luck += np.array([each.tpr_luck[won], each.fpr_luck[won]]) @ (1 / sharers[won])
     tpr_luck, fpr_luck = luck / decided
-    z = design.strict_z(len(settings))
     return Selection(
         win_rates=np.array([(1 / sharers[won]).sum() / decided for won in wins]),
-        level=np.array([_is_level(settings[winner].merit, each.merit, z) for each in settings]),
+        level=np.array([_is_level(settings[winner].merit, each.merit, design.z) for each in settings]),
         tpr_luck=float(tpr_luck),
         fpr_luck=float(fpr_luck),
         threshold_range=_threshold_range(settings[winner], design.confidence),

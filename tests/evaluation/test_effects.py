@@ -30,7 +30,9 @@ def test_an_idle_parameter_and_the_edge_of_the_grid(run, skills, is_at_edge):
     ran = run(config(predictions={"score": "s_{depth}_{verbose}"}), formats="json,html")
     texts = {each["kind"]: each["text"] for each in ran.results["findings"]}
     assert texts["no_effect"].startswith("Changing verbose makes no difference")
-    assert ("the highest depth tried (2)." in texts.get("edge_of_grid", "")) == is_at_edge == ("edge_of_grid" in texts)
+    assert (
+        ("with depth at its highest (2)." in texts.get("edge_of_grid", "")) == is_at_edge == ("edge_of_grid" in texts)
+    )
     page = (ran.folder / "report.html").read_text()
     assert all(
         title in page for title in ("Curves by depth", "Corner distance by depth and verbose", "The area between")

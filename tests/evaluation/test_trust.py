@@ -191,7 +191,7 @@ def test_other_rules_and_the_brier_score_are_exact():
         brier_score_loss(y, chances[str(evaluation.winner.params["model"])])
     )
     assert len(evaluation.alternatives) == 5
-    for by, name, point in evaluation.alternatives:
+    for by, setting, point in evaluation.alternatives:
         chosen = evaluate(y, chances, by=by)["recommendation"]
-        assert (name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
+        assert (setting.name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
     assert reportgen.evaluate_scores(y, scores[0]).study.evaluation.detail.calibration is None

@@ -17,7 +17,7 @@ def test_text_appears_as_typed(run, text):
     assert ran.results["recommendation"]["params"] == {"model": text}
     page = (ran.folder / "report.html").read_text()
     assert "<script>x" not in page
-    for phrase in (f"<h1>On {text}</h1>", f"Use {text}, and predict {text} when", f">#1 {text}</text>"):
+    for phrase in (f">On {text}</h1>", f"Use {text}, and predict {text} when", f">#1 {text}</text>"):
         assert phrase in html.unescape(page)
     with pdfplumber.open(ran.folder / "report.pdf") as pdf:
         first = pdf.pages[0].extract_text(x_tolerance=1.5, use_text_flow=True)

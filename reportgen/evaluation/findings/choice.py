@@ -38,7 +38,7 @@ def direction(evaluation: Evaluation) -> Iterator[Finding]:
             "was named: check `positive`. If low scores do mean positive, set `direction: lower`.",
         )
     elif backwards:
-        names = series([setting.name for setting in backwards], most=3, comma="; ")
+        names = evaluation.mentions(backwards)
         then = "Each was also tried flipped." if twins else "Check `positive` and `direction`."
         yield Finding("worse_than_chance", f"Clearly worse than a coin flip: {names}. {then}", prominent=not twins)
 
@@ -91,11 +91,11 @@ def rare(evaluation: Evaluation) -> Iterator[Finding]:
 def ties(evaluation: Evaluation) -> Iterator[Finding]:
     thresholds = sum(outcome.choice.ties for outcome in evaluation.winner.outcomes.values())
     rivals = [plural(thresholds, "other threshold")] if thresholds else []
-    rivals += [setting.name for setting in evaluation.tied]
+    rivals += [evaluation.mentions(evaluation.tied)] * bool(evaluation.tied)
     if rivals and evaluation.status != "infeasible":
         yield Finding(
             "tie",
-            f"There was a tie on {label_of(evaluation.rule.by)} with {series(rivals, most=3, comma='; ')}. It went "
+            f"There was a tie on {label_of(evaluation.rule.by)} with {', and with '.join(rivals)}. It went "
             "to the point nearer the corner, then to fewer flags, then the higher AUC, then the first listed.",
             prominent=bool(evaluation.tied),
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.results.model import TINY, Evaluation, Finding
 from reportgen.results.nouns import class_name
 from reportgen.values import is_repeat, name_of
-from reportgen.wording import count, decimal, percent, plural, series
+from reportgen.wording import count, decimal, percent, plural, series, shortened
 
 FEW = 30
 _POOLING_LOSS = 0.02
@@ -13,7 +13,9 @@ _POOLING_LOSS = 0.02
 
 def skipped(evaluation: Evaluation) -> Iterator[Finding]:
     for broken, lead in ((True, "Left out as broken, so possibly better than the winner"), (False, "Runs not used")):
-        names = [name_of(each.params) or each.file for each in evaluation.skipped if each.broken == broken]
+        names = [
+            shortened(name_of(each.params) or each.file, 80) for each in evaluation.skipped if each.broken == broken
+        ]
         if names:
             text = f"{lead}: {series(names, most=5, comma='; ')}. The reasons are under Method and inputs."
             yield Finding("skipped", text)
@@ -37,9 +39,9 @@ def pooling(evaluation: Evaluation) -> Iterator[Finding]:
         worst = evaluation.winner if evaluation.winner in hidden else max(hidden, key=means.__getitem__)
         yield Finding(
             "pooling",
-            f"The scores of {worst.name} shift between folds: its AUC is {decimal(means[worst])} within them but "
-            f"{decimal(worst.auc.value)} pooled. One threshold does not suit every fold, and pooling may hide a good "
-            "model. Calibrate the scores.",
+            f"The scores of {evaluation.mention(worst)} shift between folds: its AUC is {decimal(means[worst])} "
+            f"within them but {decimal(worst.auc.value)} pooled. One threshold does not suit every fold, and pooling "
+            "may hide a good model. Calibrate the scores.",
         )
 
 
@@ -52,7 +54,7 @@ def one_point(evaluation: Evaluation) -> Iterator[Finding]:
     if coarse:
         yield Finding(
             "one_point",
-            f"The scores of {series([each.name for each in coarse], most=3, comma='; ')} take at most two values, "
+            f"The scores of {evaluation.mentions(coarse)} take at most two values, "
             "like yes/no answers. That is one point and not a curve, so there is no threshold to tune. Save "
             "probabilities, or name the column under `predicted`.",
             prominent=evaluation.winner in coarse,

@@ -24,7 +24,7 @@ def edges(evaluation: Evaluation) -> Iterator[Finding]:
         if len(values) > 2 and is_number(own) and effect.spread and not (effect.is_idle or is_repeat(effect.name)):
             ordered = sorted(values, key=ascending)
             if own == ordered[0] or (own == ordered[-1] and not is_unlimited):
-                found.append(f"the {'lowest' if own == ordered[0] else 'highest'} {effect.name} tried ({own})")
+                found.append(f"{effect.name} at its {'lowest' if own == ordered[0] else 'highest'} ({own})")
     if found and evaluation.status != "no_better_than_chance":
         text = f"The best setting is at the edge of the grid, with {series(found, most=4)}. Widen the sweep if you can."
         yield Finding("edge_of_grid", text)

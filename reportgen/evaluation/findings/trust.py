@@ -23,7 +23,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
         return
 
     def described(setting: Setting) -> str:
-        return f"{setting.name}{'' if setting.several else f' at {threshold_text(setting.point)}'}"
+        return f"{evaluation.mention(setting)}{'' if setting.several else f' at {threshold_text(setting.point)}'}"
 
     if found.cautious is None:
         more = (
@@ -31,7 +31,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
             if found.more_rows
             else "a better model or a looser condition"
         )
-        lead = f"On these rows {described(found.best)} meets the conditions, but no" if evaluation.rule.margin else "No"
+        lead = f"On this data {described(found.best)} meets the conditions, but no" if evaluation.rule.margin else "No"
         yield Finding("no_cautious_point", f"{lead} point can be vouched for on new data. That would take {more}.")
     elif found.cautious.name == found.best.name and all(
         found.cautious.value(name) == found.best.value(name) for name in ("recall", "fpr")
@@ -40,7 +40,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
     else:
         cost = f"{label_of(by)} {spoken(by, found.cautious.value(by))} in place of {spoken(by, found.best.value(by))}"
         if evaluation.rule.margin:
-            text = f"This is the cautious point. It has {cost} for {described(found.best)}, the best on these rows."
+            text = f"This is the cautious point. It has {cost} for {described(found.best)}, the best on this data."
         else:
             text = f"To be confident of the conditions, use {described(found.cautious)}, for {cost} (`margin: true`)."
         yield Finding("cautious_point", text)
@@ -70,8 +70,8 @@ def rivals(evaluation: Evaluation) -> Iterator[Finding]:
     if standing and level and evaluation.status == "ok":
         yield Finding(
             "close_rivals",
-            f"These rows cannot tell the winner from {series([each.name for each in level], most=2, comma='; ')}, so "
-            f"choose among them by cost or simplicity. It came first in {percent(standing.win_rate, 0)} of resamples.",
+            f"This data cannot tell the best setting from {evaluation.mentions(level, most=2)}. If one of those is "
+            "cheaper or simpler, it may well do.",
         )
 
 

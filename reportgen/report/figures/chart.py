@@ -54,16 +54,24 @@ class Axis(NamedTuple):
         return cls.linear(title, low, high, lambda share: percent(share, 6), most)
 
 
+class _Figure(Figure):
+    def _repr_svg_(self) -> str:
+        """Shows it in a notebook that has not set matplotlib up."""
+        with drawing():
+            return svg_of(self, str(id(self)))
+
+
 class Chart:
     """Draw the lines first and label them after, so that the labels can keep clear of them."""
 
     def __init__(self, width: float, height: float, x: Axis, y: Axis, grid: bool = True) -> None:
         left = 17 + max((width_of(text, SMALL) for _, text in y.ticks), default=0)
-        right = max(6, 1 + max((width_of(text, SMALL) for _, text in x.ticks[-1:]), default=0) / 2)
+        overhangs = (width_of(text, SMALL) / 2 - (x.high - at) / (x.high - x.low) * width / 2 for at, text in x.ticks)
+        right = max([5, *overhangs]) + 1
         bottom, top = 27, 6
         self.x, self.y = x, y
         self.room = Room(width - left - right, height - bottom - top)
-        self.figure = Figure(figsize=(width / 72, height / 72), dpi=144)
+        self.figure = _Figure(figsize=(width / 72, height / 72), dpi=144)
         frame = (left / width, bottom / height, self.room.size[0] / width, self.room.size[1] / height)
         self.axes = self.figure.add_axes(frame, xlim=(x.low, x.high), ylim=(y.low, y.high))
         self.axes.set_axis_off()  # matplotlib's own ticks take longer to make than all the rest of a figure

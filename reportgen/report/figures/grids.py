@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -38,7 +37,7 @@ def heat_map(
     chart = Chart(width, height, x, y, grid=False)
     shades = np.round(darkness * (_SHADES - 1))
     for shade in range(_SHADES):
-        _fill(chart, shades == shade, 0.05 + 0.95 * shade / (_SHADES - 1))
+        _fill(chart, shades == shade, 0.04 + 0.56 * shade / (_SHADES - 1))  # light enough to write on
     cell = chart.room.size / (columns, rows)
     if cell[1] >= 9 and all(width_of(text, SMALL) < cell[0] - 2 for row in texts for text in row):
         for row, line in enumerate(texts):
@@ -48,7 +47,7 @@ def heat_map(
                     chart.text(
                         at,
                         text,
-                        colour="white" if shades[row, column] > 6 else INK,
+                        colour=INK,
                         bold=marked == (row, column),
                         ha="center",
                     )
@@ -65,6 +64,5 @@ def _fill(chart: Chart, cells: np.ndarray, strength: float) -> None:
     if len(row):
         sizes = np.column_stack([stop - start, np.ones(len(row))])
         boxes = np.column_stack([start, row])[:, None] + _SQUARE[:4] * sizes[:, None]
-        red, green, blue = 1 - strength * (1 - np.array(to_rgb(ACCENT)))
         shape = Path.make_compound_path_from_polys(boxes)
-        chart.axes.add_artist(PathPatch(shape, color=(red, green, blue), linewidth=0.2, clip_on=False))
+        chart.axes.add_artist(PathPatch(shape, facecolor=ACCENT, alpha=strength, linewidth=0, clip_on=False))

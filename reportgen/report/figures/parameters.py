@@ -69,6 +69,6 @@ def _value_axis(name: str, values: Sequence[Value]) -> tuple[Axis, Floats]:
             return Axis(name, powers[0] - 0.2, powers[-1] + 0.2, ticks), powers
         pad = (numbers[-1] - numbers[0]) / 25
         return Axis.linear(name, numbers[0] - pad, numbers[-1] + pad), numbers
-    every, room = math.ceil(len(values) / 12), max(190 / len(values), 34)
+    every, room = math.ceil(len(values) / 12), max(165 / len(values), 34)
     ticks_at = [(float(at), fitted(str(value), SMALL, room)) for at, value in enumerate(values)][::every]
     return Axis(name, -0.5, len(values) - 0.5, ticks_at), np.arange(len(values), dtype=float)

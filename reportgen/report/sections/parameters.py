@@ -88,7 +88,10 @@ def similarity(evaluation: Evaluation) -> Iterator[Part]:
     names, _, areas = evaluation.similarity
     if len(names) < 2:
         return
-    nearest = [f"{names[at]} ({percent(areas[0, at])})" for at in areas[0, 1:].argsort(kind="stable")[:3] + 1]
+    nearest = [
+        f"{evaluation.mention(evaluation.ranked[at])} ({percent(areas[0, at])})"
+        for at in areas[0, 1:].argsort(kind="stable")[:3] + 1
+    ]
     words = f"The curves nearest the first setting’s are those of {series(nearest, comma='; ')}."
     yield Paragraph(f"Two settings behave alike when little area lies between their ROC curves. {words}")
     if len(names) > 2:

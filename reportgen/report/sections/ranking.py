@@ -22,16 +22,25 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
     )
     measures = [name for name in dict.fromkeys([rule.by, "recall", "fpr", "precision"]) if name != "auc"]
     is_contest = ranked[0].standing is not None and len(ranked) > 1
-    rows = [_row(rank, setting, measures, is_contest) for rank, setting in enumerate(ranked[:_PRINTED], 1)]
+    rows = [_row(rank, setting, measures, is_contest) for rank, setting in enumerate(ranked, 1)]
     notes = ["* Cannot meet the conditions; shown at its nearest miss."] * any(each.shortfall for each in ranked)
     notes += ["≈ These rows cannot tell it from the first."] * bool(evaluation.level)
     notes += [
         "Wins: the share of resamples in which it came first. p: under 0.05, its AUC really differs from the first’s."
     ] * is_contest
-    notes += [f"The best {_PRINTED} of {len(ranked):,}; settings.csv has them all."] * (len(ranked) > _PRINTED)
     columns = ["#", "Setting", "Threshold", *(sentence_case(label_of(name)) for name in measures)]
-    columns += [f"AUC ({percent(evaluation.design.confidence)} interval)", *["Wins", "p"] * is_contest]
-    yield Table("", columns, rows, " ".join(notes), words=2, style="ranking")
+    columns += [f"AUC ({percent(evaluation.design.confidence)}\xa0interval)", *["Wins", "p"] * is_contest]
+    printed = max(_PRINTED // (1 + len(ranked[0].name) // 120), 8)
+    yield Table(
+        "",
+        columns,
+        rows,
+        " ".join(notes),
+        2,
+        "ranking",
+        printed,
+        f"The best {printed} of {len(ranked):,}; settings.csv has them all.",
+    )
 
 
 def _row(rank: int, setting: Setting, measures: list[str], is_contest: bool) -> Row:

@@ -70,4 +70,4 @@ def _table(evaluation: Evaluation, track: Track) -> Table:
     marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 9), track.chosen])
     columns = ["Threshold", "Caught", "False alarms", "Missed", "Left alone"]
     columns += [sentence_case(label_of(name)) for name in measures]
-    return Table(f"Thresholds for {track.name}", columns, [row(at) for at in marks])
+    return Table(f"Thresholds for {evaluation.mention(evaluation.winner)}", columns, [row(at) for at in marks])

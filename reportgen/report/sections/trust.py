@@ -24,7 +24,7 @@ def trust(evaluation: Evaluation) -> Iterator[Part]:
         measures = list(dict.fromkeys([rule.by, *(each.name for each in rule.conditions), "recall", "fpr"]))[:5]
         rows = [
             Row(
-                [name, each.name, "per class" if each.several else threshold_text(each.point)]
+                [name, evaluation.mention(each), "per class" if each.several else threshold_text(each.point)]
                 + [shown(measure, each.value(measure)) for measure in measures],
                 marked=is_cautious == bool(rule.margin),
             )

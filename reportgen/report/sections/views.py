@@ -73,7 +73,7 @@ def _alternatives(evaluation: Evaluation) -> Table:
         Row(
             [
                 sentence_case(label_of(by)),
-                setting,
+                evaluation.mention(setting),
                 threshold_text(point),
                 *(shown(name, point.metrics[name]) for name in measures),
             ],

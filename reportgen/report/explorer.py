@@ -1,0 +1,102 @@
+"""What the page's script looks up: exact points along each curve, with every figure already in words."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from reportgen.report.figures.chart import Axis
+from reportgen.report.figures.roc import Scene
+from reportgen.report.tracks import Track
+from reportgen.results.model import Evaluation, Outcome
+from reportgen.results.nouns import Nouns, class_name
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.metrics import METRIC, Counts, label_of, shown
+from reportgen.stats.rule import Rule
+from reportgen.values import Key, Value, ascending, key_of
+from reportgen.wording import count, exact, sentence_case
+
+_POINTS, _FOR_A_LEADER = 16_000, 250  # in all, which keeps the page under 3 MB, and for one of the first ten
+
+
+def explorer_of(evaluation: Evaluation) -> dict[str, Any]:
+    ranked, rule, winner = evaluation.ranked, evaluation.rule, evaluation.winner
+    measures = list(dict.fromkeys(["recall", "fpr", "precision", "f1", "accuracy", rule.metric.name]))
+    values: dict[str, dict[Key, Value]] = {}
+    for setting in ranked:
+        for name, value in setting.params.items():
+            values.setdefault(name, {}).setdefault(key_of(value), value)
+    ordered = {name: sorted(found.values(), key=ascending) for name, found in values.items()}
+    places = {name: {key_of(value): at for at, value in enumerate(own)} for name, own in ordered.items()}
+    lead = Track.of("", winner.outcomes[winner.weakest_first[0]])
+    across, down = Scene(
+        [lead], [], winner.outcomes[winner.weakest_first[0]].choice.point, "", rule, evaluation.nouns
+    ).window
+    nouns = Nouns("this class", "other") if winner.several else evaluation.nouns
+    return {
+        "label": "Nearest miss" if evaluation.status == "infeasible" else "Recommended",
+        "positive": nouns.positive,
+        "negative": nouns.negative,
+        "measures": [sentence_case(label_of(name)) for name in measures]
+        + ["Meets the conditions"] * bool(rule.conditions),
+        "parameters": [{"name": name, "values": own, "texts": list(map(str, own))} for name, own in ordered.items()],
+        "rows": [
+            [places[name][key_of(each.params[name])] if name in each.params else -1 for name in places]
+            for each in ranked
+        ],
+        "windows": [_window(*each) for each in dict.fromkeys([(across, down), (1, 1)])],
+        "curves": list(_curves(evaluation, measures)),
+    }
+
+
+def _window(across: float, down: float) -> list[dict[str, Any]]:
+    return [axis._asdict() for axis in (Axis.share("", 0, across), Axis.share("", 1 - down, 1))]
+
+
+def _curves(evaluation: Evaluation, measures: list[str]) -> Iterator[dict[str, Any]]:
+    ranked = evaluation.ranked
+    for row, setting in enumerate(ranked):
+        size = max(_POINTS // len(ranked), _FOR_A_LEADER if row < 10 else 0)
+        for name in evaluation.winner.weakest_first if setting.several else setting.outcomes:
+            if (outcome := setting.outcomes.get(name)) and outcome.trace:
+                curve = _curve(
+                    outcome, evaluation.rule, measures, min(size, 2 * _FOR_A_LEADER // (1 + 4 * bool(setting.several)))
+                )
+                yield curve | {
+                    "row": row,
+                    "flipped": setting.flipped,
+                    "class": class_name(name) if setting.several else "",
+                }
+
+
+def _curve(outcome: Outcome, rule: Rule, measures: list[str], size: int) -> dict[str, Any]:
+    track, point = Track.of("", outcome), outcome.choice.point
+    whole = track.counts
+    spread = np.linspace(0, len(track.marks) - 1, size if size > 2 and point.kind != "answers" else 0).round()
+    kept: Ints = np.union1d(spread.astype(np.intp), [track.chosen])
+    counts = Counts(whole.tp[kept], whole.fp[kept], whole.positives, whole.negatives)
+    columns = [
+        ["" if mark != mark else exact(mark) for mark in track.marks[kept].tolist()],
+        *(list(map(count, each.tolist())) for each in (counts.tp, counts.fn, counts.fp, counts.tn)),
+        *(_texts(name, METRIC[name].of(counts, rule.stakes)) for name in measures),
+    ]
+    if rule.conditions:
+        met = np.max(Rule(conditions=rule.conditions, stakes=rule.stakes).gaps(counts), axis=0) <= 0
+        columns.append(["yes" if each else "no" for each in met])
+    return {
+        "direction": point.direction,
+        "answers": point.kind == "answers",
+        "best": int(kept.searchsorted(track.chosen)),
+        "x": [float(f"{rate:.3g}") for rate in counts.fpr.tolist()],
+        "y": [float(f"{1 - rate:.3g}") for rate in counts.tpr.tolist()],  # from the top, where the detail is
+        "points": list(map("|".join, zip(*columns, strict=True))),
+    }
+
+
+def _texts(name: str, values: Floats) -> list[str]:
+    """Most values round to one of a thousand texts."""
+    return [_shown(name, round(value, 3)) if 0.001 < value < 0.999 else shown(name, value) for value in values.tolist()]
+
+
+_shown = cache(shown)
