@@ -43,13 +43,20 @@ class Range(Section):
         return values if math.isclose(values[-1], self.to, abs_tol=1e-9 * abs(float(step))) else [*values, self.to]
 
 
+class Recent(Section):
+    last: int = Field(1, ge=1, description="How many of the newest values to pool.")
+    skip: int = Field(0, ge=0, description="How many of the very newest to pass over first.")
+
+
 def refuse_past_limit(settings: int, key: tuple[str, ...] = ("grid",)) -> None:
     if settings > MOST_SETTINGS:
         cause = f"this makes more than the limit of {MOST_SETTINGS:,} settings"
         raise ConfigError(key, cause, "Use fewer values, or split the sweep into several reports.")
 
 
-def _axis(given: Any) -> tuple[Value, ...] | Literal["auto"]:
+def _axis(given: Any) -> tuple[Value, ...] | Recent | Literal["auto"]:
+    if as_word(given) == "latest" or (isinstance(given, dict) and {"last", "skip"} & set(map(as_word, given))):
+        return Recent.model_validate(given if isinstance(given, dict) else {})
     if given is None or as_word(given) == "auto":
         return "auto"
     items = Range.model_validate(given).values() if isinstance(given, dict) else as_list(given)
@@ -62,8 +69,8 @@ def _axis(given: Any) -> tuple[Value, ...] | Literal["auto"]:
 
 
 Axis = Annotated[
-    tuple[Value, ...] | Literal["auto"],
-    PlainValidator(_axis, json_schema_input_type=list[Scalar | None] | Range | Scalar),
+    tuple[Value, ...] | Recent | Literal["auto"],
+    PlainValidator(_axis, json_schema_input_type=list[Scalar | None] | Range | Recent | Scalar),
 ]
 Grid = dict[str, Axis]
 
@@ -78,3 +85,7 @@ def absent(listed: dict[str, tuple[Value, ...]], found: Iterable[Params]) -> lis
     have = {params_key({name: params.get(name) for name in listed}) for params in found}
     wanted = (dict(zip(listed, values, strict=True)) for values in product(*listed.values()))
     return [params for params in wanted if params_key(params) not in have]
+
+
+def recent_axes(grid: Grid) -> dict[str, Recent]:
+    return {name: axis for name, axis in grid.items() if isinstance(axis, Recent)}

@@ -1,21 +1,25 @@
 """From a file or a dict to a checked config, with errors that point at the line."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.document import LARGEST, Document, parse_yaml, read_yaml
+from reportgen.config.environment import Variables, without_credentials
 from reportgen.config.model import Config
 from reportgen.config.output import Format, Output
+from reportgen.config.section import Section
 from reportgen.errors import ConfigError, InputError, KeyPath
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
+
+Part = TypeVar("Part", bound=Section)
 
 _EXPECTED = {
     "model_type": "keys and their values",
@@ -32,6 +36,21 @@ class Origin:
     folder: Path
     stem: str
     document: Document
+    variables: Variables = field(default_factory=Variables)
+
+    def config(self) -> Config:
+        with self.locating():
+            return Config.model_validate(self.variables.expanded(self.document.data))
+
+    def section(self, key: str, kind: type[Part]) -> Part | None:
+        """One part of the config, if it is there and sound."""
+        given = {name: value for name, value in self.document.data.items() if str(name).lower() == key}
+        with suppress(InputError, ValidationError):
+            return next(map(kind.model_validate, self.variables.expanded(given).values()), None)
+        return None
+
+    def hidden(self, text: str) -> str:
+        return self.variables.hidden(text)
 
     def located(self, error: ConfigError) -> InputError:
         lines = {tuple(str(part).lower() for part in key): line for key, line in self.document.lines.items()}
@@ -48,17 +67,25 @@ class Origin:
 
     @contextmanager
     def locating(self) -> Iterator[None]:
-        """Gives the config's file and line to errors raised about its keys."""
+        """Gives the config's file and line to errors about its keys, and keeps secrets out of every error."""
         try:
             yield
-        except ConfigError as error:
-            raise self.located(error) from None
         except ValidationError as invalid:
-            first, *more = (self.located(_explained(problem)) for problem in _causes(invalid)[:10])
-            raise InputError(first.place, first.cause, "\n".join([first.fix, *map(str, more)])) from None
+            first, *more = (self.located(_explained(problem, self.hidden)) for problem in _causes(invalid)[:10])
+            raise self._safe(first, *map(str, more)) from None
+        except InputError as error:
+            raise self._safe(self.located(error) if isinstance(error, ConfigError) else error) from None
+
+    def _safe(self, error: InputError, *more: str) -> InputError:
+        return InputError(*map(self.hidden, (error.place, error.cause, "\n".join([error.fix, *more]))))
 
 
 def load_config(source: ConfigLike, overrides: Sequence[str] = ()) -> tuple[Config, Origin]:
+    origin = open_config(source, overrides)
+    return origin.config(), origin
+
+
+def open_config(source: ConfigLike, overrides: Sequence[str] = ()) -> Origin:
     """`overrides` are "key.path=value" texts, with the value in YAML."""
     if isinstance(source, Mapping):
         origin = Origin(Path.cwd(), "report", Document("config", dict(source)))
@@ -71,8 +98,7 @@ def load_config(source: ConfigLike, overrides: Sequence[str] = ()) -> tuple[Conf
         raise InputError(document.name, "the config holds no keys", fix)
     for override in overrides:
         _override(document, override)
-    with origin.locating():
-        return Config.model_validate(document.data), origin
+    return origin
 
 
 def parse_formats(given: str | list[str], place: str) -> tuple[Format, ...]:
@@ -90,7 +116,7 @@ def _read(path: Path) -> Document:
 
 def _override(document: Document, override: str) -> None:
     path, equals, text = override.partition("=")
-    place = f"--set {path}"
+    place = f"--set {without_credentials(path)}"
     if not equals or not path.strip():
         raise InputError(place, "expected key.path=value", "For example: --set recommend.by=f1")
     key = path.strip().split(".")
@@ -124,7 +150,7 @@ def _causes(invalid: ValidationError) -> list[ErrorDetails]:
     return [problem for problem in problems if problem["type"] != "too_short"] or problems
 
 
-def _explained(problem: ErrorDetails) -> ConfigError:
+def _explained(problem: ErrorDetails, hidden: Callable[[str], str]) -> ConfigError:
     key: KeyPath = problem["loc"]
     raised = problem.get("ctx", {}).get("error")
     if isinstance(raised, ConfigError):
@@ -134,5 +160,5 @@ def _explained(problem: ErrorDetails) -> ConfigError:
     if problem["type"] == "too_long":
         return ConfigError(key, f"this is longer than the limit of {problem['ctx']['max_length']:,}", "Shorten it.")
     expected = _EXPECTED.get(problem["type"]) or problem["msg"].removeprefix("Input should be ")
-    given = repr(problem["input"])[:60]
+    given = "this" if key[:1] == ("notify",) else hidden(repr(problem["input"]))[:60]
     return ConfigError(key, f"{given} does not fit here", f"Give {expected.split(', unable')[0]}.")

@@ -9,6 +9,7 @@ from reportgen.config.grid import Grid
 from reportgen.config.output import Output
 from reportgen.config.points import Points
 from reportgen.config.predictions import Predictions
+from reportgen.config.scheduling import Baseline, Gates, Notify
 from reportgen.config.section import Section, Text, as_list
 from reportgen.errors import ConfigError
 from reportgen.stats.metrics import AREAS, METRIC, Stakes
@@ -75,6 +76,9 @@ class Config(Section):
     points: Points | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
     statistics: Statistics = Field(default_factory=dict, validate_default=True, description="Intervals and tests.")
+    baseline: Baseline | None = Field(None, description="The rule in use; by default the last passing run's.")
+    gates: Gates = Field((), description='Checks that set the exit code, such as "auc >= 0.8".')
+    notify: Notify | None = Field(None, description="Where to send the summary.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
 
     @model_validator(mode="after")

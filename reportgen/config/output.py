@@ -17,7 +17,7 @@ FILE_NAMES: dict[Format, str] = {
     "md": "summary.md",
 }
 SectionName = Literal[
-    "trust", "matrix", "confusions", "classes", "ranking", "thresholds", "slices", "folds", "parameters",
+    "history", "trust", "matrix", "confusions", "classes", "ranking", "thresholds", "slices", "folds", "parameters",
     "similarity", "views", "points", "glossary", "method",
 ]  # fmt: skip
 _QUOTE_IT = 'Write it in quotes, as in "#0b5cad": to YAML a bare # starts a comment.'
@@ -47,6 +47,10 @@ class Output(Section):
     logo: Text | None = Field(None, description="A PNG, JPEG or SVG file for page one.")
     omit: SectionNames = Field((), description="Sections to leave out.")
     templates: Text | None = Field(None, description="A folder with a report.html of blocks, a style.css, or both.")
+    history: Annotated[bool | Text, Field(union_mode="left_to_right")] = Field(
+        True, description="The folder of earlier runs; by default in the output folder. false keeps none."
+    )
+    publish: Text | None = Field(None, description="A URL or folder that the finished files are copied to.")
 
     @model_validator(mode="before")
     @classmethod

@@ -17,3 +17,9 @@ class Arrays:
 
     def read(self, needs: Needs) -> tuple[Table, list[Input]]:
         return Table.of(list(self.cells), dict(enumerate(self.cells.values())), Places.indices(self.name)), []
+
+    def hashed(self) -> list[Input]:
+        return []
+
+    def modified(self) -> float | None:
+        return None

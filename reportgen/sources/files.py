@@ -1,18 +1,22 @@
 """Prediction files, and folders of parts."""
 
-import glob
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, Self
 from urllib.parse import unquote
 
 import polars as pl
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from reportgen.config.environment import without_credentials
 from reportgen.errors import InputError
 from reportgen.lazy import Once
 from reportgen.results.model import Input
+from reportgen.sources.patterns import Pattern
+from reportgen.sources.storage import Local, Stamp, is_url, storage_of
 from reportgen.sources.tables.formats import format_of, read_table
 from reportgen.sources.tables.table import Needs, Table, concatenated, positions
 
@@ -25,6 +29,11 @@ class Source(Protocol):
 
     def read(self, needs: Needs) -> Read: ...
 
+    def hashed(self) -> list[Input]:
+        """What `read` would say that it read."""
+
+    def modified(self) -> float | None: ...
+
 
 @dataclass(frozen=True)
 class File:
@@ -35,6 +44,8 @@ class File:
 
     @classmethod
     def at(cls, folder: Path, name: str, sheet: str | None = None) -> Self:
+        if is_url(name):
+            return cls(without_credentials(name), name, sheet)
         return cls(name, os.path.join(folder, os.path.expanduser(name)), sheet)
 
     def head(self) -> Self:
@@ -43,24 +54,64 @@ class File:
         return replace(self, most=1 << 14) if is_lines else self
 
     def content(self) -> bytes:
-        try:
-            with open(self.location, "rb") as file:
-                return file.read() if self.most < 0 else file.read(self.most) + file.readline()
-        except OSError as error:
-            fix = "Check the path, which is relative to the config."
-            raise InputError(self.name, f"cannot read the file ({error.strerror})", fix) from None
+        with self._failing_clearly(), self._storage.open(self.location) as file:
+            return file.read() if self.most < 0 else file.read(self.most) + file.readline()
 
     def read(self, needs: Needs) -> Read:
-        if os.path.isdir(self.location):
+        if self.is_folder():
             return self._read_parts(needs)
-        data = self.content()
-        return read_table(data, self.name, needs, self.sheet), [Input(self.name, xxh3_128_hexdigest(data), len(data))]
+        before, data = self.stamp(), self.content()
+        try:
+            table = read_table(data, self.name, needs, self.sheet)
+        finally:
+            if self.stamp() != before:  # and that is the cause of any other fault
+                raise changed(self.name)
+        return table, [Input(self.name, xxh3_128_hexdigest(data), len(data))]
+
+    def hashed(self) -> list[Input]:
+        if self.is_folder():
+            return [each for path in self.parts() for each in self._part(path).hashed()]
+        digest = xxh3_128()
+        with self._failing_clearly(), self._storage.open(self.location) as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+            return [Input(self.name, digest.hexdigest(), file.tell())]
+
+    def modified(self) -> float | None:
+        files = [self._part(path) for path in self.parts()] if self.is_folder() else [self]
+        return max(filter(None, (each.stamp().modified for each in files)), default=None)
+
+    def stamp(self) -> Stamp:
+        with self._failing_clearly():
+            return self._storage.stamp(self.location)
+
+    def exists(self) -> bool:
+        with self._failing_clearly():
+            return self._storage.exists(self.location)
+
+    def is_folder(self) -> bool:
+        with self._failing_clearly():
+            return self._storage.is_folder(self.location)
 
     def parts(self) -> list[str]:
         """A folder's files, less the _SUCCESS, _temporary and .crc that Spark leaves."""
-        paths = (path.replace(os.sep, "/") for path in glob.glob("**/*.*", root_dir=self.location, recursive=True))
-        kept = (path for path in paths if format_of(path) and not any(map(_is_bookkeeping, path.split("/"))))
-        return sorted(path for path in kept if os.path.isfile(os.path.join(self.location, path)))
+        with self._failing_clearly():
+            paths = self._storage.files_under(self.location)
+        return sorted(path for path in paths if format_of(path) and not any(map(_is_bookkeeping, path.split("/"))))
+
+    @property
+    def _storage(self) -> Local:
+        return storage_of(self.location)
+
+    def _part(self, path: str) -> Self:
+        return replace(self, name=f"{self.name.rstrip('/')}/{path}", location=f"{self.location.rstrip('/')}/{path}")
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise unreadable(self.name, error) from None
 
     def _read_parts(self, needs: Needs) -> Read:
         """One table of all the parts, with a column for each `name=value` among their folders."""
@@ -71,8 +122,7 @@ class File:
             own = tuple(
                 need for need in needs if not (isinstance(need.name, str) and positions((*partition,), need.name))
             )
-            part = replace(self, name=f"{self.name.rstrip('/')}/{path}", location=os.path.join(self.location, path))
-            table, read = part.read(own)
+            table, read = self._part(path).read(own)
             tables.append(
                 table.with_cells({name: pl.repeat(value, len(table), eager=True) for name, value in partition.items()})
             )
@@ -83,7 +133,7 @@ class File:
 
 
 def _is_bookkeeping(name: str) -> bool:
-    return name.startswith("_") and "=" not in name
+    return name.startswith((".", "_")) and "=" not in name
 
 
 @dataclass(frozen=True)
@@ -100,7 +150,28 @@ class Shared:
     def read(self, needs: Needs) -> Read:
         return self._once.get(needs, lambda: self.source.read(needs))
 
+    def hashed(self) -> list[Input]:
+        return self.source.hashed()
 
-def find(folder: Path, pattern: str) -> list[str]:
-    """The paths that a glob matches, spelt as the glob is."""
-    return sorted(path.replace(os.sep, "/") for path in glob.glob(pattern, root_dir=folder))
+    def modified(self) -> float | None:
+        return self.source.modified()
+
+
+def find(folder: Path, pattern: Pattern) -> list[str]:
+    """The paths that may fit the pattern, spelt as it is."""
+    text = pattern.fill({})
+    try:
+        return [text] if is_url(text) and not pattern.fields else storage_of(text).find(folder, pattern.glob)
+    except OSError as error:
+        raise unreadable(without_credentials(text), error) from None
+
+
+def unreadable(name: str, error: OSError) -> InputError:
+    fix = (
+        "Check the address and the credentials." if is_url(name) else "Check the path, which is relative to the config."
+    )
+    return InputError(name, f"cannot read the file ({error.strerror})", fix)
+
+
+def changed(name: str) -> InputError:
+    return InputError(name, "the file changed while it was being read", "Run again once it is written.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from reportgen.config.grid import Grid
+from reportgen.config.grid import Grid, recent_axes
 from reportgen.config.predictions import Predictions
 from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.tables.table import Need, Needs
@@ -21,6 +21,15 @@ class Layout:
     def pooled(self) -> str | None:
         """The parameter whose values are repeats to pool."""
         return self.entry.fold if self.entry.fold in self.grid else None
+
+    @cached_property
+    def repeats(self) -> set[str | None]:
+        """The parameters that are no part of a setting."""
+        return {self.pooled, *recent_axes(self.grid)}
+
+    @cached_property
+    def entry_identity(self) -> str:
+        return repr(self.entry.model_copy(update={"grid": {}}))
 
     @property
     def fold_column(self) -> str | None:

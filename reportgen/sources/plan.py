@@ -1,25 +1,26 @@
 """From a config to the tasks that read its files."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from reportgen.config.grid import absent, listed_axes, refuse_past_limit
+from reportgen.config.grid import Grid, absent, listed_axes, recent_axes, refuse_past_limit
 from reportgen.config.model import Config
 from reportgen.config.predictions import Predictions
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.model import Skipped
+from reportgen.sources.discovery.dates import newest
 from reportgen.sources.discovery.mlflow import PassedOver, runs_in_mlflow
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
 from reportgen.sources.discovery.runs import Run
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.layout import Layout
-from reportgen.sources.patterns import Pattern
+from reportgen.sources.patterns import Pattern, is_listed, listed_keys
 from reportgen.sources.scoring.choose import scorer_for
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.task import Piece, Task
@@ -46,7 +47,7 @@ class Model:
 
     def lacking(self, found: Sequence[Params], skipped: Sequence[Skipped]) -> list[Skipped]:
         """The listed combinations of values that never turned up, if they may be skipped."""
-        names = [name for name in (found[0] if found else self.layout.grid) if name != self.layout.pooled]
+        names = [name for name in (found[0] if found else self.layout.grid) if name not in self.layout.repeats]
         broken = [params_key(each.params) for each in (*self.skipped, *skipped) if each.broken]
         lacking = []
         for params in absent(listed_axes(self.layout.grid, names), found):
@@ -66,6 +67,7 @@ def skip_or_raise(entry: Predictions, params: Params, error: InputError) -> Skip
 def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None = None) -> list[Model]:
     """`in_memory` gives the source for a `path` that is not a file."""
     config, entries = _chosen_models(config)
+    entries = [(index, _pooling_dates(entry, config.grid | entry.grid)) for index, entry in entries]
     found = []
     for index, entry in entries:
         with _at_entry(index):
@@ -94,6 +96,15 @@ def _chosen_models(config: Config) -> tuple[Config, list[tuple[int, Predictions]
     return config.model_copy(update={"grid": grid}), [by_name[key_of(name)] for name in wanted]
 
 
+def _pooling_dates(entry: Predictions, grid: Grid) -> Predictions:
+    """Several dates are repeats, never options to choose from."""
+    for name, recent in recent_axes(grid).items():
+        if recent.last > 1 and entry.fold not in (None, name):
+            raise ConfigError(("grid", name), "several dates are pooled as folds", f"Set `fold: {name}`.")
+        entry = entry.model_copy(update={"fold": name}) if recent.last > 1 else entry
+    return entry
+
+
 @contextmanager
 def _at_entry(index: int) -> Iterator[None]:
     try:
@@ -109,6 +120,13 @@ def _runs(entry: Predictions, config: Config, folder: Path, in_memory: Mapping[s
         return [Run(path, {}, in_memory[path])]
     runs = runs_in_mlflow(entry, entry.mlflow, grid, folder) if entry.mlflow else runs_by_path(entry, grid, folder)
     pattern = Pattern.parse(path, is_path=True)
+    for name, recent in recent_axes(grid).items():
+        if runs and name in runs[0].params:
+            has_labels = cache(lambda labels: labels is None or File.at(folder, labels).exists())
+            grid[name] = newest(
+                name, recent, (run.params[name] for run in runs if has_labels(_labels_name(entry, run)))
+            )
+            runs = [run for run in runs if is_listed(run.params, listed_keys({name: grid[name]}))]
     listed = listed_axes(grid, _run_names(entry, runs))
     refuse_past_limit(math.prod(map(len, listed.values())))
     for params in absent(listed, [run.params for run in runs]):
@@ -190,13 +208,16 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) ->
     return Model(layout, tasks, skipped)
 
 
-def _label_files(entry: Predictions, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
+def _labels_name(entry: Predictions, run: Run) -> str | None:
     if entry.labels_from is None:
-        return [None] * len(runs)
-    pattern = Pattern.parse(normal_path(entry.labels_from))
-    names = [pattern.fill({**run.params, **run.spelling}) for run in runs]
-    files = {
-        name: Shared(File.at(folder, name)) if uses > 1 else File.at(folder, name)
-        for name, uses in Counter(names).items()
+        return None
+    return Pattern.parse(normal_path(entry.labels_from)).fill({**run.params, **run.spelling})
+
+
+def _label_files(entry: Predictions, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
+    names = [_labels_name(entry, run) for run in runs]
+    files = {name: File.at(folder, name) for name in filter(None, names)}
+    shared: dict[str | None, Source] = {
+        name: Shared(file) if len(files) < len(runs) else file for name, file in files.items()
     }
-    return [files[name] for name in names]
+    return [shared.get(name) for name in names]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.config.grid import recent_axes
 from reportgen.errors import InputError, listing
 from reportgen.results.model import Finding
 from reportgen.sources.labels import MISSING, Coding
@@ -99,6 +100,15 @@ class Recipe:
     layout: Layout
     coding: Coding
     parts: list[Part]  # more than one where a parameter's values are pooled as folds
+
+    @property
+    def dates(self) -> list[str]:
+        return [
+            str(part.params[name])
+            for name in recent_axes(self.layout.grid)
+            for part in self.parts
+            if name in part.params
+        ]
 
     def sample(self, excluded: Ints | None = None) -> Sample:
         """The rows that count. `excluded` are the keys of rows that other settings lack."""

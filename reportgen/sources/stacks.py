@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.config.grid import Grid, refuse_past_limit
+from reportgen.config.grid import Grid, recent_axes, refuse_past_limit
+from reportgen.sources.discovery.dates import newest
 from reportgen.sources.patterns import is_listed, listed_keys
 from reportgen.sources.scoring.base import Index
 from reportgen.sources.tables.table import Table
@@ -32,7 +33,11 @@ def stacks_of(table: Table, names: Sequence[str], grid: Grid) -> list[tuple[Para
 
 def only_listed(table: Table, names: Sequence[str], grid: Grid) -> Table:
     """The table without the settings that the grid leaves out, so that their faults do not matter."""
-    for name, keys in listed_keys({name: grid[name] for name in names}).items():
+    grid = {name: grid[name] for name in names}
+    grid |= {
+        name: newest(name, recent, table.column(name, "grid").values()[1]) for name, recent in recent_axes(grid).items()
+    }
+    for name, keys in listed_keys(grid).items():
         codes, values = table.column(name, "grid").values()
         wanted = np.array([key_of(value) in keys for value in values])
         if not wanted.all() and wanted.any():

@@ -55,6 +55,17 @@ class Task:
     def params(self) -> Params:
         return self._of_setting(self.pieces[0].params)
 
+    @property
+    def sources(self) -> list[Source]:
+        return [source for piece in self.pieces for source in (piece.source, piece.labels) if source]
+
+    @property
+    def identity(self) -> str:
+        """All but its files' content that decides what it gives. Other files' values in the grid do not."""
+        layout, own = self.layout, self.pieces[0].params
+        grid = [(name, None if name in own else axis) for name, axis in layout.grid.items()]
+        return repr((layout.entry_identity, grid, layout.optional, [piece.params for piece in self.pieces]))
+
     def open(self) -> Contents:
         return self.kept.get(None, self._open)
 
@@ -77,7 +88,7 @@ class Task:
         return Contents(list(recipes.values()), [each for file in files for each in file.inputs])
 
     def _of_setting(self, params: Params) -> Params:
-        return {name: params[name] for name in self.layout.grid if name in params and name != self.layout.pooled}
+        return {name: params[name] for name in self.layout.grid if name in params and name not in self.layout.repeats}
 
     def _read(self, piece: Piece) -> _Opened:
         layout, label, note = self.layout, self.layout.entry.label_column, None

@@ -11,10 +11,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import unquote, urlsplit
 
+from xxhash import xxh3_128_hexdigest
+
 from reportgen.config.document import read_yaml
 from reportgen.errors import ConfigError, InputError
 from reportgen.extras import imported
+from reportgen.results.model import Input
 from reportgen.sources.files import File
+from reportgen.sources.storage import Stamp, is_url
 
 _PARENT, _NAME = "mlflow.parentRunId", "mlflow.runName"
 _STATUSES = {"1": "RUNNING", "2": "SCHEDULED", "3": "FINISHED", "4": "FAILED", "5": "KILLED"}
@@ -63,6 +67,8 @@ class Local:
 
     def artifact(self, run: Logged, path: str, name: str) -> File:
         """The store records absolute paths, which a move or a copy outdates, so look beside it first."""
+        if is_url(run.artifacts) and not run.artifacts.startswith(("file:", "mlflow-artifacts:")):
+            return File(name, f"{run.artifacts}/{path}")
         recorded = PurePosixPath(unquote(urlsplit(run.artifacts).path))
         roots = (self.path, self.path.parent, self.path.parent / "mlartifacts", self.path.parent / "mlruns")
         nearby = (root.joinpath(*recorded.parts[-depth:]) for depth in (3, 4, 5) for root in roots)
@@ -147,7 +153,7 @@ class Server:
         ]
 
     def artifact(self, run: Logged, path: str, name: str) -> File:
-        return Download(name, f"{run.id}/{path}", None, self)
+        return Download(name, f"{run.id}/{path}", None, self, run.started / 1000)
 
     def _all_pages(self, search: str, *arguments: Any) -> Iterator[Any]:
         with self.client(
@@ -173,6 +179,17 @@ class Server:
 @dataclass(frozen=True)
 class Download(File):
     server: Server = Server("")
+    started: float = 0
+
+    def is_folder(self) -> bool:
+        return False
+
+    def stamp(self) -> Stamp:
+        return Stamp(self.started, None)
+
+    def hashed(self) -> list[Input]:
+        data = self.content()
+        return [Input(self.name, xxh3_128_hexdigest(data), len(data))]
 
     def content(self) -> bytes:
         def error_for(problem: str) -> InputError:

@@ -29,12 +29,17 @@ def runs_by_path(entry: Predictions, grid: Grid, folder: Path) -> list[Run]:
 def normal_path(path: str) -> str:
     """Forward slashes, as a config written on Windows may not have."""
     path = path.strip().replace("\\", "/")
-    return posixpath.normpath(posixpath.expanduser(path)) if path else path
+    scheme, mark, rest = path.rpartition("://")
+    return (
+        scheme + mark + posixpath.normpath(posixpath.expanduser(rest))
+        if rest and not scheme.startswith("http")
+        else path
+    )
 
 
 def _matches(path: str, grid: Grid, folder: Path) -> dict[str, Reading]:
     pattern, listed = Pattern.parse(path, is_path=True), listed_keys(grid)
-    names = find(folder, pattern.glob)
+    names = find(folder, pattern)
     refuse_past_limit(0 if listed else len(names))
     return {name: reading for name in names if (reading := pattern.match(name, listed, name)) is not None}
 
@@ -47,9 +52,7 @@ def _with_neighbours(runs: list[Run], entry: Predictions, path: str, grid: Grid,
     beside = Pattern.parse(normal_path(entry.params_from or ""))
 
     def params_file(run: Run) -> File:
-        return File.at(
-            folder, posixpath.normpath(posixpath.join(posixpath.dirname(run.name), beside.fill(run.spelling)))
-        )
+        return File.at(folder, normal_path(posixpath.join(posixpath.dirname(run.name), beside.fill(run.spelling))))
 
     def completed(run: Run) -> Run:
         own = {name: value for name, value in run.params.items() if name not in beside.names}  # those only pair files
@@ -64,7 +67,7 @@ def _with_neighbours(runs: list[Run], entry: Predictions, path: str, grid: Grid,
     for name, reading in _matches(parent, grid, folder).items():
         error = InputError(f"{name}/{file}", "this run has no predictions", "Run it again, or set `on_error: skip`.")
         run = _run(error.place, reading, error)
-        if name not in occupied and Path(params_file(run).location).exists():
+        if name not in occupied and params_file(run).exists():
             runs.append(run)
     keep = {*grid, entry.fold or "", *Pattern.parse(path, is_path=True).names}
     return named_by_what_varies([completed(run) for run in runs], grid, keep, entry.ignore_params)

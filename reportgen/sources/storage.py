@@ -1,0 +1,95 @@
+"""Files on this machine, or anywhere that fsspec reaches."""
+
+import glob
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from reportgen.errors import ReportgenError
+from reportgen.extras import imported
+
+
+class Stamp(NamedTuple):
+    """It differs whenever a file has been written to."""
+
+    modified: float | None
+    version: object
+
+
+class Local:
+    def open(self, location: str) -> IO[bytes]:
+        return open(location, "rb")
+
+    def stamp(self, location: str) -> Stamp:
+        status = os.stat(location)
+        return Stamp(status.st_mtime, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+    def is_folder(self, location: str) -> bool:
+        return os.path.isdir(location)
+
+    def exists(self, location: str) -> bool:
+        return os.path.exists(location)
+
+    def files_under(self, location: str) -> list[str]:
+        paths = (Path(folder, name) for folder, _, names in os.walk(location) for name in names)
+        return [path.relative_to(location).as_posix() for path in paths]
+
+    def find(self, folder: Path, pattern: str) -> list[str]:
+        """The paths that a glob matches, spelt as the glob is."""
+        return sorted(path.replace(os.sep, "/") for path in glob.glob(pattern, root_dir=folder))
+
+
+class Remote(Local):
+    def open(self, location: str) -> IO[bytes]:
+        with reaching(location) as (system, path):
+            return BytesIO(system.cat_file(path))
+
+    def stamp(self, location: str) -> Stamp:
+        with reaching(location) as (system, path):
+            info = system.info(path)
+            version = [str(info.get(key)) for key in ("size", "ETag", "etag", "mtime", "generation")]
+            try:
+                return Stamp(system.modified(path).timestamp(), version)
+            except NotImplementedError:
+                return Stamp(None, version)
+
+    def is_folder(self, location: str) -> bool:
+        with reaching(location) as (system, path):
+            return not location.startswith("http") and bool(system.isdir(path))
+
+    def exists(self, location: str) -> bool:
+        with reaching(location) as (system, path):
+            return bool(system.exists(path))
+
+    def files_under(self, location: str) -> list[str]:
+        with reaching(location) as (system, path):
+            return [found.removeprefix(path).lstrip("/") for found in system.find(path)]
+
+    def find(self, folder: Path, pattern: str) -> list[str]:
+        start = pattern.partition("*")[0].rpartition("/")[0]
+        with reaching(pattern) as (system, path):
+            root = path.partition("*")[0].rpartition("/")[0]
+            return sorted(start + found.removeprefix(root) for found in system.glob(path))
+
+
+def is_url(location: str) -> bool:
+    return "://" in location
+
+
+def storage_of(location: str) -> Local:
+    return Remote() if is_url(location) else Local()
+
+
+@contextmanager
+def reaching(url: str) -> Iterator[tuple[Any, str]]:
+    """A URL's file system and path. Each back end has errors of its own, and all become OSError."""
+    fsspec = imported("fsspec", "remote")
+    try:
+        yield fsspec.core.url_to_fs(url, **({} if url.startswith("http") else {"use_listings_cache": False}))
+    except ImportError as error:
+        raise ReportgenError(f"{url.partition(':')[0]}:// needs another package: {error}") from None
+    except Exception as error:  # only its kind is told: its text may hold a signed address
+        raise OSError(0, "not found" if isinstance(error, FileNotFoundError) else type(error).__name__) from None
