@@ -22,7 +22,7 @@ examples: .venv/installed-dev
 	for script in examples/*.py; do $(BIN)/python $$script || exit 1; done
 
 sample: .venv/installed pango
-	$(BIN)/reportgen run configs/rain.yaml --quiet --format html,pdf --out docs/sample
+	$(BIN)/reportgen run configs/rain.yaml --quiet --no-cache --set output.history=false --format html,pdf --out docs/sample
 	$(BIN)/python -c "import reportgen; \
 		reportgen.evaluate('configs/rain.yaml').figures()['roc'].savefig('docs/sample/roc.png', dpi=220)"
 

@@ -18,10 +18,13 @@ from reportgen.errors import InputError
 from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
 from reportgen.report.exports import settings_rows
+from reportgen.report.files import render_files
 from reportgen.report.verdict import verdict_of
 from reportgen.results.export import to_dict
 from reportgen.results.model import Study
-from reportgen.runs.publish import write_report
+from reportgen.runs.history import history_folder, read_past
+from reportgen.runs.publish import replace_files, writing_in
+from reportgen.runs.run import out_folder, without_pdf
 from reportgen.sources.arrays import Arrays
 from reportgen.sources.plan import plan_of
 from reportgen.sources.tables.column import series_of
@@ -96,7 +99,13 @@ def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, figures: b
 def render(results: Results, out: str | PathLike[str], formats: Iterable[str] = tuple(FILE_NAMES)) -> list[Path]:
     """Writes the report into the folder `out`, and returns the paths."""
     wanted = formats if isinstance(formats, str) else list(formats)
-    return write_report(results.study, Path(out), parse_formats(wanted, "formats"))
+    rendered, failure = render_files(results.study, parse_formats(wanted, "formats"))
+    files = {Path(out, FILE_NAMES[kind]): content for kind, content in rendered.items()}
+    with writing_in([Path(out)]):
+        replace_files(files)
+    if failure:
+        raise without_pdf(failure, list(files), Path(out))
+    return list(files)
 
 
 class Roc:
@@ -160,5 +169,8 @@ def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[
 
 def _evaluate(source: ConfigLike, jobs: int | None, figures: bool, arrays: dict[str, Arrays] | None = None) -> Results:
     config, origin = load_config(source)
+    out = out_folder(config.output, origin.folder, origin.stem)
+    has_past = not isinstance(source, Mapping) or {"dir", "history"} & config.output.model_fields_set
+    past = read_past(history_folder(config.output, origin.folder, out) if has_past else None)
     with origin.locating():
-        return Results(study_of(config, origin.folder, Workers(jobs), figures, arrays))
+        return Results(study_of(config, origin, Workers(jobs), figures, past, arrays))

@@ -41,19 +41,27 @@ def run(
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Files to work on at once.")] = None,
     quiet: Annotated[bool, typer.Option("--quiet", help="Show no progress or findings.")] = False,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor keep earlier results.")] = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Evaluate a config and write its report."""
     from reportgen.evaluation.workers import Workers
     from reportgen.report.verdict import verdict_of
     from reportgen.runs.progress import progress_display
-    from reportgen.runs.run import run_config
+    from reportgen.runs.run import Options, run_config
 
     with progress_display(quiet) as progress:
-        finished = run_config(config, out, formats, overrides or [], Workers(jobs, progress))
-    for finding in [] if quiet else finished.study.findings:
-        print(f"Note: {finding.text}", file=sys.stderr)
-    print(verdict_of(finished.study).headline, *finished.paths, sep="\n")
-    raise typer.Exit(finished.exit_code)
+        outcome = run_config(
+            config, Options(out, formats, overrides or (), not no_cache, scheduler), Workers(jobs, progress)
+        )
+    if outcome.study:
+        verdict = verdict_of(outcome.study)
+        notes = [f"Note: {finding.text}" for finding in outcome.study.findings if not quiet]
+        gates = [f"{gate.outcome}: {gate.text}" for gate in verdict.gates if gate.outcome == "Failed" or not quiet]
+        sys.stderr.writelines(f"{line}\n" for line in (*notes, *gates))
+        print(verdict.headline, *outcome.paths, sep="\n")
+    sys.stderr.writelines(f"Error: {error}\n" for error in outcome.errors)
+    raise typer.Exit(outcome.exit_code)
 
 
 @app.command()
@@ -62,7 +70,7 @@ def demo(name: Annotated[str, typer.Argument(help="Which shipped config to run."
     shipped = {path.stem: path for path in sorted(Path(str(files("reportgen.configs"))).glob("*.yaml"))}
     if name not in shipped:
         raise InputError("demo", f"there is no demo {name!r}", suggestion(name, shipped))
-    run(shipped[name], out or Path("reports", name))
+    run(shipped[name], out or Path("reports", name), overrides=["output.history=false"], no_cache=True)
 
 
 @app.command()

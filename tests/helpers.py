@@ -77,6 +77,14 @@ def classified(classes, skill, rows=400, seed=0):
     return y, raised / raised.sum(axis=1, keepdims=True)
 
 
+def night(date, skills=(1.2, 1.8), rows=1500, shift=0.0):
+    """A day's predictions for each depth, in a dated folder."""
+    y, scores = sweep(skills, rows, seed=int(date.replace("-", "")))
+    for depth, s in enumerate(scores, 1):
+        write(f"days/{date}/d{depth}.csv", {"id": np.arange(rows), "y": y, "s": s + shift})
+    return y, [s + shift for s in scores]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]

@@ -6,21 +6,43 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.config.model import Config
+from reportgen.evaluation.measures import Method
+from reportgen.evaluation.ranking import rank
+from reportgen.evaluation.sweep import Sweep, sweep_of
+from reportgen.evaluation.workers import Workers
 from reportgen.results.model import Caution, Setting
+from reportgen.sources.files import changed
+from reportgen.sources.plan import Model
 from reportgen.stats.intervals import Sizes
 from reportgen.stats.margin import Margin
 from reportgen.stats.metrics import Counts
-from reportgen.stats.resampling import Design
 from reportgen.stats.rule import Rule
 
 _GROWTH = 1.1 ** np.arange(1, 98)  # up to about ten thousand times the rows
 
 
-def cautious_rule(rule: Rule, design: Design, settings: int) -> Rule:
-    return replace(rule, margin=Margin(design.strict_z(settings * len(rule.conditions))))
+def deciding_sweep(
+    config: Config, models: Sequence[Model], workers: Workers, drawn: bool
+) -> tuple[Sweep, Caution | None]:
+    """Conditions call for a second sweep, whose margin depends on how many settings the first one found."""
+    rule, design = config.recommend.rule, config.statistics.design
+    deciding = Method(rule, design, drawn, replicated=design.resamples > 0)
+    if not rule.conditions:
+        return sweep_of(config, models, deciding, workers), None
+    aside = replace(deciding, drawn=False, replicated=False)
+    first, second = (aside, deciding) if config.recommend.margin else (deciding, aside)
+    plain = sweep_of(config, models, first, workers)
+    careful = replace(rule, margin=Margin(design.strict_z(len(plain.entries) * len(rule.conditions))))
+    cautious = sweep_of(config, models, replace(second, rule=careful, excluded=plain.method.excluded), workers)
+    for altered in set(cautious.inputs) - set(plain.inputs):
+        raise changed(altered.path)
+    (best, *_), _ = rank(list(plain.entries), rule)
+    (safest, *_), _ = rank(list(cautious.entries), careful)
+    return cautious if config.recommend.margin else plain, _caution(best, safest, careful)
 
 
-def caution_of(best: Setting, cautious: Setting, rule: Rule) -> Caution:
+def _caution(best: Setting, cautious: Setting, rule: Rule) -> Caution:
     """`best` and `cautious` are the winners without the margin and with it."""
     if not cautious.shortfall:
         return Caution(best, cautious, None)

@@ -5,55 +5,51 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from reportgen.config.model import Config
 from reportgen.errors import ConfigError
-from reportgen.evaluation.caution import caution_of, cautious_rule
+from reportgen.evaluation.baseline import InUse, baseline_of, rule_in_use
+from reportgen.evaluation.caution import deciding_sweep
 from reportgen.evaluation.effects import effects_of, similarity_of
-from reportgen.evaluation.findings import findings_of
-from reportgen.evaluation.leaders import Brief, look_at, with_traces
-from reportgen.evaluation.measures import Method
+from reportgen.evaluation.findings import changes, findings_of
+from reportgen.evaluation.leaders import Brief, Look, look_at, with_traces
 from reportgen.evaluation.ranking import rank, status_of
 from reportgen.evaluation.summarise import USUAL_RULES
-from reportgen.evaluation.sweep import Sweep, sweep_of
-from reportgen.evaluation.trust import auc_lead, outlook_of, paired_tests
+from reportgen.evaluation.sweep import Sweep
+from reportgen.evaluation.trust import auc_lead, outlook_of, standings_of
 from reportgen.evaluation.workers import Workers
-from reportgen.results.model import Alternative, Caution, Detail, Evaluation, Input, Setting, Standing
+from reportgen.results.history import Past
+from reportgen.results.model import Alternative, Detail, Evaluation, Input, Setting
 from reportgen.sources.plan import Model
 from reportgen.stats.rule import Rule
-from reportgen.stats.selection import selection_of
+from reportgen.stats.selection import Selection, selection_of
+from reportgen.values import ascending
 
 LEADERS = 10
 
 
-def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: bool) -> tuple[Evaluation, list[Input]]:
-    sweep, caution = _sweeps(config, models, workers, drawn)
-    method, entries = sweep.method, sweep.entries
-    rule, design = method.rule, method.design
+def evaluate(
+    config: Config, models: Sequence[Model], workers: Workers, drawn: bool, past: Past
+) -> tuple[Evaluation, list[Input]]:
+    sweep, caution = deciding_sweep(config, models, workers, drawn)
+    rule, design, entries = sweep.method.rule, sweep.method.design, sweep.entries
     ranked, tied = rank(list(entries), rule)
-    winner = ranked[0]
-    status = status_of(ranked, len(sweep.summaries))
+    winner, leaders = ranked[0], ranked[:LEADERS]
     if winner.several and rule.stakes.prevalence:
         fix = "Name one class under `positive`, or remove it."
         raise ConfigError(("recommend", "prevalence"), "one prevalence cannot stand for several classes", fix)
 
-    briefs = _briefs(sweep, ranked)
-    looks = look_at(briefs, winner, {each: entries[each].task for each in (winner, *briefs)}, method, workers)
-    detail = (looks[winner].detail if winner in looks else None) or Detail(None, {}, None, 0)
-    replicates = [entry.scored.replicates for entry in entries.values() if entry.scored.replicates]
-    selection = (
-        selection_of(replicates, list(entries).index(winner), design) if replicates and status != "infeasible" else None
-    )
-    versus = paired_tests(looks, ranked)
-    final = {each: with_traces(each, looks[each].traces) if each in looks else each for each in entries}
-    if selection:
-        standings = zip(final.items(), selection.win_rates.tolist(), selection.level.tolist(), strict=True)
-        final = {
-            each: replace(new, standing=Standing(rate, level and not each.shortfall, versus.get(each)))
-            for (each, new), rate, level in standings
-        }
+    fingerprint = _fingerprint(config, sweep)
+    earlier = past.before(fingerprint)
+    in_use = rule_in_use(config, earlier, list(entries), any(each.broken for each in sweep.skipped))
+    briefs = _briefs(sweep, ranked, in_use)
+    looks = look_at(briefs, winner, sweep, workers)
+    selection = _selection(sweep, winner)
+    final = _completed(list(entries), winner, looks, selection)
 
-    is_binary, held_out = not winner.several, detail.confirmed
+    detail = (looks[winner].detail if winner in looks else None) or Detail(None, {}, None, 0)
+    corrected, held_out = (None, None) if winner.several else (selection, detail.confirmed)
     evaluation = Evaluation(
         config=config,
         rule=rule,
@@ -63,13 +59,11 @@ def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: b
         ranked=[final[each] for each in ranked],
         tied=[final[each] for each in tied],
         skipped=sweep.skipped,
-        status=status,
+        status=status_of(ranked, len(sweep.found)),
         is_plain=all(summary.is_plain for summary in sweep.summaries),
-        expected=outlook_of(winner.point, winner.outcome.sizes, rule, design, selection)
-        if selection and is_binary
-        else None,
-        held_out=outlook_of(held_out.point, held_out.sizes, rule, design) if held_out and is_binary else None,
-        threshold_range=selection.threshold_range if selection and is_binary else None,
+        expected=outlook_of(winner.point, winner.outcome.sizes, rule, design, corrected) if corrected else None,
+        held_out=outlook_of(held_out.point, held_out.sizes, rule, design) if held_out else None,
+        threshold_range=corrected.threshold_range if corrected else None,
         caution=caution,
         detail=detail,
         alternatives=[
@@ -77,37 +71,37 @@ def evaluate(config: Config, models: Sequence[Model], workers: Workers, drawn: b
             for each, brief in briefs.items()
             for other, point in zip(brief.rules, looks[each].picks, strict=True)
         ],
-        similarity=similarity_of(
-            [each.name for each in ranked[:LEADERS]], [entries[each].scored.heights for each in ranked[:LEADERS]]
-        ),
+        similarity=similarity_of([each.name for each in leaders], [entries[each].scored.heights for each in leaders]),
         effects=effects_of([final[each] for each in ranked], rule.by),
+        period=_period(entries[winner].summary.dates),
+        fingerprint=fingerprint,
+        earlier=earlier,
+        baseline=baseline_of(in_use, winner, looks, selection, sweep.method) if in_use else None,
     )
-    return replace(
-        evaluation, findings=(*findings_of(evaluation), *dict.fromkeys(entries[winner].summary.notes))
-    ), sweep.inputs
+    findings = (*findings_of(evaluation), *dict.fromkeys(entries[winner].summary.notes), *changes.unread(past))
+    return replace(evaluation, findings=findings), sweep.inputs
 
 
-def _sweeps(config: Config, models: Sequence[Model], workers: Workers, drawn: bool) -> tuple[Sweep, Caution | None]:
-    """The sweep under the rule that decides. Conditions call for a second, whose margin depends on the first."""
-    rule, design = config.recommend.rule, config.statistics.design
-    deciding = Method(rule, design, drawn, replicated=design.resamples > 0)
-    if not rule.conditions:
-        return sweep_of(config, models, deciding, workers), None
-    aside = replace(deciding, drawn=False, replicated=False)
-    first, second = (aside, deciding) if config.recommend.margin else (deciding, aside)
-    plain = sweep_of(config, models, first, workers)
-    careful = cautious_rule(rule, design, len(plain.entries))
-    cautious = sweep_of(config, models, replace(second, rule=careful, excluded=plain.method.excluded), workers)
-    (best, *_), _ = rank(list(plain.entries), rule)
-    (safest, *_), _ = rank(list(cautious.entries), careful)
-    return cautious if config.recommend.margin else plain, caution_of(best, safest, careful)
+def _fingerprint(config: Config, sweep: Sweep) -> str:
+    """Equal for runs on the same inputs and config, wherever their reports go."""
+    asked = [value for key, value in config if key not in ("output", "notify")]
+    hashes, names = [each.hash for each in sweep.inputs], [each.name for each in sweep.entries]
+    return xxh3_64_hexdigest(ascii((asked, hashes, names, sweep.summaries[0].dates)).encode())
 
 
-def _briefs(sweep: Sweep, ranked: Sequence[Setting]) -> Mapping[Setting, Brief]:
+def _period(dates: Sequence[str]) -> str:
+    ordered = sorted(dates, key=ascending)
+    return " to ".join(dict.fromkeys(ordered[:1] + ordered[-1:]))
+
+
+def _briefs(sweep: Sweep, ranked: Sequence[Setting], in_use: InUse | None) -> Mapping[Setting, Brief]:
     method, winner, entries = sweep.method, ranked[0], sweep.entries
     briefs: dict[Setting, Brief] = defaultdict(Brief)
-    if method.drawn or entries[winner].task.layout.has_subsets:
+    if method.drawn or in_use or entries[winner].task.layout.has_subsets:
         briefs[winner].shipped = {name: outcome.choice.point for name, outcome in winner.outcomes.items()}
+    if in_use and in_use.setting:
+        briefs[in_use.setting].in_use = in_use.cutoffs
+        briefs[in_use.setting].is_compared = briefs[winner].is_compared = method.replicated and not winner.shortfall
     if method.replicated and not winner.shortfall:
         for leader in ranked[1 : LEADERS + 1]:
             if entries[leader].summary.coverage.pairs_with(entries[winner].summary.coverage):
@@ -117,6 +111,23 @@ def _briefs(sweep: Sweep, ranked: Sequence[Setting]) -> Mapping[Setting, Brief]:
             briefs[leader].traced = winner.drawn_classes if winner.several else list(leader.outcomes)
         peaks = np.round([entries[each].scored.peaks for each in ranked], 12)
         for metric, at in zip(USUAL_RULES, peaks.argmax(axis=0), strict=False):  # several classes have none
-            best = ranked[at]
-            briefs[best].rules = [*briefs[best].rules, Rule(metric.name, stakes=method.rule.stakes)]
+            briefs[ranked[at]].rules = [*briefs[ranked[at]].rules, Rule(metric.name, stakes=method.rule.stakes)]
     return dict(briefs)
+
+
+def _selection(sweep: Sweep, winner: Setting) -> Selection | None:
+    replicates = [entry.scored.replicates for entry in sweep.entries.values() if entry.scored.replicates]
+    if winner.shortfall or not replicates:
+        return None
+    return selection_of(replicates, list(sweep.entries).index(winner), sweep.method.design)
+
+
+def _completed(
+    settings: Sequence[Setting], winner: Setting, looks: Mapping[Setting, Look], selection: Selection | None
+) -> dict[Setting, Setting]:
+    """Each setting, and the same with what was learnt of it after the sweep."""
+    traced = {each: with_traces(each, looks[each].traces) if each in looks else each for each in settings}
+    if selection is None:
+        return traced
+    standings = standings_of(settings, winner, looks, selection)
+    return {each: replace(traced[each], standing=standing) for each, standing in zip(settings, standings, strict=True)}

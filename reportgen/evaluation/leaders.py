@@ -4,37 +4,40 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.evaluation.measures import Measured, Method
-from reportgen.evaluation.workers import Workers
+from reportgen.evaluation.sweep import Sweep
+from reportgen.evaluation.workers import Job, Workers
 from reportgen.lazy import Once
-from reportgen.results.model import Detail, Setting
+from reportgen.results.model import Detail, Input, Setting, Subset
+from reportgen.sources.files import changed
+from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Sample
 from reportgen.sources.task import Task
 from reportgen.stats.arrays import Floats
 from reportgen.stats.calibration import calibration_of
 from reportgen.stats.choice import choose
 from reportgen.stats.influence import paired_p
-from reportgen.stats.point import Point
+from reportgen.stats.point import Cutoff, Point
 from reportgen.stats.rule import Rule
 from reportgen.stats.thresholds import Trace, trace_of
-from reportgen.values import Key, params_key
+from reportgen.values import Params, params_key
 
 _FINE, _FINE_FOR_A_CLASS = 400, 120  # landmarks to a class, which keep a drawn curve within a pixel
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(NamedTuple):
     """Which setting of a task."""
 
-    params: frozenset[tuple[str, Key]]
+    params: Params
     flipped: bool
 
     @classmethod
     def of(cls, setting: Setting) -> "Pick":
-        return cls(params_key(setting.params), setting.flipped)
+        return cls(setting.params, setting.flipped)
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,13 @@ class Reference:
 
     task: Task
     pick: Pick
-    _once: Once[Floats] = field(default_factory=Once, repr=False, compare=False)
+    _once: Once[tuple[Floats, list[Input]]] = field(default_factory=Once, repr=False, compare=False)
 
-    def influence(self, method: Method) -> Floats:
-        def read() -> Floats:
-            sample = _samples(self.task, [self.pick], method)[0].choosing
-            return _influence(Measured(sample.in_key_order(), method, self.pick.flipped))
+    def influence(self, method: Method) -> tuple[Floats, list[Input]]:
+        def read() -> tuple[Floats, list[Input]]:
+            recipes, inputs = _recipes(self.task, [self.pick])
+            sample = recipes[0].sample(method.excluded).choosing.in_key_order()
+            return _influence(Measured(sample, method, self.pick.flipped)), inputs
 
         return self._once.get(None, read)
 
@@ -61,6 +65,8 @@ class Brief:
     auc_lead: float | None = None  # over the winner, if the two are to be tested
     rules: Sequence[Rule] = ()  # other ways of choosing its threshold
     shipped: Mapping[str, Point] | None = None  # the recommended rule, if this is the winner
+    in_use: Mapping[str, Cutoff] | None = None  # the baseline, if this is its setting
+    is_compared: bool = False  # those two rules, with each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,24 +75,33 @@ class Look:
     p: float | None
     picks: list[Point]
     detail: Detail | None
+    in_use: Subset | None
+    block_counts: dict[str, Floats]  # of the "shipped" rule and the one "in_use"
 
 
-def look_at(
-    briefs: Mapping[Setting, Brief], winner: Setting, tasks: Mapping[Setting, Task], method: Method, workers: Workers
-) -> dict[Setting, Look]:
+@dataclass(frozen=True, eq=False)
+class Looks:
+    looks: list[Look]
+    inputs: list[Input]
+
+
+def look_at(briefs: Mapping[Setting, Brief], winner: Setting, sweep: Sweep, workers: Workers) -> dict[Setting, Look]:
     by_task = defaultdict(list)
     for setting in briefs:
-        by_task[tasks[setting]].append(setting)
-    reference = Reference(tasks[winner], Pick.of(winner))
-    jobs = [
-        partial(_looks, task, method, [(Pick.of(each), briefs[each]) for each in own], reference)
-        for task, own in by_task.items()
-    ]
+        by_task[sweep.entries[setting].task].append(setting)
+    reference, jobs = Reference(sweep.entries[winner].task, Pick.of(winner)), []
+    for task, settings in by_task.items():
+        wanted = [(Pick.of(each), briefs[each]) for each in settings]
+        tasks = [task, reference.task] if any(brief.auc_lead is not None for _, brief in wanted) else [task]
+        call = partial(_looks, task, sweep.method, wanted, reference)
+        jobs.append(Job(call, tasks, (sweep.method, wanted, reference.pick), Looks))
     found = workers.run("Comparing", jobs)
+    for altered in {each for own in found for each in own.inputs} - set(sweep.inputs):
+        raise changed(altered.path)
     return {
         setting: look
-        for own, looks in zip(by_task.values(), found, strict=True)
-        for setting, look in zip(own, looks, strict=True)
+        for settings, own in zip(by_task.values(), found, strict=True)
+        for setting, look in zip(settings, own.looks, strict=True)
     }
 
 
@@ -95,29 +110,43 @@ def with_traces(setting: Setting, traces: Mapping[str, Trace]) -> Setting:
     return replace(setting, outcomes=outcomes)
 
 
-def _samples(task: Task, picks: Sequence[Pick], method: Method) -> list[Sample]:
-    recipes = {params_key(recipe.params): recipe for recipe in task.open().recipes}
-    return [recipes[pick.params].sample(method.excluded) for pick in picks]
+def _recipes(task: Task, picks: Sequence[Pick]) -> tuple[list[Recipe], list[Input]]:
+    recipes, inputs = task.open()
+    by_params = {params_key(recipe.params): recipe for recipe in recipes}
+    if any(params_key(pick.params) not in by_params for pick in picks):
+        raise changed(task.sources[0].name)
+    return [by_params[params_key(pick.params)] for pick in picks], inputs
 
 
-def _looks(task: Task, method: Method, wanted: Sequence[tuple[Pick, Brief]], reference: Reference) -> list[Look]:
-    samples = _samples(task, [pick for pick, _ in wanted], method)
-    return [
-        _look(sample, method, pick, brief, reference) for sample, (pick, brief) in zip(samples, wanted, strict=True)
-    ]
+def _looks(task: Task, method: Method, wanted: Sequence[tuple[Pick, Brief]], reference: Reference) -> Looks:
+    recipes, inputs = _recipes(task, [pick for pick, _ in wanted])
+    winner, more = (
+        reference.influence(method) if any(brief.auc_lead is not None for _, brief in wanted) else (np.empty(0), [])
+    )
+    samples = (recipe.sample(method.excluded) for recipe in recipes)
+    return Looks(
+        [_look(sample, method, *each, winner) for sample, each in zip(samples, wanted, strict=True)], inputs + more
+    )
 
 
-def _look(whole: Sample, method: Method, pick: Pick, brief: Brief, reference: Reference) -> Look:
+def _look(whole: Sample, method: Method, pick: Pick, brief: Brief, winner_influence: Floats) -> Look:
     sample = whole.choosing if brief.auc_lead is None else whole.choosing.in_key_order()
     measured, size = Measured(sample, method, pick.flipped), _FINE_FOR_A_CLASS if sample.is_several else _FINE
     targets, p = measured.targets, None
     if brief.auc_lead is not None:
-        p = paired_p(brief.auc_lead, measured.dependence.variance(_influence(measured) - reference.influence(method)))
+        if len(winner_influence) != len(sample):
+            raise changed(sample.source)
+        p = paired_p(brief.auc_lead, measured.dependence.variance(_influence(measured) - winner_influence))
+    # With a split, a rule is judged on the rows that had no say in it.
+    held_out, rules = whole.confirming, {"shipped": brief.shipped, "in_use": brief.in_use}
+    judged = replace(measured, sample=whole if held_out is None else held_out)
     return Look(
         traces={name: trace_of(targets[name].curve, size) for name in brief.traced if name in targets},
         p=p,
         picks=[choose(next(iter(targets.values())).curve, rule, sample.answers).point for rule in brief.rules],
-        detail=_detail(whole, measured, brief.shipped) if brief.shipped else None,
+        detail=_detail(whole, measured, judged, brief.shipped) if brief.shipped else None,
+        in_use=judged.subset(brief.in_use) if brief.in_use else None,
+        block_counts={name: judged.block_counts(rule) for name, rule in rules.items() if rule and brief.is_compared},
     )
 
 
@@ -126,10 +155,7 @@ def _influence(measured: Measured) -> Floats:
     return mean
 
 
-def _detail(whole: Sample, chosen_on: Measured, shipped: Mapping[str, Point]) -> Detail:
-    """With a split, the rule is judged on the rows that had no say in it."""
-    held_out = whole.confirming
-    judged = chosen_on if held_out is None else replace(chosen_on, sample=held_out)
+def _detail(whole: Sample, chosen_on: Measured, judged: Measured, shipped: Mapping[str, Point]) -> Detail:
     sample, slices = judged.sample, {}
     for column in [] if sample.is_several else sample.slices:
         slices[column] = {
@@ -137,7 +163,7 @@ def _detail(whole: Sample, chosen_on: Measured, shipped: Mapping[str, Point]) ->
         }
     wants_views = judged.method.drawn and not sample.is_several
     return Detail(
-        confirmed=None if held_out is None else judged.subset(shipped),
+        confirmed=None if sample is whole else judged.subset(shipped),
         slices=slices,
         calibration=calibration_of(next(iter(chosen_on.targets.values())), judged.method.rule.stakes)
         if wants_views

@@ -111,6 +111,11 @@ class Measured:
             auc, self.dependence.variance(np.asarray(influence)), min(self.sizes.values()), self.method.design
         )
 
+    def block_counts(self, cutoffs: Mapping[str, Cutoff]) -> Floats:
+        return np.array(
+            [self.targets[name].block_counts(cutoffs[name], self.blocks) for name in self.areas if name in cutoffs]
+        )
+
     def subset(self, cutoffs: Mapping[str, Cutoff]) -> Subset:
         """A fixed rule on these rows. With several classes, the counts are summed over them."""
         targets = self.sample.targets(self.flipped, with_empty=True) if self.sample.is_several else self.targets

@@ -38,6 +38,7 @@ class Summary:
     coverage: Coverage
     incomplete: Ints  # the keys of its own rows with no label or no score
     notes: tuple[Finding, ...]
+    dates: list[str]
 
     @property
     def setting(self) -> Setting:
@@ -72,7 +73,15 @@ def _summary(recipe: Recipe, method: Method) -> Summary:
     may_flip = entry.direction == "auto" and method.rule.threshold is None and entry.knn is None
     twin = _scored(Measured(choosing, method, flipped=True)) if may_flip and above_chance(-given.setting.z) else None
     return Summary(
-        sample.source, sample.classes, sample.is_plain, given, twin, sample.coverage(), sample.incomplete, sample.notes
+        sample.source,
+        sample.classes,
+        sample.is_plain,
+        given,
+        twin,
+        sample.coverage(),
+        sample.incomplete,
+        sample.notes,
+        recipe.dates,
     )
 
 

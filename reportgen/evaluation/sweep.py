@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from reportgen.config.grid import recent_axes
 from reportgen.config.model import Config
 from reportgen.errors import ConfigError, InputError
 from reportgen.evaluation.measures import Method
 from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
-from reportgen.evaluation.summarise import Scored, Summary, summarise
-from reportgen.evaluation.workers import Workers
+from reportgen.evaluation.summarise import Batch, Scored, Summary, summarise
+from reportgen.evaluation.workers import Job, Workers
 from reportgen.results.model import Input, Setting, Skipped
 from reportgen.sources.plan import Model
 from reportgen.sources.task import Task
@@ -55,7 +56,10 @@ def sweep_of(config: Config, models: Sequence[Model], method: Method, workers: W
 
 
 def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
-    batches = workers.run("Scoring", [partial(summarise, task, method) for model in models for task in model.tasks])
+    batches = workers.run(
+        "Scoring",
+        [Job(partial(summarise, task, method), [task], method, Batch) for model in models for task in model.tasks],
+    )
     sweep = Sweep(method, [], [], list(dict.fromkeys(each for batch in batches for each in batch.inputs)))
     remaining = iter(batches)
     for model in models:
@@ -72,7 +76,7 @@ def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
 
 
 def _require_grid_used(config: Config, sweep: Sweep) -> None:
-    pooled = {entry.fold for entry in config.predictions}
+    pooled = {*(entry.fold for entry in config.predictions), *recent_axes(config.grid)}
     for name in config.grid if not sweep.skipped else ():
         if name not in pooled and not any(name in summary.setting.params for summary in sweep.summaries):
             cause = f"no model uses the parameter {name!r}, and no file has a column of that name"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.evaluation.leaders import Look
-from reportgen.results.model import Outlook, Setting, Versus
+from reportgen.results.model import Outlook, Setting, Standing, Versus
 from reportgen.stats.influence import holm
 from reportgen.stats.intervals import Belief, Sizes
 from reportgen.stats.point import Point
@@ -23,13 +23,16 @@ def outlook_of(point: Point, sizes: Sizes, rule: Rule, design: Design, selection
     return Outlook(belief.estimates(rule.stakes, design), [float(np.mean(gap <= 0)) for gap in gaps], sizes)
 
 
-def paired_tests(looks: Mapping[Setting, Look], ranked: Sequence[Setting]) -> dict[Setting, Versus]:
+def standings_of(
+    settings: Sequence[Setting], winner: Setting, looks: Mapping[Setting, Look], selection: Selection
+) -> list[Standing]:
     tested = {setting: look.p for setting, look in looks.items() if look.p is not None}
-    adjusted = holm(list(tested.values()), len(ranked) - 1)
-    return {
-        setting: Versus(auc_lead(setting, ranked[0]), p, after)
-        for (setting, p), after in zip(tested.items(), adjusted, strict=True)
-    }
+    adjusted = dict(zip(tested, holm(list(tested.values()), len(settings) - 1), strict=True))
+    versus = {each: Versus(auc_lead(each, winner), p, adjusted[each]) for each, p in tested.items()}
+    return [
+        Standing(rate, is_level and not each.shortfall, versus.get(each))
+        for each, rate, is_level in zip(settings, selection.win_rates.tolist(), selection.level.tolist(), strict=True)
+    ]
 
 
 def auc_lead(setting: Setting, winner: Setting) -> float:

@@ -3,10 +3,11 @@
 import csv
 import io
 import re
+from collections.abc import Callable, Sequence
 
 from pydantic_core import to_json
 
-from reportgen.report.parts import CODE
+from reportgen.report.parts import CODE, Tile, Verdict
 from reportgen.report.verdict import verdict_of
 from reportgen.results.export import run_to_dict, to_dict
 from reportgen.results.model import Evaluation, Setting, Study
@@ -70,27 +71,38 @@ def _inert(cell: object) -> object:
 
 def summary_markdown(study: Study) -> bytes:
     verdict = verdict_of(study)
-    tiles = "\n".join(
-        f"- {tile.label} **{tile.value}** {_literal(tile.detail)}"
-        + (f" ({'; '.join(filter(None, [tile.interval, tile.observed]))})" if tile.observed else "")
-        for tile in verdict.tiles
-    )
-    findings = "\n".join(f"- {_literal(finding.text)}" for finding in study.findings)
-    blocks = [
+    heading = [
         f"# {_literal(verdict.title)}",
         _literal(verdict.notes),
-        f"**{_literal(verdict.headline)}**",
-        _literal(verdict.reason),
-        f"{_literal(verdict.tiles_title)}:",
-        tiles,
-        _literal(verdict.lead),
-        findings and f"## Worth knowing\n\n{findings}",
-        _literal(verdict.scope),
+        f"{verdict.label}: **{_literal(verdict.headline)}**",
     ]
-    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+    return ("\n\n".join(filter(None, [*heading, *_summary(study, verdict, _literal)])) + "\n").encode()
+
+
+def summary_text(study: Study) -> str:
+    verdict = verdict_of(study)
+    return "\n\n".join(filter(None, [verdict.headline, *_summary(study, verdict, str)]))
+
+
+def _summary(study: Study, verdict: Verdict, escaped: Callable[[str], str]) -> list[str]:
+    def listed(title: str, items: Sequence[str]) -> list[str]:
+        return [f"{escaped(title)}:", "\n".join(f"- {escaped(item)}" for item in items)] if items else []
+
+    def in_words(tile: Tile) -> str:
+        aside = "; ".join(filter(None, [tile.interval, tile.observed]))
+        return f"{tile.label} {tile.value} {tile.detail}" + f" ({aside})" * bool(aside)
+
+    return [
+        escaped(verdict.reason),
+        *listed("Gates", [f"{gate.outcome}: {gate.text}" for gate in verdict.gates]),
+        *listed(verdict.tiles_title, [in_words(tile) for tile in verdict.tiles]),
+        escaped(verdict.lead),
+        *listed("Worth knowing", [finding.text for finding in study.findings]),
+        escaped(verdict.scope),
+    ]
 
 
 def _literal(text: str) -> str:
     """Text with Markdown's marks escaped, except inside `code`, where they mean nothing."""
-    marks = CODE + r"|([\\`*\[\]<>|~$&!#]|(?<!\w)_|_(?!\w)|^[-+])"
+    marks = CODE + r"|([\\`*\[\]|~$&!#]|<(?![= ])|^>|(?<!\w)_|_(?!\w)|^[-+])"
     return re.sub(marks, lambda found: "\\" + found[2] if found[2] else found[0], " ".join(text.split()))

@@ -33,6 +33,7 @@ def front_of(study: Study) -> Front:
     )
     room -= _height(verdict.notes, 9.5) + _height(verdict.reason, 9.5, 28) + _height(verdict.lead, 9.5)
     room -= 16 + 25 * any(tile.observed for tile in verdict.tiles)
+    room -= 1.5 * _height(" ".join(f"{gate.outcome}: {gate.text}" for gate in verdict.gates), 8.4, inset=120)
     kept: list[str] = []
     for text in verdict.findings:
         needed = _height(text, 9, 16) + 3

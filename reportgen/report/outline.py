@@ -6,6 +6,7 @@ from reportgen.config.output import SectionName
 from reportgen.report.front import Front
 from reportgen.report.parts import Bullets, Part, Section
 from reportgen.report.sections.classes import classes, confusions
+from reportgen.report.sections.history import history
 from reportgen.report.sections.matrix import matrix
 from reportgen.report.sections.parameters import parameters, similarity
 from reportgen.report.sections.points import points
@@ -25,6 +26,7 @@ def _if_evaluated(parts: Callable[[Evaluation], Iterable[Part]]) -> Builder:
 
 
 _SECTIONS: dict[SectionName, tuple[str, Builder]] = {
+    "history": ("What changed", history),
     "trust": ("How far to trust it", _if_evaluated(trust)),
     "matrix": ("What the rule gets right and wrong", _if_evaluated(matrix)),
     "confusions": ("Which classes are mistaken for which", _if_evaluated(confusions)),

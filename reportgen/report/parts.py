@@ -96,6 +96,12 @@ class Tile:
 
 
 @dataclass(frozen=True)
+class Check:
+    outcome: Literal["Passed", "Failed", "Skipped"]
+    text: str
+
+
+@dataclass(frozen=True)
 class Verdict:
     """Page one in words."""
 
@@ -110,6 +116,7 @@ class Verdict:
     tiles: Sequence[Tile]
     lead: str
     findings: Sequence[str]
+    gates: Sequence[Check] = ()
 
     @property
     def is_long(self) -> bool:

@@ -1,10 +1,14 @@
 """The decision, for someone who has never seen a ROC curve."""
 
-from reportgen.report.parts import Tile, Tone, Verdict
+from dataclasses import replace
+from typing import Literal
+
+from reportgen.config.scheduling import AGE, OF_BASELINE
+from reportgen.report.parts import Check, Tile, Tone, Verdict
 from reportgen.report.points_words import verdict_on_points
-from reportgen.results.model import Evaluation, Setting, Study
+from reportgen.results.model import Evaluation, Judged, Setting, Study
 from reportgen.results.nouns import Nouns, class_name, threshold_text
-from reportgen.stats.metrics import label_of
+from reportgen.stats.metrics import label_of, spoken
 from reportgen.stats.point import Point
 from reportgen.stats.rule import Rule
 from reportgen.values import name_of
@@ -14,10 +18,28 @@ _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
 
 
 def verdict_of(study: Study) -> Verdict:
-    evaluation = study.evaluation
-    if evaluation is None:
+    if study.evaluation:
+        verdict = _on_predictions(study.evaluation)
+    else:
         assert study.geometry is not None
-        return verdict_on_points(study.config, study.geometry)
+        verdict = verdict_on_points(study.config, study.geometry)
+    if not study.passed and verdict.tone != "bad":
+        verdict = replace(verdict, tone="bad", label="A gate failed: do not ship")
+    return replace(verdict, gates=[_check(gate) for gate in study.gates])
+
+
+def _check(gate: Judged) -> Check:
+    measure = gate.measure.removeprefix(OF_BASELINE)
+    value = (
+        "" if gate.value is None else f"is {round(gate.value, 1) if measure == AGE else spoken(measure, gate.value)}"
+    )
+    outcome: Literal["Passed", "Failed", "Skipped"] = (
+        "Skipped" if gate.passed is None else "Passed" if gate.passed else "Failed"
+    )
+    return Check(outcome, f"{gate.condition} ({'; '.join(filter(None, [value, gate.reason]))})")
+
+
+def _on_predictions(evaluation: Evaluation) -> Verdict:
     config, winner = evaluation.config, evaluation.winner
     scope = [
         plural(evaluation.tried, "setting"),
@@ -26,6 +48,7 @@ def verdict_of(study: Study) -> Verdict:
     scope += [plural(len(winner.outcomes), "class", "classes")] * bool(winner.several)
     scope += [plural(len(winner.folds), "fold")] * bool(winner.folds)
     tone, label = _standing(evaluation)
+    scope = [f"Covers {evaluation.period}"] * bool(evaluation.period) + scope
     return Verdict(
         title=config.title or "Which setting and threshold to ship",
         notes=config.notes,
@@ -37,7 +60,7 @@ def verdict_of(study: Study) -> Verdict:
         tiles_title=_tiles_title(evaluation),
         tiles=_class_tiles(evaluation) if winner.several else _tiles(evaluation),
         lead=_weakest(winner) if winner.several else _lead(evaluation),
-        findings=[finding.text for finding in study.findings if finding.prominent],
+        findings=[finding.text for finding in evaluation.findings if finding.prominent],
     )
 
 
@@ -107,6 +130,10 @@ def _standing(evaluation: Evaluation) -> tuple[Tone, str]:
         return "bad", "No recommendation"
     if evaluation.status != "ok" or evaluation.winner.flipped:
         return "warning", "Do not ship yet"
+    if any(finding.kind == "not_confirmed" for finding in evaluation.findings):
+        return "warning", "Not confirmed on held-out data"
+    if evaluation.baseline and evaluation.baseline.is_beaten is False:
+        return "good", "Best today, but the rule in use will do"
     return "good", "Recommendation"
 
 
@@ -180,11 +207,9 @@ def _lead(evaluation: Evaluation) -> str:
 
 def _class_tiles(evaluation: Evaluation) -> list[Tile]:
     winner, confirmed = evaluation.winner, evaluation.detail.confirmed
-    points = list(confirmed.classes.values()) if confirmed else [each.choice.point for each in winner.outcomes.values()]
 
     def mean(metric: str) -> str:
-        values = [value for point in points if (value := point.metrics[metric]) is not None]
-        return percent(sum(values) / len(values) if values else None, 0)
+        return percent(confirmed.mean(metric) if confirmed else winner.value(metric), 0)
 
     return [
         Tile("Catches", mean("recall"), "of a class, on average"),

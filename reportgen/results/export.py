@@ -4,7 +4,7 @@ import platform
 import sys
 from typing import Any
 
-from reportgen.results.model import Evaluation, Outcome, Run, Setting, Several, Study, Subset
+from reportgen.results.model import Baseline, Evaluation, Outcome, Run, Setting, Several, Study, Subset
 from reportgen.results.points import Answer, Geometry
 from reportgen.stats.areas import standardised
 from reportgen.stats.intervals import Estimate
@@ -17,11 +17,12 @@ Json = dict[str, Any]
 
 
 def to_dict(study: Study) -> Json:
-    nothing: Json = {"settings": [], "skipped": [], "recommendation": None, "similarity": None}
+    nothing: Json = {"settings": [], "skipped": [], "recommendation": None, "similarity": None, "baseline": None}
     return {
         "format": FORMAT,
         **(_evaluation(study.evaluation) if study.evaluation else nothing),
         "findings": [{"kind": finding.kind, "text": finding.text} for finding in study.findings],
+        "gates": [{"condition": each.condition, "value": each.value, "passed": each.passed} for each in study.gates],
         "points": _geometry(study.geometry) if study.geometry else None,
     }
 
@@ -33,7 +34,16 @@ def _evaluation(evaluation: Evaluation) -> Json:
         "settings": [_setting(setting, evaluation.design.partial_fpr) for setting in evaluation.settings],
         "skipped": [{"params": dict(each.params), "reason": each.reason} for each in evaluation.skipped],
         "similarity": {"names": list(names), "euclidean": euclidean.tolist(), "manhattan": manhattan.tolist()},
+        "baseline": _baseline(evaluation.baseline) if evaluation.baseline else None,
+        "period": evaluation.period or None,
     }
+
+
+def _baseline(baseline: Baseline) -> Json:
+    today = baseline.today
+    classes = {name: point_to_dict(point) for name, point in today.classes.items()} if today else {}
+    rule = {"point": None, "classes": classes} if classes else {"point": point_to_dict(today.point if today else None)}
+    return {"params": dict(baseline.params), **rule, "clearly_beaten": baseline.is_beaten}
 
 
 def _geometry(geometry: Geometry) -> Json:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reportgen.config.model import Config
+from reportgen.results.history import Record
 from reportgen.results.nouns import Nouns
 from reportgen.results.points import Geometry
 from reportgen.stats.arrays import Floats, defined
@@ -53,6 +54,15 @@ class Subset:
     auc: Estimate
     point: Point  # of several classes, their summed counts
     classes: dict[str, Point]
+
+    @property
+    def points(self) -> list[Point]:
+        return list(self.classes.values()) or [self.point]
+
+    def mean(self, metric: str) -> float | None:
+        """Over the classes for which it is defined."""
+        values = [value for point in self.points if (value := point.metrics[metric]) is not None]
+        return sum(values) / len(values) if values else None
 
     @property
     def is_tiny(self) -> bool:
@@ -229,6 +239,26 @@ class Effect:
     is_idle: bool  # it changes next to nothing, whatever the others are
 
 
+@dataclass(frozen=True)
+class Baseline:
+    """The rule in use."""
+
+    params: Params
+    source: str
+    today: Subset | None  # none if today's data lacks its setting
+    is_beaten: bool | None  # clearly, by the recommended rule; none if that was not tested
+
+
+class Judged(NamedTuple):
+    """A gate. `passed` is None if it was skipped."""
+
+    condition: str
+    measure: str
+    value: float | None
+    passed: bool | None
+    reason: str
+
+
 class Input(NamedTuple):
     """A file that was read."""
 
@@ -266,6 +296,10 @@ class Evaluation:
     alternatives: list[Alternative]
     similarity: Similarity
     effects: list[Effect]
+    period: str  # the dates covered, if the config goes by dates
+    fingerprint: str
+    earlier: list[Record]
+    baseline: Baseline | None
     findings: tuple[Finding, ...] = ()
 
     @property
@@ -307,7 +341,13 @@ class Study:
     folder: Path  # that its paths are relative to
     evaluation: Evaluation | None
     geometry: Geometry | None
+    gates: list[Judged]
     run: Run
+
+    @property
+    def passed(self) -> bool:
+        is_infeasible = self.evaluation is not None and self.evaluation.status == "infeasible"
+        return not is_infeasible and all(gate.passed is not False for gate in self.gates)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

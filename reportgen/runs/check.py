@@ -28,7 +28,7 @@ def check_config(path: Path) -> list[str]:
 
 
 def _model(model: Model) -> Iterator[str]:
-    results = Workers().run("Checking", [partial(_task, task) for task in model.tasks])
+    results = Workers().call("Checking", [partial(_task, task) for task in model.tasks])
     found = sorted((each for settings, _ in results for each in settings), key=lambda each: model.position(each[0]))
     skipped = [each for _, own in results for each in own]
     skipped = [*model.skipped, *skipped, *model.lacking([params for params, _ in found], skipped)]

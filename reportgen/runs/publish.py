@@ -1,41 +1,61 @@
-"""Writing the report, so that an earlier one is never left damaged."""
+"""Writing files so that each is always whole, whatever kills the run."""
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from reportgen.config.output import FILE_NAMES, Format
+from filelock import FileLock
+
 from reportgen.errors import ReportgenError
-from reportgen.report.files import render_files
-from reportgen.results.model import Study
-from reportgen.wording import series
+from reportgen.sources.storage import is_url, reaching
 
 _DRAFT = ".reportgen-draft"
 
 
-def write_report(study: Study, folder: Path, formats: Sequence[Format]) -> list[Path]:
-    files, failure = render_files(study, formats)
-    paths = replace_files(folder, {FILE_NAMES[kind]: content for kind, content in files.items()})
-    if failure:
-        written = series([str(path) for path in paths]) or "nothing"
-        stale = " The report.pdf there is from an earlier run." if (folder / FILE_NAMES["pdf"]).exists() else ""
-        raise ReportgenError(f"{failure} Written: {written}.{stale}")
-    return paths
-
-
-def replace_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
-    """Writes every file in full beside its place before it moves any into place."""
-    drafts = {folder / name: folder / f".{name}.{os.getpid()}{_DRAFT}" for name in files}
+@contextmanager
+def writing_in(folders: Iterable[Path]) -> Iterator[None]:
+    """Has the folders to itself, cleared of any drafts that a killed run left."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for draft, content in zip(drafts.values(), files.values(), strict=True):
-            draft.write_bytes(content)
+        with ExitStack() as locks:
+            for folder in sorted({folder.resolve() for folder in folders}):
+                folder.mkdir(parents=True, exist_ok=True)
+                locks.enter_context(FileLock(folder / ".lock"))
+                for draft in folder.glob(f".*{_DRAFT}"):
+                    draft.unlink()
+            yield
+    except OSError as error:
+        raise ReportgenError(
+            f"{error.filename or 'The report'}: cannot write ({error.strerror}). Nothing was written."
+        ) from None
+
+
+def replace_files(files: Mapping[Path, bytes]) -> None:
+    """Every file is on the disk in full before any is moved into place."""
+    drafts = {path: path.with_name(f".{path.name}{_DRAFT}") for path in files}
+    try:
+        for path, draft in drafts.items():
+            if path.is_dir():
+                raise OSError(0, "a folder has its name", str(path))
+            with draft.open("wb") as file:
+                file.write(files[path])
+                file.flush()
+                os.fsync(file.fileno())
         for path, draft in drafts.items():
             draft.replace(path)
-    except OSError as error:
+    finally:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
-        raise ReportgenError(f"{folder}: cannot write the report ({error.strerror}). Nothing was written.") from None
-    return list(drafts)
+
+
+def copy_to(destination: str, files: Mapping[str, bytes], folder: Path) -> None:
+    """To a URL, or to a path relative to `folder`. An object store replaces each file whole by itself."""
+    if is_url(destination) and not destination.startswith("file://"):
+        with reaching(destination) as (system, root):
+            for name, content in files.items():
+                system.pipe_file(f"{root.rstrip('/')}/{name}", content)
+    else:
+        target = folder / Path(destination.removeprefix("file://")).expanduser()
+        with writing_in([target]):
+            replace_files({target / name: content for name, content in files.items()})

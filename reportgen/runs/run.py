@@ -1,34 +1,138 @@
-"""One run of a config, from reading it to writing the report."""
+"""One run of a config, from reading it to telling people."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reportgen.config.load import load_config, parse_formats
+from reportgen.config.load import Origin, open_config, parse_formats
+from reportgen.config.model import Config
+from reportgen.config.output import FILE_NAMES, Output
+from reportgen.config.scheduling import Notify
+from reportgen.errors import ReportgenError
 from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
+from reportgen.report.exports import summary_text
+from reportgen.report.files import render_files
+from reportgen.report.verdict import verdict_of
 from reportgen.results.model import Study
-from reportgen.runs.publish import write_report
+from reportgen.runs.cluster import cluster_at
+from reportgen.runs.history import history_folder, new_record, read_past
+from reportgen.runs.notify import Message, deliver, services_of
+from reportgen.runs.publish import copy_to, replace_files, writing_in
+from reportgen.wording import series
 
 
 @dataclass(frozen=True)
-class Finished:
-    study: Study
-    paths: list[Path]
+class Options:
+    out: Path | None = None
+    formats: str | None = None
+    overrides: Sequence[str] = ()
+    use_cache: bool = True
+    scheduler: str | None = None
+
+
+@dataclass
+class Outcome:
+    """How far a run got."""
+
+    study: Study | None = None
+    paths: list[Path] = field(default_factory=list)
+    errors: list[ReportgenError] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
-        return 3 if self.study.evaluation and self.study.evaluation.status == "infeasible" else 0
+        return self.errors[0].exit_code if self.errors else 0 if self.study and self.study.passed else 3
+
+    def attempt(self, step: Callable[[], object]) -> None:
+        """A step that fails does not keep the later ones, such as delivery, from being tried."""
+        try:
+            step()
+        except ReportgenError as error:
+            self.errors.append(error)
 
 
-def run_config(
-    path: Path, out: Path | None, formats: str | None, overrides: Sequence[str], workers: Workers
-) -> Finished:
-    config, origin = load_config(path, overrides)
-    wanted = config.output.formats if formats is None else parse_formats(formats, "--format")
-    folder = out or path.parent / Path(config.output.dir or f"reports/{origin.stem}").expanduser()
+def run_config(path: Path, options: Options, workers: Workers) -> Outcome:
+    origin, outcome = open_config(path, options.overrides), Outcome()
+    # These two are read apart, so that a fault elsewhere in the config can still be delivered.
+    notify, output = origin.section("notify", Notify), origin.section("output", Output) or Output.model_validate({})
+    out = options.out or out_folder(output, path.parent, origin.stem)
+    history = history_folder(output, path.parent, out)
     with origin.locating():
-        drawn = "html" in wanted or "pdf" in wanted
-        study = study_of(config, origin.folder, workers, drawn)
+        services = services_of(notify) if notify else []
+    try:
+        outcome.attempt(lambda: _report(origin, options, workers, out, history, outcome))
+    except Exception as error:  # nobody is watching, so even a bug must be heard of
+        outcome.errors.append(ReportgenError(f"reportgen failed unexpectedly ({type(error).__name__})."))
+        raise
+    finally:
+        if notify:
+            outcome.attempt(lambda: deliver(_message(outcome, origin.stem), notify.when, services, history or out))
+    return outcome
+
+
+def out_folder(output: Output, config_folder: Path, stem: str) -> Path:
+    return config_folder / Path(output.dir or f"reports/{stem}").expanduser()
+
+
+def _report(
+    origin: Origin, options: Options, workers: Workers, out: Path, history: Path | None, outcome: Outcome
+) -> None:
+    config = origin.config()
+    formats = config.output.formats if options.formats is None else parse_formats(options.formats, "--format")
+    cache = None
+    if options.use_cache:
+        from reportgen.runs.cache import Cache
+
+        cache = Cache(out / ".cache")
+    with cluster_at(options.scheduler) as cluster, origin.locating():
+        drawn = "html" in formats or "pdf" in formats
+        study = study_of(config, origin, replace(workers, cluster=cluster, memory=cache), drawn, read_past(history))
     workers.progress("Writing", 0, 1)
-    return Finished(study, write_report(study, folder, wanted))
+    rendered, failure = render_files(study, formats)
+    files = {FILE_NAMES[kind]: content for kind, content in rendered.items()}
+    with writing_in([out, history] if history and study.evaluation else [out]):
+        replace_files(
+            {out / name: content for name, content in files.items()} | (new_record(study, history) if history else {})
+        )
+        with suppress(OSError):  # the report matters, and the cache does not
+            if cache and (content := cache.content()):
+                replace_files({cache.path: content})
+    outcome.study, outcome.paths = study, [out / name for name in files]
+    if failure:
+        outcome.errors.append(without_pdf(failure, outcome.paths, out))
+    if config.output.publish:
+        _publish(config, origin, files)
+
+
+def without_pdf(failure: str, paths: Sequence[Path], out: Path) -> ReportgenError:
+    stale = " The report.pdf there is from an earlier run." if (out / FILE_NAMES["pdf"]).exists() else ""
+    return ReportgenError(f"{failure} Written: {series([str(path) for path in paths]) or 'nothing'}.{stale}")
+
+
+def _publish(config: Config, origin: Origin, files: dict[str, bytes]) -> None:
+    destination = config.output.publish or ""
+    try:
+        copy_to(destination, files, origin.folder)
+    except (OSError, ReportgenError) as error:
+        why = error.strerror if isinstance(error, OSError) else str(error).removesuffix(" Nothing was written.")
+        raise ReportgenError(
+            origin.hidden(f"The report was written, but not published to {destination} ({why}).")
+        ) from None
+
+
+def _message(outcome: Outcome, name: str) -> Message:
+    study, faults = outcome.study, [f"Error: {error}" for error in outcome.errors]
+    if study is None:
+        return Message(
+            f"No report: {name}", "\n\n".join(faults) or "The run was interrupted.", outcome.exit_code if faults else 1
+        )
+    verdict, evaluation = verdict_of(study), study.evaluation
+    is_beaten = evaluation and evaluation.baseline and evaluation.baseline.is_beaten
+    return Message(
+        title=f"{verdict.label}: {verdict.title}",
+        body="\n\n".join([*faults, summary_text(study)]),
+        exit_code=outcome.exit_code,
+        attachment=next((path for path in outcome.paths if path.suffix == ".pdf"), None),
+        better_rule=verdict.headline if is_beaten and study.passed else "",
+    )

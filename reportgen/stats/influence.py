@@ -41,7 +41,7 @@ class Dependence:
         count = self.blocks.size
         if self.design.resamples < 2 or count < 2:
             return None
-        deviations = self.design.draws(self.blocks) @ np.bincount(self.blocks.of_row, influence, count)
+        deviations = self.design.draws(count) @ np.bincount(self.blocks.of_row, influence, count)
         return float(deviations.var()) * count / (count - 1)
 
 

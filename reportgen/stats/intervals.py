@@ -15,7 +15,7 @@ _DRAWS = 4000
 # A resample's winner is less lucky than the real one, by a factor of √2 when all settings are equally good, and
 # more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
 # the luck as it was found and is wider by _DOUBT in variance. benchmarks/simulate.py checks both numbers.
-_LUCK_FACTOR, _DOUBT = 1.45, 1.4
+LUCK_FACTOR, _DOUBT = 1.45, 1.4
 
 
 class Estimate(NamedTuple):
@@ -100,7 +100,7 @@ class Belief:
 
         share, doubt = counts.positives / counts.total, _DOUBT if any(luck) else 1
         shares = drawn(share, 1 / ((1 - share) * share * (1 / sizes.positives + 1 / sizes.negatives)))
-        (tpr, fpr), centres = np.clip([counts.tpr, counts.fpr] - np.outer([_LUCK_FACTOR, 1], luck), 0, 1)
+        (tpr, fpr), centres = np.clip([counts.tpr, counts.fpr] - np.outer([LUCK_FACTOR, 1], luck), 0, 1)
         tprs, fprs = (drawn(rate, size / doubt) for rate, size in zip(centres, sizes, strict=True))
         guess = Counts(tpr * share, fpr * (1 - share), share, 1 - share)
         return cls(guess, Counts(tprs * shares, fprs * (1 - shares), shares, 1 - shares))

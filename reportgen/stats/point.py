@@ -33,10 +33,10 @@ class Cutoff:
 class Point(Cutoff):
     """The counts are sums of weights where there are weights. An undefined metric is None."""
 
-    tp: float
-    fp: float
-    fn: float
-    tn: float
+    tp: int | float
+    fp: int | float
+    fn: int | float
+    tn: int | float
     metrics: dict[str, float | None]
 
     @classmethod

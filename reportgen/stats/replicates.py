@@ -39,7 +39,7 @@ def replicates_of(
     curve = target.curve
     thresholds = _thresholds(curve, cutoff, rule)
     observed, tallies = curve.counts(thresholds), _block_counts(target, thresholds, blocks)
-    drawn = design.draws(blocks) @ tallies.reshape(blocks.size, -1)
+    drawn = design.draws(blocks.size) @ tallies.reshape(blocks.size, -1)
     negatives, positives = np.ascontiguousarray(drawn.T).reshape(2, len(thresholds) + 1, -1)
     counts = Counts(positives[:-1], negatives[:-1], positives[-1], negatives[-1])  # a row for each threshold
 
@@ -79,7 +79,10 @@ def mean_of(classes: Sequence[Replicates]) -> Replicates:
     merit = np.mean([each.merit for each in classes], axis=0, dtype=float)
     failed = np.min([each.merit for each in classes], axis=0) <= UNMET
     return replace(
-        classes[0], merit=np.where(failed, np.clip(merit * len(classes), -1e38, UNMET), merit).astype(np.float32)
+        classes[0],
+        merit=np.where(failed, np.clip(merit * len(classes), -1e38, UNMET), merit).astype(np.float32),
+        tpr_luck=np.nan_to_num([each.tpr_luck for each in classes]).mean(axis=0),
+        fpr_luck=np.nan_to_num([each.fpr_luck for each in classes]).mean(axis=0),
     )
 
 

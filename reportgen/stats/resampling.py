@@ -54,9 +54,9 @@ class Design:
         odd = np.random.default_rng(self.seed).integers(2**62, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
         return Blocks((units * odd >> np.uint64(56)).astype(np.uint8), MOST_BLOCKS)
 
-    def draws(self, blocks: Blocks) -> Floats:
+    def draws(self, blocks: int) -> Floats:
         """How often each resample drew each block."""
-        return _draws(self.seed, self.resamples, blocks.size)
+        return _draws(self.seed, self.resamples, blocks)
 
 
 _quantile = lru_cache(NormalDist().inv_cdf)

@@ -10,6 +10,7 @@ from reportgen.stats.arrays import Bools, Floats, Ints, run_starts
 from reportgen.stats.curve import Curve
 from reportgen.stats.metrics import Counts
 from reportgen.stats.point import Cutoff
+from reportgen.stats.resampling import Blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,12 @@ class Target:
         flagged, positive = cutoff.flags(self.scores), self.positive
         masks = (flagged & positive, flagged & ~positive, positive, ~positive)
         return Counts(*(np.count_nonzero(mask) if self.weights is None else self.weights[mask].sum() for mask in masks))
+
+    def block_counts(self, cutoff: Cutoff, blocks: Blocks) -> Floats:
+        """The four fields of `Counts`, for each block."""
+        cells = blocks.of_row.astype(np.intp) * 4 + self.positive * 2 + cutoff.flags(self.scores)
+        tn, fp, fn, tp = np.bincount(cells, self.weights, 4 * blocks.size).reshape(-1, 4).T
+        return np.array([tp, fp, tp + fn, fp + tn], float)
 
     @lazy
     def _ranks(self) -> Ints:

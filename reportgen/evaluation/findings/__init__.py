@@ -1,13 +1,15 @@
 """What the reader should know, in plain words, most important first. Each check looks for one kind of thing."""
 
-from reportgen.evaluation.findings import choice, data, parameters, trust
+from reportgen.evaluation.findings import changes, choice, data, parameters, trust
 from reportgen.results.model import Evaluation, Finding
 
 _CHECKS = (
     choice.infeasible,
     choice.direction,
     choice.chance,
+    changes.baseline,
     data.skipped,
+    changes.drift,
     data.repeats_as_options,
     data.pooling,
     trust.confirmation,

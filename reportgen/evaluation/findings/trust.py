@@ -55,7 +55,7 @@ def confirmation(evaluation: Evaluation) -> Iterator[Finding]:
             "rows are not really new, and may flatter the rule.",
         )
     if detail.confirmed and evaluation.status != "infeasible":
-        points = detail.confirmed.classes.values() or [detail.confirmed.point]
+        points = detail.confirmed.points
         unmet = [
             each.in_words
             for each in evaluation.rule.conditions

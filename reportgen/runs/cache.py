@@ -1,0 +1,125 @@
+"""The results of earlier jobs, by the content of their files, their details and the program itself."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import polars as pl
+from xxhash import xxh3_128_digest
+
+from reportgen.errors import InputError
+from reportgen.evaluation.workers import Job, Result, Workers
+from reportgen.results.model import Input
+from reportgen.sources.files import Source
+
+_SUM = 16  # bytes of checksum before each entry
+
+
+def _plain(value: Any) -> Any:
+    return [value.dtype.str, value.shape, value.tobytes()] if isinstance(value, np.ndarray) else value.item()
+
+
+def _array(kind: type, stored: Any) -> Any:
+    dtype, shape, data = stored
+    return np.frombuffer(data, dtype).reshape(shape)  # it refuses object arrays, so nothing stored can run
+
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain)
+_KEY_ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain, order="deterministic")
+
+
+@cache
+def _program() -> bytes:
+    """The code itself, since a checkout changes without a new version number."""
+    code = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    return xxh3_128_digest(_ENCODER.encode([code, np.__version__, pl.__version__]))
+
+
+class Cache:
+    """One file. It keeps what the last run used, and older entries up to as much again."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._stored: dict[bytes, bytes] = {}
+        self._used: dict[bytes, bytes] = {}
+        self._contents: dict[Source, list[Input] | None] = {}
+        with suppress(OSError, msgspec.MsgspecError):
+            self._stored = msgspec.msgpack.decode(path.read_bytes(), type=dict[bytes, bytes])
+
+    def results(self, step: str, jobs: Sequence[Job[Result]], workers: Workers) -> list[Result]:
+        sources = list(
+            dict.fromkeys(
+                each for job in jobs for task in job.tasks for each in task.sources if each not in self._contents
+            )
+        )
+        self._contents |= zip(sources, workers.call("Hashing", [_Hashing(each) for each in sources]), strict=True)
+        keys = [self._key(job) for job in jobs]
+        found = [self._recall(key, job.returns) for key, job in zip(keys, jobs, strict=True)]
+        fresh = iter(workers.call(step, [job.call for job, result in zip(jobs, found, strict=True) if result is None]))
+        return [
+            self._kept(key, job, next(fresh)) if result is None else result
+            for key, job, result in zip(keys, jobs, found, strict=True)
+        ]
+
+    def content(self) -> bytes | None:
+        """What to store, unless nothing is new."""
+        if self._used.keys() <= self._stored.keys() and all(
+            self._stored[key] is entry for key, entry in self._used.items()
+        ):
+            return None
+        entries, room = dict(self._used), sum(map(len, self._used.values()))
+        for key, entry in self._stored.items():
+            if key not in entries and (room := room - len(entry)) >= 0:
+                entries[key] = entry
+        return _ENCODER.encode(entries)
+
+    def _inputs(self, job: Job[Any]) -> list[list[Input] | None]:
+        return [self._contents[source] for task in job.tasks for source in task.sources]
+
+    def _key(self, job: Job[Any]) -> bytes | None:
+        with suppress(OverflowError, UnicodeError):  # a parameter that MessagePack cannot hold
+            if None not in (inputs := self._inputs(job)):
+                return xxh3_128_digest(
+                    _KEY_ENCODER.encode([_program(), inputs, [task.identity for task in job.tasks], job.details])
+                )
+        return None
+
+    def _recall(self, key: bytes | None, kind: type[Result]) -> Result | None:
+        entry = self._stored.get(key or b"", b"")
+        if key is None or entry[:_SUM] != xxh3_128_digest(key + entry[_SUM:]):
+            return None
+        with suppress(msgspec.MsgspecError, ValueError, TypeError):
+            result = _decoder(kind).decode(entry[_SUM:])  # type: ignore[arg-type]
+            self._used[key] = entry
+            return result  # type: ignore[no-any-return]
+        return None
+
+    def _kept(self, key: bytes | None, job: Job[Result], result: Result) -> Result:
+        """A result is kept only if its job read the very bytes that the key stands for."""
+        hashed = {each for inputs in self._inputs(job) for each in inputs or ()}
+        if key and set(getattr(result, "inputs", ())) == hashed:
+            with suppress(OverflowError, UnicodeError):
+                data = _ENCODER.encode(result)
+                self._used[key] = xxh3_128_digest(key + data) + data
+        return result
+
+
+@cache
+def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(kind, dec_hook=_array)
+
+
+class _Hashing:
+    """An unreadable file has no hash; its own job will say what is wrong."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def __call__(self) -> list[Input] | None:
+        with suppress(InputError):
+            return self._source.hashed()
+        return None

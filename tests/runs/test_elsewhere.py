@@ -1,0 +1,109 @@
+"""An S3 server and a Dask cluster, both real processes on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import boto3
+import pytest
+from helpers import config, free_port, night, serving, sweep, write
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    port = free_port()
+    settings = {
+        "ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+    }
+    for name, value in (settings | {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test"}).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    with serving([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port], port):
+        yield boto3.resource("s3").create_bucket(Bucket="rain")
+
+
+def test_files_are_read_from_s3_and_the_report_is_published_there(run, bucket):
+    def upload(date):
+        night(date)
+        for path in Path("days", date).iterdir():
+            bucket.upload_file(str(path), path.as_posix())
+
+    keys = {
+        "grid": {"date": "latest"},
+        "gates": "age_days <= 1",
+        "output": {"publish": "s3://rain/out/", "history": False},
+    }
+    for date in ("2024-03-01", "2024-03-02"):
+        upload(date)
+        ran = run(config("s3://rain/days/{date}/d{depth}.csv", **keys), formats="json,md")
+        remote = ran.results
+        assert (ran.code, remote["period"]) == (0, date)
+        assert bucket.Object("out/summary.md").get()["Body"].read() == Path("out/summary.md").read_bytes()
+    assert remote["settings"] == run(config("days/2024-03-02/d{depth}.csv")).results["settings"]
+    run(config("s3://rain/nothing.csv")).fails_with("s3://rain/nothing.csv", "not found")
+    ran = run(config("days/2024-03-02/d1.csv", output={"publish": "s3://no-such-bucket/x"}))
+    assert (ran.code, "was written, but not published" in ran.err) == (1, True)
+
+
+def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(run):
+    from distributed import Client
+
+    y, scores = sweep([1 + n / 100 for n in range(150)], rows=3000)
+    write("labels.csv", {"id": range(len(y)), "y": y})
+    for n, s in enumerate(scores):
+        write(f"runs/{n}.parquet", {"id": range(len(y)), "s": s})
+    source = config("runs/{n}.parquet", {"labels_from": "labels.csv", "id": "id"}, output={"history": False})
+    local = run(source, "--no-cache").results | {"run": 0}
+
+    port, dask = free_port(), [sys.executable, "-m", "dask"]
+    address, quiet = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    with ExitStack() as stack:
+        stack.enter_context(serving([*dask, "scheduler", "--port", port, *quiet], port))
+        workers = [
+            stack.enter_context(serving([*dask, "worker", address, "--nthreads", 1, "--no-nanny", *quiet]))
+            for _ in range(2)
+        ]
+        watcher = stack.enter_context(Client(address))
+        watcher.wait_for_workers(2, timeout=120)
+
+        def tasks_done():
+            return min(watcher.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+        os.remove("out/results.json")
+        command = [
+            sys.executable,
+            "-m",
+            "reportgen",
+            "run",
+            "report.yaml",
+            "--out",
+            "out",
+            "--format",
+            "json",
+            "--no-cache",
+        ]
+        with subprocess.Popen([*command, "--scheduler", address]) as running:
+            while tasks_done() < 5 and running.poll() is None:
+                time.sleep(0.01)
+            assert tasks_done() < 70, "the work was over before a worker could be killed"
+            os.killpg(workers[0].pid, signal.SIGKILL)
+        assert running.returncode == 0
+        assert json.loads(Path("out/results.json").read_text()) | {"run": 0} == local
+        assert run(source, "--scheduler", address).results | {"run": 0} == local
+        write("runs/7.parquet", "damaged")
+        run(source, "--scheduler", address).fails_with("runs/7.parquet")
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(run):
+    night("2024-03-01")
+    ran = run(config("days/2024-03-01/d1.csv"), "--scheduler", f"tcp://127.0.0.1:{free_port()}")
+    assert (ran.code, "Cannot reach the Dask scheduler" in ran.err, ran.folder.exists()) == (1, True, False)

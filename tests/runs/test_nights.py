@@ -1,0 +1,151 @@
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from helpers import aucs, cells, classified, config, kinds, night, tally, write
+from sklearn.metrics import roc_auc_score
+
+import reportgen
+
+STORED = Path(__file__).parent / "history-format-1"
+
+
+def nightly(**keys):
+    return config("days/{date}/d{depth}.csv", **{"grid": {"date": "latest", "depth": [1, 2]}} | keys)
+
+
+def records():
+    return [json.loads(path.read_text()) for path in sorted(Path("out/history").glob("*.json"))]
+
+
+def test_ten_nights(run, webhook):
+    source = nightly(gates=["auc >= 0.8", "baseline.recall >= 0.6"], notify={"urls": "${HOOK}", "when": "change"})
+    steady, seen = {"skills": (1.2, 1.8)}, []
+    nights = [  # the data, the exit code, a finding or error, and the title of the message if one is sent
+        (steady, 0, None, None),
+        (steady, 0, "keep_baseline", None),
+        (steady, 0, "keep_baseline", None),
+        (steady | {"shift": 1.0}, 0, "clearly_better", "Recommendation"),
+        ({"skills": (0.5, 0.8), "shift": 1.0}, 3, "drift", "A gate failed"),
+        ({"skills": (-1.2, -1.8)}, 3, "flipped", None),
+        ({"skills": (1.2,)}, 2, "d2.csv: no such file", "No report"),
+        (steady | {"shift": 1.0}, 0, "keep_baseline", "Best today, but the rule in use will do"),
+        ({"skills": (2.6, 1.8), "shift": 1.0}, 0, "clearly_better", "Recommendation"),
+        ({"skills": (2.6, 1.8), "shift": 1.0}, 0, "keep_baseline", None),
+    ]
+    in_use = None
+    for day, (data, code, remark, title) in enumerate(nights, 1):
+        y, scores = night(f"2024-03-{day:02}", **data)
+        ran = run(source, formats="json,html")
+        assert (ran.code, [each["title"][: len(title or "")] for each in webhook]) == (
+            code,
+            [title] if title else [],
+        ), day
+        if code == 2:
+            assert remark in ran.err
+            assert remark in webhook.pop()["message"]
+            continue
+        webhook.clear()
+        results = ran.results
+        assert remark is None or remark in kinds(results), day
+        if in_use:
+            flagged = scores[in_use["params"]["depth"] - 1] >= in_use["point"]["threshold"]
+            assert cells(results["baseline"]["point"]) == tally(y, flagged)
+        else:
+            assert (results["baseline"], [gate["passed"] for gate in results["gates"]]) == (None, [True, None])
+        in_use = results["recommendation"] if code == 0 else in_use
+        seen.append(max(max(auc, 1 - auc) for auc in (roc_auc_score(y, s) for s in scores)))
+        page = (ran.folder / "report.html").read_text()
+        assert f"Covers 2024-03-{day:02}" in page
+        assert (f"AUC over {len(seen)} runs, from {seen[0]:.3f} to {seen[-1]:.3f}" in page) == (day > 1)
+    assert [record["auc"][0] for record in records()] == pytest.approx(seen)
+    assert [record["passed"] for record in records()] == [True] * 4 + [False] * 2 + [True] * 3
+
+
+def test_a_rerun_adds_no_record_and_gives_the_same_results(run):
+    for date in ("2024-03-01", "2024-03-02"):
+        night(date)
+        first, second = (
+            run(nightly(output={"dir": "out"}), formats=formats).results for formats in ("json", "json,html")
+        )
+        assert first | {"run": 0} == second | {"run": 0} == reportgen.evaluate("report.yaml").to_dict() | {"run": 0}
+    assert len(records()) == 2
+
+
+def test_noise_is_seldom_clearly_better(run):
+    verdicts = []
+    for day in range(1, 29):
+        night(f"2024-02-{day:02}", skills=[1.5] * 8, rows=400)
+        source = nightly(grid={"date": "latest"}, baseline={"params": {"depth": 1}, "threshold": 0.75})
+        verdicts.append(run(source).results["baseline"]["clearly_beaten"])
+    assert verdicts.count(False) >= 26
+
+
+def test_stored_history_opens_and_odd_records_are_named_and_left_alone(run):
+    shutil.copytree(STORED, "out/history")
+    odd = {"broken.json": '{"format": 1, "auc', "future.json": '{"format": 2, "new": true}'}
+    for name, text in odd.items():
+        write(f"out/history/{name}", text)
+    night("2024-04-01")
+    ran = run(nightly(), formats="json,html")
+    texts = {each["kind"]: each["text"] for each in ran.results["findings"]}
+    assert ("broken.json" in texts["damaged_record"], "future.json" in texts["later_record"]) == (True, True)
+    assert "from the run of 2024-03-02" in texts["keep_baseline"]
+    assert "AUC over 4 runs" in (ran.folder / "report.html").read_text()
+    assert {name: Path("out/history", name).read_text() for name in odd} == odd
+
+
+def test_the_last_days_are_pooled_without_those_that_lack_labels(run):
+    for day in range(8, 14):
+        y, _ = night(f"2024-3-{day}", rows=100 + day)
+        if day < 13:
+            write(f"labels/2024-3-{day}.csv", {"id": range(len(y)), "truth": y})
+    source = nightly(grid={"date": {"last": 3, "skip": 1}})
+    source["predictions"] |= {"labels_from": "labels/{date}.csv", "label": "truth", "id": "id"}
+    results = run(source).results
+    assert (results["period"], results["recommendation"]["params"]) == ("2024-3-9 to 2024-3-11", {"depth": 2})
+    assert list(results["settings"][0]["folds"]) == ["2024-3-9", "2024-3-10", "2024-3-11"]
+    os.remove("days/2024-3-10/d1.csv")
+    run(source).fails_with("days/2024-3-10/d1.csv")
+
+
+def test_the_latest_date_may_be_a_column_and_must_be_unambiguous(run):
+    write("p.csv", "date,y,s\n2024-03-02,1,2\n2024-03-02,0,1\n2024-03-01,1,1\n2024-03-01,0,2\n")
+    assert aucs(run(config(grid={"date": "latest"})).results) == [1]
+    write("p.csv", "date,y,s\n01-02-2024,1,2\n01-02-2024,0,1\n")
+    run(config(grid={"date": "latest"})).fails_with("'01-02-2024'", "year first")
+
+
+def test_gates(run):
+    night("2024-03-01")
+    for path in Path("days").rglob("*.csv"):
+        os.utime(path, (time.time() - 3 * 86_400,) * 2)
+    gates = ["sensitivity >= 70%", "age_days <= 2", "baseline.precision >= 0.1"]
+    ran = run(nightly(gates=gates, baseline={"params": {"depth": 1}, "threshold": 99}), formats="json,html")
+    found = ran.results["gates"]
+    assert (ran.code, [(each["condition"], each["passed"]) for each in found]) == (
+        3,
+        list(zip(gates, [True, False, False], strict=True)),
+    )
+    assert [each["value"] for each in found] == [
+        ran.results["recommendation"]["point"]["metrics"]["recall"],
+        pytest.approx(3, abs=0.01),
+        None,
+    ]
+    assert "age_days &lt;= 2 (is 3.0)" in (ran.folder / "report.html").read_text().partition("<section")[0]
+    run(nightly(baseline={"params": {"depth": 7}, "threshold": 1})).fails_with("baseline.params", "depth=7")
+
+
+def test_several_classes_have_a_baseline_and_gates_hold_for_each(run):
+    for seed in (0, 1):
+        y, scores = classified(3, 2, seed=seed)
+        write("p.parquet", {"y": y, "s": scores})
+        results = run(config("p.parquet", gates="recall >= 0.5"), formats="json,html").results
+    assert results["gates"][0]["value"] == min(
+        each["metrics"]["recall"] for each in results["recommendation"]["classes"].values()
+    )
+    old = results["baseline"]["classes"]["2"]
+    assert cells(old) == tally(y == 2, scores[:, 2] >= records()[0]["cutoffs"]["2"]["threshold"])
