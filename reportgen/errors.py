@@ -1,5 +1,6 @@
 """The failures that a user is told about, each with its exit code."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -10,6 +11,11 @@ class ReportgenError(Exception):
     """Something other than the input failed. The message says what was written."""
 
     exit_code = 1
+
+    @property
+    def brief(self) -> str:
+        """For sending to others."""
+        return without_folders(str(self))
 
 
 class InputError(ReportgenError):
@@ -23,6 +29,11 @@ class InputError(ReportgenError):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}. {self.fix}"
+
+    @property
+    def brief(self) -> str:
+        """Without the remedy, which may quote a row's id."""
+        return without_folders(f"{self.place}: {self.cause}.")
 
 
 class ConfigError(InputError, ValueError):
@@ -47,3 +58,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if near := get_close_matches(word.lower()[:100], by_lower, n=1):
         return f"Did you mean {by_lower[near[0]]!r}?"
     return f"Use one of {listing(by_lower.values(), most=40)}."
+
+
+def without_folders(text: str) -> str:
+    """An absolute path tells about the machine, so only its last part goes into a report or message."""
+    return re.sub(r"(?<![^\s(])(?:[A-Za-z]:)?/(?:[^/\n:,]+/)+", "", text)

@@ -4,7 +4,7 @@
   const byId = (id) => document.getElementById(id);
   const table = document.querySelector("#ranking table");
   if (!table || !byId("explore")) return;
-  const { curves, parameters, rows: rowValues, windows, positive, negative } = JSON.parse(byId("explorer").textContent);
+  const { curves, parameters, otherAxes, hasOwnGrids, rows: rowValues, windows, positive, negative } = JSON.parse(byId("explorer").textContent);
   const rows = [...table.tBodies[0].rows];
   const names = rows.map((row) => row.cells[1].textContent);
   const [plot, menu, slider] = ["plot", "setting", "slider"].map(byId);
@@ -37,11 +37,17 @@
 
   function configOf({ curve, at }) {
     const threshold = curve.points[at].split("|")[0];
-    const values = parameters.flatMap(({ name, values }, place) => {
-      const value = rowValues[curve.row][place];
-      return value < 0 ? [] : [`  ${/^\w+$/.test(name) ? name : JSON.stringify(name)}: [${JSON.stringify(values[value])}]`];
-    });
+    const quoted = (text) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
+    const values = [
+      ...parameters.flatMap(({ name, texts }, place) => {
+        const value = rowValues[curve.row][place];
+        return value < 0 ? [] : [`  ${quoted(name)}: [${quoted(texts[value])}]`];
+      }),
+      ...Object.entries(otherAxes).map(([name, axis]) => `  ${quoted(name)}: ${JSON.stringify(axis)}`),
+    ];
     return [
+      "# In place of these keys in your config:",
+      ...(hasOwnGrids ? ["# First remove the `grid` under each model, which would override this one."] : []),
       ...(values.length ? ["grid:", ...values] : []),
       "recommend:",
       threshold ? `  threshold: ${threshold}` : "  # This point has no threshold.",
@@ -170,6 +176,7 @@
   table.tBodies[0].onclick = (event) => {
     const own = curves.filter((curve) => rows[curve.row] === event.target.closest("tr"));
     if (own.length) pin(own.find((curve) => curve.class === pinned.curve.class) ?? own[0]);
+    byId("status").textContent = own.length ? "" : "With several classes, only the first three settings have curves here.";
   };
   plot.onpointerdown = (event) => {
     const { curve, at } = nearest(event, listedCurves());

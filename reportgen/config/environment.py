@@ -8,7 +8,7 @@ from typing import Any
 from reportgen.errors import ConfigError, KeyPath
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|KEY|CREDENTIAL|WEBHOOK", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|PWD|KEY|AUTH(?!OR)|CRED|PRIVATE|HOOK|DSN", re.IGNORECASE)
 _URL_SECRETS = re.compile(r"(?<=://)[^/\s]+@|(?P<url>://[^\s?]+)\?[^\s:]+")
 _SHORTEST_SECRET = 5  # hiding anything shorter would garble messages
 

@@ -40,9 +40,9 @@ Paper = Annotated[Literal["A4", "Letter"], BeforeValidator(lambda given: str(giv
 
 
 class Output(Section):
-    dir: Text | None = Field(None, description="The output folder; by default reports/<config's name>.")
+    dir: Text | None = Field(None, description="The output folder; by default reports/ and the config's name.")
     formats: Formats = Field(tuple(FILE_NAMES), min_length=1, description="The files to write.")
-    paper: Paper = Field("A4", description="The PDF's paper size.")
+    paper: Paper = Field("A4", description="The PDF's paper: A4 or Letter.")
     accent: Annotated[str, BeforeValidator(_colour)] = Field("#0b5cad", description="The accent colour, in hex.")
     logo: Text | None = Field(None, description="A PNG, JPEG or SVG file for page one.")
     omit: SectionNames = Field((), description="Sections to leave out.")

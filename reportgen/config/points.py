@@ -8,14 +8,14 @@ from reportgen.config.section import Section, Text, Texts, Word, as_list
 from reportgen.errors import ConfigError
 from reportgen.stats.distances import Distance
 
-Coordinates = Annotated[tuple[float, ...], BeforeValidator(as_list)]
+Coordinates = Annotated[tuple[Annotated[float, Field(ge=-1e150, le=1e150)], ...], BeforeValidator(as_list)]
 
 
 class Points(Section):
     path: Text = Field(description="A table with a row for each point.")
     id: Text | None = Field(None, description="The column that names the points; by default they are numbered.")
     features: Texts = Field(min_length=1, description="The columns of coordinates.")
-    metric: Annotated[Distance, Word] = Field("euclidean", description="How distance is measured.")
+    metric: Annotated[Distance, Word] = Field("euclidean", description="euclidean or manhattan.")
     scale: bool = Field(False, description="Standardise each feature first.")
     clusters: int | None = Field(None, ge=1, description="How many K-Means clusters to find.")
     query: dict[Text, Coordinates] = Field({}, description="New points to find neighbours for, by name.")

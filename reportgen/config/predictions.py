@@ -47,7 +47,7 @@ class Predictions(Section):
     params_from: Text | None = Field(None, description="A file of parameters beside each prediction file.")
     ignore_params: Texts = Field((), description="Logged parameters that vary but are not part of the setting.")
     on_error: Annotated[Literal["stop", "skip"], Word] = Field(
-        "stop", description="What to do about a setting whose file is absent or unreadable."
+        "stop", description="`stop` at a setting whose file is absent or unreadable, or `skip` it."
     )
 
     label: Text | None = Field(None, description="The column of true classes.")
@@ -64,7 +64,7 @@ class Predictions(Section):
     formula: Text | None = Field(None, description="Arithmetic on columns and parameters, in place of `score`.")
     knn: Knn | None = Field(None, description="Score each row by its neighbours' labels, in place of `score`.")
     direction: Annotated[Literal["auto", "higher", "lower"], Word] = Field(
-        "auto", description="Which scores mean positive."
+        "auto", description="Which scores mean positive: `higher`, `lower`, or `auto` to try both."
     )
 
     id: Text | None = Field(None, description="The column that names each row.")
@@ -74,7 +74,7 @@ class Predictions(Section):
     slices: Texts = Field((), description="Columns whose subgroups the recommended rule is shown on.")
     split: Split | None = Field(None, description="Choose on one part of the rows, and confirm on another.")
     missing: Annotated[Literal["stop", "drop"], Word] = Field(
-        "stop", description="What to do about rows with no label or no score."
+        "stop", description="`stop` at a row with no label or no score, or `drop` it."
     )
     same_rows: bool = Field(True, description="Whether every setting must cover the same rows.")
 

@@ -38,4 +38,6 @@ class Baseline(Section):
 
 class Notify(Section):
     urls: Texts = Field(min_length=1, repr=False, description="Apprise URLs, best given as ${VAR}.")
-    when: Annotated[Literal["always", "failure", "change"], Word] = Field("always", description="When to send.")
+    when: Annotated[Literal["always", "failure", "change"], Word] = Field(
+        "always", description="`always`, on `failure` or on `change`."
+    )

@@ -63,7 +63,7 @@ def _rows_needed(setting: Setting, rule: Rule) -> int | None:
 
 def _holds(points: Sequence[tuple[Counts, Sizes]], factor: float, rule: Rule) -> bool:
     assert rule.margin is not None
-    margins = (Margin(rule.margin.z, Sizes(sizes.positives * factor, sizes.negatives * factor)) for _, sizes in points)
+    margins = (Margin(rule.margin.z, Sizes(*(size * factor for size in sizes))) for _, sizes in points)
     return all(
         gap <= 0
         for (counts, _), margin in zip(points, margins, strict=True)

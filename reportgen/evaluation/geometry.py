@@ -45,7 +45,7 @@ def geometry_of(config: Points, folder: Path, seed: int) -> tuple[Geometry, list
 def _ids(column: Column) -> list[str]:
     if pair := repeated_pair(column.ids()):
         raise column.error(pair[1], f"this id was already used at {column.places.of(pair[0])}", "Name each point once.")
-    return [text.removesuffix(".0") for text in column.text()]
+    return column.names().to_list()
 
 
 def _clusters(wanted: int, points: Floats) -> int:
@@ -94,4 +94,5 @@ def _answer(query: Floats, points: Floats, target: Floats | list[str] | None, co
     tally: Counter[str] = Counter()
     for row, share in zip(rows, shares, strict=True):
         tally[target[row]] += share
-    return Answer(neighbours, max(tally, key=lambda name: round(tally[name], 9)))  # a tie goes to the nearer
+    most = max(tally.values())
+    return Answer(neighbours, " or ".join(sorted(name for name, votes in tally.items() if votes > most - 1e-9)))

@@ -80,7 +80,7 @@ class Measured:
         target, groups = self.targets[name], self.sample.columns.get("group")
         if self.sample.is_plain:
             positives = int(np.count_nonzero(target.positive))
-            return Sizes(positives, len(target.positive) - positives)
+            return Sizes(positives, len(target.positive) - positives, len(target.positive))
 
         def size(side: Bools, rate: float) -> float:
             if groups is None or not side.any():
@@ -89,7 +89,8 @@ class Measured:
             flags = target.share_below(target.mass * side)[side] > 1 - np.clip(rate, least, 1 - least)
             return effective_size(target.mass[side], flags, groups[side])
 
-        return Sizes(size(target.positive, rates[0]), size(~target.positive, rates[1]))
+        cases = effective_size(target.mass, target.positive, groups)
+        return Sizes(size(target.positive, rates[0]), size(~target.positive, rates[1]), cases)
 
     def auc_of(self, name: str) -> Estimate:
         areas = self.areas[name]
@@ -124,7 +125,7 @@ class Measured:
         points = {name: Point.of(cutoff, targets[name].counts(cutoff), stakes) for name, cutoff in cutoffs.items()}
         return Subset(
             rows=len(self.sample),
-            sizes=self.sizes_at(first, points[first].rates) if first in self.targets else Sizes(0, 0),
+            sizes=self.sizes_at(first, points[first].rates) if first in self.targets else Sizes(0, 0, 0),
             auc=self.mean_auc(),
             point=Point.of(cutoffs[first], Counts(*counts), stakes),
             classes=points if self.sample.is_several else {},

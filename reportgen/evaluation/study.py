@@ -47,8 +47,9 @@ def study_of(
 
 
 def _age_days(models: Sequence[Model], now: datetime) -> float | None:
+    """Of the predictions alone: fresh labels must not hide a job that has stopped."""
     times = []
-    for source in {source for model in models for task in model.tasks for source in task.sources}:
+    for source in {piece.source for model in models for task in model.tasks for piece in task.pieces}:
         with suppress(InputError):  # it was skipped
             times.append(source.modified())
     newest = max(filter(None, times), default=None)

@@ -17,7 +17,8 @@ from reportgen.stats.selection import Selection
 
 def outlook_of(point: Point, sizes: Sizes, rule: Rule, design: Design, selection: Selection | None = None) -> Outlook:
     """Of a fixed rule or, given the `selection` that led to it, of one chosen on these very rows."""
-    luck = (0, 0) if selection is None else (selection.tpr_luck, selection.fpr_luck)
+    is_lucky = point.kind not in ("none", "all")  # those two do the same on any data
+    luck = (selection.tpr_luck, selection.fpr_luck) if selection and is_lucky else (0, 0)
     belief = Belief.about(point.counts, sizes, design, luck)
     gaps = replace(rule, margin=None).gaps(belief.draws)
     return Outlook(belief.estimates(rule.stakes, design), [float(np.mean(gap <= 0)) for gap in gaps], sizes)

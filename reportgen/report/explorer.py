@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.config.grid import Axis as GridAxis
+from reportgen.config.grid import Recent
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.roc import Scene
 from reportgen.report.tracks import Track
@@ -18,6 +20,7 @@ from reportgen.values import Key, Value, ascending, key_of
 from reportgen.wording import count, exact, sentence_case
 
 _POINTS, _FOR_A_LEADER = 16_000, 250  # in all, which keeps the page under 3 MB, and for one of the first ten
+_NAME_BYTES_PER_POINT = 45  # a name stands twice in the page, and a point takes about 90 bytes
 
 
 def explorer_of(evaluation: Evaluation) -> dict[str, Any]:
@@ -40,7 +43,9 @@ def explorer_of(evaluation: Evaluation) -> dict[str, Any]:
         "negative": nouns.negative,
         "measures": [sentence_case(label_of(name)) for name in measures]
         + ["Meets the conditions"] * bool(rule.conditions),
-        "parameters": [{"name": name, "values": own, "texts": list(map(str, own))} for name, own in ordered.items()],
+        "parameters": [{"name": name, "texts": list(map(str, own))} for name, own in ordered.items()],
+        "otherAxes": {name: _as_typed(axis) for name, axis in evaluation.config.grid.items() if name not in values},
+        "hasOwnGrids": any(entry.grid for entry in evaluation.config.predictions),
         "rows": [
             [places[name][key_of(each.params[name])] if name in each.params else -1 for name in places]
             for each in ranked
@@ -50,14 +55,19 @@ def explorer_of(evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
+def _as_typed(axis: GridAxis) -> object:
+    return axis.model_dump() if isinstance(axis, Recent) else axis
+
+
 def _window(across: float, down: float) -> list[dict[str, Any]]:
     return [axis._asdict() for axis in (Axis.share("", 0, across), Axis.share("", 1 - down, 1))]
 
 
 def _curves(evaluation: Evaluation, measures: list[str]) -> Iterator[dict[str, Any]]:
     ranked = evaluation.ranked
+    points = _POINTS - sum(len(setting.name.encode()) for setting in ranked) // _NAME_BYTES_PER_POINT
     for row, setting in enumerate(ranked):
-        size = max(_POINTS // len(ranked), _FOR_A_LEADER if row < 10 else 0)
+        size = max(points // len(ranked), _FOR_A_LEADER if row < 10 else 0)
         for name in evaluation.winner.weakest_first if setting.several else setting.outcomes:
             if (outcome := setting.outcomes.get(name)) and outcome.trace:
                 curve = _curve(

@@ -90,7 +90,7 @@ def _summary(study: Study, verdict: Verdict, escaped: Callable[[str], str]) -> l
 
     def in_words(tile: Tile) -> str:
         aside = "; ".join(filter(None, [tile.interval, tile.observed]))
-        return f"{tile.label} {tile.value} {tile.detail}" + f" ({aside})" * bool(aside)
+        return f"{tile.label}: {tile.value} {tile.detail}" + f" ({aside})" * bool(aside)
 
     return [
         escaped(verdict.reason),

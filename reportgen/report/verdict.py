@@ -24,7 +24,12 @@ def verdict_of(study: Study) -> Verdict:
         assert study.geometry is not None
         verdict = verdict_on_points(study.config, study.geometry)
     if not study.passed and verdict.tone != "bad":
-        verdict = replace(verdict, tone="bad", label="A gate failed: do not ship")
+        is_old_rule = all(gate.measure.startswith(OF_BASELINE) for gate in study.gates if gate.passed is False)
+        if is_old_rule and study.evaluation and not any(gate.reason for gate in study.gates if gate.value is not None):
+            reason = f"{verdict.reason} Once it is deployed, name it under `baseline`."
+            verdict = replace(verdict, tone="bad", label="The rule in use failed a gate", reason=reason)
+        else:
+            verdict = replace(verdict, tone="bad", label="A gate failed, so do not ship")
     return replace(verdict, gates=[_check(gate) for gate in study.gates])
 
 
@@ -43,7 +48,7 @@ def _on_predictions(evaluation: Evaluation) -> Verdict:
     config, winner = evaluation.config, evaluation.winner
     scope = [
         plural(evaluation.tried, "setting"),
-        plural(winner.rows, "weighted case" if evaluation.is_weighted else "case"),
+        plural(winner.rows, "case"),
     ]
     scope += [plural(len(winner.outcomes), "class", "classes")] * bool(winner.several)
     scope += [plural(len(winner.folds), "fold")] * bool(winner.folds)
@@ -73,7 +78,7 @@ def headline(evaluation: Evaluation) -> str:
     if evaluation.status == "no_better_than_chance":
         return f"No better than chance: nothing here clearly beats a coin flip. The best on this data is to {advice}."
     if winner.flipped:
-        return f"The best scores work only when flipped, so check `positive`. If it is right, {advice}."
+        return f"The scores win only when flipped: check `positive`, in case the labels are swapped. If not, {advice}."
     return sentence_case(advice) + "."
 
 
@@ -113,16 +118,14 @@ def in_counts(point: Point, nouns: Nouns, data: str = "this data") -> str:
     return (
         f"On {data} it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
         f"{count(point.fn)}. It falsely flags {count(point.fp)} of the {count(counts.negatives)} {nouns.negatives}."
-    ) + _graded(point)
-
-
-def _graded(point: Point) -> str:
-    if point.metrics["precision"] is None:
-        return ""
-    recall, precision = (
-        next(grade for least, grade in _GRADES if point.value(name) >= least) for name in ("recall", "precision")
     )
-    return f" That is {recall} recall and {precision} precision."
+
+
+def _graded(recall: float | None, precision: float | None) -> str:
+    if recall is None or precision is None:
+        return ""
+    first, second = (next(grade for least, grade in _GRADES if value >= least - 1e-12) for value in (recall, precision))
+    return f"That is {first} recall and {second} precision. "
 
 
 def _standing(evaluation: Evaluation) -> tuple[Tone, str]:
@@ -131,15 +134,21 @@ def _standing(evaluation: Evaluation) -> tuple[Tone, str]:
     if evaluation.status != "ok" or evaluation.winner.flipped:
         return "warning", "Do not ship yet"
     if any(finding.kind == "not_confirmed" for finding in evaluation.findings):
-        return "warning", "Not confirmed on held-out data"
+        return "warning", "Do not ship yet: held-out data does not bear it out"
     if evaluation.baseline and evaluation.baseline.is_beaten is False:
-        return "good", "Best today, but the rule in use will do"
+        return "good", "Keep the rule in use; today’s best is not clearly better"
+    if (
+        any(finding.kind == "rare_positives" for finding in evaluation.findings)
+        and (evaluation.winner.value("precision") or 0) < 0.5
+    ):
+        return "warning", "Recommendation, but most flags will be false alarms"
     return "good", "Recommendation"
 
 
 def _tried(evaluation: Evaluation) -> list[str]:
-    has_thresholds = evaluation.rule.threshold is None and evaluation.winner.point.kind != "answers"
-    return [plural(evaluation.tried, "setting")] * (evaluation.tried > 1) + ["all thresholds"] * has_thresholds
+    return [plural(evaluation.tried, "setting")] * (evaluation.tried > 1) + [
+        "all thresholds"
+    ] * evaluation.chose_threshold
 
 
 def _reason(evaluation: Evaluation) -> str:
@@ -154,31 +163,32 @@ def _reason(evaluation: Evaluation) -> str:
 
 def _tiles_title(evaluation: Evaluation) -> str:
     share, confirmed = evaluation.rule.stakes.prevalence, evaluation.detail.confirmed
-    where = f", where {percent(share, 6)} of cases are {evaluation.nouns.positive}" if share else ""
+    where = f", if {percent(share, 6)} of cases were {evaluation.nouns.positive}" if share else ""
     if confirmed:
         return f"On {plural(confirmed.rows, 'held-out case')} that had no say in the choice{where}"
-    return ("What to expect on new data" if evaluation.expected else "On this data, which flatters it") + where
+    return ("What to expect on new data" if evaluation.expected else "On this data (new data may give less)") + where
 
 
 def _tiles(evaluation: Evaluation) -> list[Tile]:
     outlook, point, nouns = evaluation.held_out or evaluation.expected, evaluation.winner.point, evaluation.nouns
     tiles = []
     for metric, label, detail in (
-        ("recall", "Catches", f"of {nouns.positives}"),
+        ("recall", "Catches (recall)", f"of {nouns.positives}"),
         ("fpr", "Falsely flags", f"of {nouns.negatives}"),
-        ("precision", "A flag is right", "of the time"),
+        ("precision", "A flag is right (precision)", "of the time"),
         ("flag_rate", "Flags", "of all cases"),
     ):
-        observed = percent(point.metrics[metric], 0)
         if outlook is None:
-            tiles.append(Tile(label, observed, detail))
+            tiles.append(Tile(label, percent(point.metrics[metric], 0), detail))
         else:
             value, low, high = outlook.metrics[metric]
-            interval = "" if low is None else f"likely {percent(low, 0)} to {percent(high, 0)}"
+            digits = int(low is not None and high is not None and high - low < 0.03)
+            interval = "" if low is None else f"likely {percent(low, digits)} to {percent(high, digits)}"
+            observed = percent(point.metrics[metric], digits)
             tiles.append(
                 Tile(
                     label,
-                    percent(value, 0),
+                    percent(value, digits),
                     detail,
                     interval,
                     f"{observed} {'where chosen' if evaluation.held_out else 'on this data'}",
@@ -198,11 +208,13 @@ def _lead(evaluation: Evaluation) -> str:
         if confirmed
         else in_counts(evaluation.winner.point, nouns)
     )
+    counts += " These counts are weighted." * evaluation.is_weighted
     if outlook is None:
-        return counts
-    is_corrected = evaluation.held_out is None and bool(_tried(evaluation))
-    luck = "The figures above allow for the luck in coming first. " if is_corrected else ""
-    return f"{luck}“Likely” means {percent(evaluation.design.confidence)} sure. {counts}"
+        return _graded(evaluation.winner.value("recall"), evaluation.winner.value("precision")) + counts
+    is_corrected = evaluation.held_out is None and evaluation.had_a_choice
+    luck = "The best of many tries looks better than it is, and these figures allow for that. " if is_corrected else ""
+    graded = _graded(outlook.metrics["recall"].value, outlook.metrics["precision"].value)
+    return f"{graded}{luck}“Likely” means {percent(evaluation.design.confidence)} sure. {counts}"
 
 
 def _class_tiles(evaluation: Evaluation) -> list[Tile]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reportgen.config.model import Config
+from reportgen.errors import without_folders
 from reportgen.results.history import Record
 from reportgen.results.nouns import Nouns
 from reportgen.results.points import Geometry
@@ -66,7 +67,7 @@ class Subset:
 
     @property
     def is_tiny(self) -> bool:
-        return min(self.sizes) < TINY
+        return self.sizes.smaller < TINY
 
 
 class Versus(NamedTuple):
@@ -176,7 +177,7 @@ class Skipped:
 
     @property
     def reason(self) -> str:
-        return f"{self.file}: {self.cause}"
+        return f"{self.file}: {without_folders(self.cause)}"
 
 
 @dataclass(frozen=True)
@@ -310,6 +311,14 @@ class Evaluation:
     @property
     def tried(self) -> int:
         return sum(not setting.flipped for setting in self.settings)
+
+    @property
+    def chose_threshold(self) -> bool:
+        return self.rule.threshold is None and self.winner.point.kind != "answers"
+
+    @property
+    def had_a_choice(self) -> bool:
+        return len(self.settings) > 1 or self.chose_threshold
 
     @property
     def nouns(self) -> Nouns:

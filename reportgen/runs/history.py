@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from reportgen.config.output import Output
+from reportgen.config.output import FILE_NAMES, Output
 from reportgen.results.history import FORMAT, Past, Record
 from reportgen.results.model import Study
 from reportgen.results.records import record_of
@@ -22,7 +22,7 @@ def history_folder(output: Output, config_folder: Path, out: Path) -> Path | Non
 
 def read_past(folder: Path | None) -> Past:
     past = Past()
-    for path in sorted(folder.glob("[!.]*.json")) if folder else ():
+    for path in sorted(set(folder.glob("[!.]*.json")) - {folder / FILE_NAMES["json"]}) if folder else ():
         try:
             data = path.read_bytes()
             if msgspec.json.decode(data, type=_Header).format > FORMAT:

@@ -44,13 +44,13 @@ def deliver(message: Message, when: str, services: Sequence[Any], folder: Path) 
     with suppress(OSError, UnicodeError):
         before = heard.read_text("utf-8")
     is_news = message.state != before and (bool(message.better_rule) or not before.startswith(f"{message.exit_code}\n"))
-    if {"always": True, "failure": message.exit_code != 0, "change": is_news}[when]:
-        failed = [f"{at} ({each.service_name})" for at, each in enumerate(services, 1) if not _sent(message, each)]
-        if failed:
-            raise ReportgenError(f"Delivery failed for notify URL {', '.join(failed)}.")
-    if when == "change" and message.state != before:
+    due = services if {"always": True, "failure": message.exit_code != 0, "change": is_news}[when] else []
+    failed = [f"{at} ({each.service_name})" for at, each in enumerate(due, 1) if not _sent(message, each)]
+    if when == "change" and (state := "undelivered" if failed else message.state) != before:
         with writing_in([folder]):
-            replace_files({heard: message.state.encode()})
+            replace_files({heard: state.encode()})  # so that news which did not arrive is followed up
+    if failed:
+        raise ReportgenError(f"Delivery failed for notify URL {', '.join(failed)}.")
 
 
 def _sent(message: Message, service: Any) -> bool:

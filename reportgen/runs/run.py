@@ -122,17 +122,19 @@ def _publish(config: Config, origin: Origin, files: dict[str, bytes]) -> None:
 
 
 def _message(outcome: Outcome, name: str) -> Message:
-    study, faults = outcome.study, [f"Error: {error}" for error in outcome.errors]
+    study, faults = outcome.study, [f"Error: {error.brief}" for error in outcome.errors]
     if study is None:
         return Message(
             f"No report: {name}", "\n\n".join(faults) or "The run was interrupted.", outcome.exit_code if faults else 1
         )
     verdict, evaluation = verdict_of(study), study.evaluation
-    is_beaten = evaluation and evaluation.baseline and evaluation.baseline.is_beaten
+    better_rule = ""
+    if evaluation and (baseline := evaluation.baseline) and baseline.is_beaten and study.passed:
+        better_rule = f"{evaluation.winner.name} over the rule from {baseline.source}"
     return Message(
-        title=f"{verdict.label}: {verdict.title}",
+        title=f"{verdict.label} – {verdict.title}",
         body="\n\n".join([*faults, summary_text(study)]),
         exit_code=outcome.exit_code,
         attachment=next((path for path in outcome.paths if path.suffix == ".pdf"), None),
-        better_rule=verdict.headline if is_beaten and study.passed else "",
+        better_rule=better_rule,
     )

@@ -168,8 +168,8 @@ def _layout(entry: Predictions, config: Config, runs: Sequence[Run]) -> Layout:
     is_bare = isinstance(scorer, Columns) and not any(scorer.pattern.literals)
     if is_bare and set(scorer.names) - {*grid, *of_runs}:
         raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
-    if entry.knn and entry.fold in of_runs:
-        raise ConfigError(("fold",), "`knn` finds neighbours within one file", "Put the folds in a column of it.")
+    if entry.knn and entry.fold in (*of_runs, *grid):
+        raise ConfigError(("fold",), "`knn` needs its folds in one table", "Name a column that is not under `grid`.")
     grid |= {name: "auto" for name in bound if name not in grid}
     if entry.name is not None:
         if "model" in grid:

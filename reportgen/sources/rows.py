@@ -1,5 +1,6 @@
 """What a table says of its rows, whichever setting scores them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -70,7 +71,10 @@ def tag_hashes(column: Column) -> tuple[Ints, dict[int, str]]:
     """A hash of each row's value, equal in every file however it is spelt, and the name of each."""
     codes, texts = column.categories()
     hashes = [tag_hash(text) for text in texts]
-    names = {each: text.removesuffix(".0") or "(blank)" for each, text in zip(hashes[::-1], texts[::-1], strict=True)}
+    names = {
+        each: re.sub(r"^(-?\d+)\.0$", r"\1", text) or "(blank)"
+        for each, text in zip(hashes[::-1], texts[::-1], strict=True)
+    }
     return np.array(hashes, np.uint64)[codes], names
 
 

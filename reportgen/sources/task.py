@@ -63,7 +63,10 @@ class Task:
     def identity(self) -> str:
         """All but its files' content that decides what it gives. Other files' values in the grid do not."""
         layout, own = self.layout, self.pieces[0].params
-        grid = [(name, None if name in own else axis) for name, axis in layout.grid.items()]
+        grid = [
+            (name, None if name in own and isinstance(axis, tuple | str) else axis)
+            for name, axis in layout.grid.items()
+        ]
         return repr((layout.entry_identity, grid, layout.optional, [piece.params for piece in self.pieces]))
 
     def open(self) -> Contents:

@@ -13,7 +13,9 @@ def k_means(points: Floats, clusters: int, seed: int) -> Ints:
     """The tightest of several runs. Clusters are numbered in the order of their first points."""
     from scipy.cluster.vq import ClusterError, kmeans2
 
-    rng, best, tightest = np.random.default_rng(seed), np.zeros(len(points), np.intp), np.inf
+    points = points - points.mean(axis=0)  # SciPy loses the digits of points far from the origin
+    rng, tightest = np.random.default_rng(seed), np.inf
+    _, best = kmeans2(points, clusters, 1, minit="++", rng=rng)
     for _ in range(_RESTARTS):
         with suppress(ClusterError):  # a cluster that runs empty ends that run
             centres, labels = kmeans2(points, clusters, 10, minit="++", missing="raise", rng=rng)

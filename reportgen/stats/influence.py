@@ -42,7 +42,7 @@ class Dependence:
         if self.design.resamples < 2 or count < 2:
             return None
         deviations = self.design.draws(count) @ np.bincount(self.blocks.of_row, influence, count)
-        return float(deviations.var()) * count / (count - 1)
+        return float(deviations.var()) * count / (count - 1) * self.design.few_units(min(count, self.design.resamples))
 
 
 def paired_p(difference: float, variance: float | None) -> float | None:

@@ -25,10 +25,15 @@ class Estimate(NamedTuple):
 
 
 class Sizes(NamedTuple):
-    """How many independent, equally weighted rows each class is worth."""
+    """How many independent, equally weighted rows the data is worth: of each class, and to the prevalence."""
 
     positives: float
     negatives: float
+    cases: float
+
+    @property
+    def smaller(self) -> float:
+        return min(self.positives, self.negatives)
 
 
 def effective_size(weights: Floats, flags: Bools, groups: Ints | None) -> float:
@@ -67,11 +72,11 @@ def share_estimate(share: float | None, size: float, design: Design) -> Estimate
 def auc_estimate(auc: float, variance: float | None, sizes: Sizes, design: Design) -> Estimate:
     if auc in (0, 1):
         # There is no variance to go by, but each row of the smaller class has won a duel of its own.
-        reach = 1 - ((1 - design.confidence) / 2) ** (1 / max(min(sizes), 1))
-    elif variance is None:
+        reach = 1 - ((1 - design.confidence) / 2) ** (1 / max(sizes.smaller, 1))
+    elif variance is None or variance < 1e-24:  # as when all scores are equal
         return Estimate(auc)
     else:
-        reach = design.z * math.sqrt(max(variance, 0))
+        reach = design.z * math.sqrt(variance)
     return Estimate(auc, max(auc - reach, 0.0), min(auc + reach, 1.0))
 
 
@@ -99,9 +104,9 @@ class Belief:
             return rng.beta(share * size + 0.5, (1 - share) * size + 0.5, _DRAWS)
 
         share, doubt = counts.positives / counts.total, _DOUBT if any(luck) else 1
-        shares = drawn(share, 1 / ((1 - share) * share * (1 / sizes.positives + 1 / sizes.negatives)))
+        shares = drawn(share, sizes.cases)
         (tpr, fpr), centres = np.clip([counts.tpr, counts.fpr] - np.outer([LUCK_FACTOR, 1], luck), 0, 1)
-        tprs, fprs = (drawn(rate, size / doubt) for rate, size in zip(centres, sizes, strict=True))
+        tprs, fprs = (drawn(rate, size / doubt) for rate, size in zip(centres, sizes[:2], strict=True))
         guess = Counts(tpr * share, fpr * (1 - share), share, 1 - share)
         return cls(guess, Counts(tprs * shares, fprs * (1 - shares), shares, 1 - shares))
 

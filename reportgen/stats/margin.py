@@ -20,8 +20,8 @@ class Margin:
     def worlds(self, counts: Counts) -> Counts:
         """Along a new first axis, the counts if recall, false alarm rate and prevalence were together `z` off."""
         assert self.sizes is not None
-        positives, negatives = self.sizes
+        positives, negatives, cases = self.sizes
         tpr_z, fpr_z, share_z = (self.z * _DIRECTIONS.T).reshape(3, -1, *[1] * np.ndim(counts.tp))
-        odds = np.exp(share_z * np.sqrt(1 / positives + 1 / negatives))
+        odds = np.exp(share_z * counts.total / np.sqrt(cases * counts.positives * counts.negatives))
         tpr, fpr = wilson(counts.tpr, positives, tpr_z), wilson(counts.fpr, negatives, fpr_z)
         return Counts(tpr * counts.positives * odds, fpr * counts.negatives, counts.positives * odds, counts.negatives)

@@ -51,7 +51,7 @@ def replicates_of(
         gaps = [gap + margin[:, None] - 1e-6 for gap, margin in zip(bare.gaps(counts), margins, strict=True)]
         shortfall = np.minimum(shortfall_of(gaps, merit), 1e6)
         merit = np.where(shortfall > 0, UNMET * (1 + shortfall), merit)
-    chosen = np.fmax(merit, -np.inf).argmax(axis=0)
+    chosen = _best(np.fmax(merit, -np.inf), counts, rule)
     at = (chosen, np.arange(len(chosen)))
     there = Counts(counts.tp[at], counts.fp[at], counts.positives, counts.negatives)
     best = np.fmax(merit[at], -np.inf)
@@ -70,6 +70,15 @@ def replicates_of(
             thresholds=-thresholds if curve.lower else thresholds,
             chosen=chosen.astype(np.uint8),
         )
+
+
+def _best(merit: Floats, counts: Counts, rule: Rule) -> Ints:
+    """For each resample. As in the real choice, a tie goes to the point nearer the corner."""
+    corner = METRIC["corner_distance"]
+    if rule.metric is not corner:
+        merit = np.where(merit == merit.max(axis=0), -corner.of(counts, rule.stakes), -np.inf)
+    chosen: Ints = merit.argmax(axis=0)
+    return chosen
 
 
 def mean_of(classes: Sequence[Replicates]) -> Replicates:

@@ -43,6 +43,14 @@ class Design:
         """
         return _quantile(1 - (1 - self.confidence) / tries**0.75)
 
+    def few_units(self, units: int) -> float:
+        """What to multiply a variance by if it was judged from so few units, as Student's t does."""
+        if units > 100:
+            return 1.0
+        from scipy.special import stdtrit
+
+        return float(stdtrit(units - 1, (1 + self.confidence) / 2) / self.z) ** 2
+
     def blocks(self, units: Ints | None, rows: int) -> Blocks:
         """`units` are hashes that are equal within a unit; without them each row is one."""
         if units is None:

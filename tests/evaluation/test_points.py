@@ -67,3 +67,10 @@ def test_many_points(run, size):
 def test_clear_errors(run, text, keys, phrases):
     write("p.csv", text)
     run(points(**keys)).fails_with(*phrases)
+
+
+def test_a_huge_constant_feature_does_no_harm_and_ids_stay_as_typed(run):
+    x = [0, 1, 2, 10, 11, 12]
+    write("p.csv", {"name": [f"v{each}.0" for each in x], "x": x} | {name: [1.7e12] * 6 for name in "abcd"})
+    found = run(points(features=list("xabcd"), clusters=2)).results["points"]
+    assert found["clusters"] == [["v0.0", "v1.0", "v2.0"], ["v10.0", "v11.0", "v12.0"]]

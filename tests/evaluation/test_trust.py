@@ -195,3 +195,37 @@ def test_other_rules_and_the_brier_score_are_exact():
         chosen = evaluate(y, chances, by=by)["recommendation"]
         assert (setting.name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
     assert reportgen.evaluate_scores(y, scores[0]).study.evaluation.detail.calibration is None
+
+
+def test_a_flawless_precision_is_corrected_too():
+    expected, true = [], []
+    for seed in range(30):
+        y, (s,) = sweep([1.5], seed=seed)
+        chosen = evaluate(y, s, by="precision", prevalence=0.01, resamples=300)["recommendation"]
+        tpr, fpr = norm.sf(chosen["point"]["threshold"] - np.array([1.5, 0]))
+        expected.append(chosen["expected"]["precision"]["value"])
+        true.append(0.01 * tpr / (0.01 * tpr + 0.99 * fpr))
+    assert np.mean(expected) == pytest.approx(np.mean(true), abs=0.1)
+
+
+def test_a_few_groups_give_no_false_confidence():
+    ps = []
+    for seed in range(100):
+        y, scores = sweep([1, 1], rows=300, seed=seed)
+        settings = evaluate(y, dict(enumerate(scores)), group=np.arange(300) % 3, resamples=200)["settings"]
+        ps += [each["versus_recommended"]["p"] for each in settings if each["versus_recommended"]]
+    assert np.mean(np.array(ps) < 0.05) <= 0.08
+
+
+def test_a_rule_that_collapses_on_held_out_rows_is_a_finding(run):
+    y, (s,) = sweep([2])
+    write("p.csv", {"y": y, "s": np.r_[s[:200], -s[200:]], "part": [0] * 200 + [1] * 200})
+    assert "not_confirmed" in kinds(
+        run(config(predictions={"split": {"column": "part", "choose": 0, "confirm": 1}})).results
+    )
+
+
+def test_a_subgroup_of_one_class_is_judged_by_its_one_rate():
+    y, (s,) = sweep([2], rows=1000)
+    odd = (y == 0) & (np.arange(1000) < 100)
+    assert "weak_slice" in kinds(evaluate(y, s + 5 * odd, slices={"odd": odd}))

@@ -6,6 +6,7 @@ import numpy as np
 import pdfplumber
 import pytest
 from awkward import AWKWARD
+from helpers import config, sweep, write
 
 import reportgen
 
@@ -61,3 +62,12 @@ def test_the_demo(cli, paper, width):
     assert len(page.encode()) < 1_000_000
     assert "2014-03-17" not in page
     assert str(DEMO.parent) not in page
+
+
+def test_a_thousand_long_names_still_fit_in_3_mb():
+    y, scores = sweep([1.5] * 1000, rows=300)
+    names = ["|".join(f"{part}{number:039}" for part in "abcdef") for number in range(1000)]
+    write("p.parquet", {"y": y} | dict(zip(names, scores, strict=True)))
+    source = config("p.parquet", {"score": "|".join(f"{{parameter_{part}}}" for part in "abcdef")})
+    (html,) = reportgen.render(reportgen.evaluate(source), "out", ["html"])
+    assert html.stat().st_size < 3_000_000

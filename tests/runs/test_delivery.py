@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from aiosmtpd.controller import Controller
-from helpers import config, free_port, night
+from helpers import config, free_port, night, write
 
 SOURCE = config("days/2024-03-01/d{depth}.csv")
 
@@ -72,3 +72,22 @@ def test_errors_in_the_config_tell_no_secret(run, monkeypatch, keys, phrase):
     ran = run(SOURCE | keys)
     ran.fails_with(phrase)
     assert "hunter2" not in ran.err
+
+
+def test_news_that_did_not_arrive_is_followed_up(run, webhook):
+    source = SOURCE | {"gates": "auc >= 0.99", "notify": {"urls": "${HOOK}", "when": "change"}}
+    assert run(source, "--set", f"notify.urls=json://127.0.0.1:{free_port()}").code == 1
+    assert (run(SOURCE | {"notify": source["notify"]}).code, len(webhook)) == (0, 1)
+
+
+def test_no_id_or_folder_reaches_a_message_or_a_report(run, webhook):
+    path = write("days/2024-03-01/d3.csv", "id,y,s\npatient7,1,2\npatient7,0,1\n").absolute()
+    source = config(f"{path.parent}/d{{depth}}.csv", {"id": "id"}, notify={"urls": "${HOOK}"})
+    run(source).fails_with("patient7")
+    assert run(source, "--set", "predictions.on_error=skip", formats="html").code == 0
+    for text in (webhook[0]["message"], Path("out/report.html").read_text()):
+        assert ("already used at d3.csv:2" in text, "patient7" in text, str(path.parent) in text) == (
+            True,
+            False,
+            False,
+        )

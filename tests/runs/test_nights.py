@@ -32,7 +32,7 @@ def test_ten_nights(run, webhook):
         ({"skills": (0.5, 0.8), "shift": 1.0}, 3, "drift", "A gate failed"),
         ({"skills": (-1.2, -1.8)}, 3, "flipped", None),
         ({"skills": (1.2,)}, 2, "d2.csv: no such file", "No report"),
-        (steady | {"shift": 1.0}, 0, "keep_baseline", "Best today, but the rule in use will do"),
+        (steady | {"shift": 1.0}, 0, "keep_baseline", "Keep the rule in use"),
         ({"skills": (2.6, 1.8), "shift": 1.0}, 0, "clearly_better", "Recommendation"),
         ({"skills": (2.6, 1.8), "shift": 1.0}, 0, "keep_baseline", None),
     ]
@@ -149,3 +149,19 @@ def test_several_classes_have_a_baseline_and_gates_hold_for_each(run):
     )
     old = results["baseline"]["classes"]["2"]
     assert cells(old) == tally(y == 2, scores[:, 2] >= records()[0]["cutoffs"]["2"]["threshold"])
+
+
+def test_latest_and_a_listed_date_are_cached_apart(run):
+    night("2024-03-01")
+    names = [
+        run(nightly(grid={"date": axis})).results["recommendation"]["name"]
+        for axis in ("latest", ["2024-03-01"], "latest")
+    ]
+    assert names == ["depth=2", "date=2024-03-01, depth=2", "depth=2"]
+
+
+def test_a_rule_that_stays_better_than_a_named_baseline_is_news_once(run, webhook):
+    for day in (1, 2, 3):
+        night(f"2024-03-0{day}")
+        run(nightly(baseline={"params": {"depth": 1}, "threshold": 2}, notify={"urls": "${HOOK}", "when": "change"}))
+    assert len(webhook) == 1

@@ -86,5 +86,11 @@ def test_clear_errors(run, cell, ks, phrases):
     run(knn("a", ks)).fails_with(*phrases)
 
 
+def test_folds_are_never_searched_one_by_one(run):
+    data(unit=np.arange(90) % 3)
+    source = knn(fold="unit")
+    run(source | {"grid": source["grid"] | {"unit": "auto"}}).fails_with("predictions.fold")
+
+
 def test_the_demo(cli):
     assert len(cli("demo", "knn", "--out", "out").results["settings"]) == 10

@@ -6,7 +6,7 @@ from reportgen.results.history import Past
 from reportgen.results.model import Evaluation, Finding
 from reportgen.results.nouns import threshold_text
 from reportgen.values import name_of
-from reportgen.wording import decimal, percent, plural, series, shortened
+from reportgen.wording import decimal, percent, series, shortened
 
 
 def baseline(evaluation: Evaluation) -> Iterator[Finding]:
@@ -36,9 +36,7 @@ def drift(evaluation: Evaluation) -> Iterator[Finding]:
         change = f"{way} from {decimal(last.auc.value)} to {decimal(auc.value)}"
         yield Finding("drift", f"The AUC {change} since {last.day}, by more than chance would explain.")
     if evaluation.tried < last.settings:
-        yield Finding(
-            "fewer_settings", f"There are {plural(evaluation.tried, 'setting')} today, down from {last.settings:,}."
-        )
+        yield Finding("fewer_settings", f"The number of settings fell from {last.settings:,} to {evaluation.tried:,}.")
 
 
 def unread(past: Past) -> Iterator[Finding]:

@@ -51,7 +51,7 @@ def one_point(evaluation: Evaluation) -> Iterator[Finding]:
         for setting in evaluation.settings
         if all(each.two_scores and each.choice.point.kind != "answers" for each in setting.outcomes.values())
     ]
-    if coarse:
+    if coarse and not any(entry.knn for entry in evaluation.config.predictions):  # one neighbour gives two scores
         yield Finding(
             "one_point",
             f"The scores of {evaluation.mentions(coarse)} take at most two values, "

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.results.model import Evaluation, Finding, Setting, Subset
+from reportgen.results.model import TINY, Evaluation, Finding, Setting, Subset
 from reportgen.results.nouns import threshold_text
 from reportgen.stats.chance import LEVEL, two_sided_p
 from reportgen.stats.metrics import METRIC, label_of, spoken
@@ -13,8 +13,10 @@ from reportgen.wording import chance, count, decimal, percent, plural, series
 def conditions(evaluation: Evaluation) -> Iterator[Finding]:
     outlook, rule = evaluation.held_out or evaluation.expected, evaluation.rule
     if outlook and rule.conditions and evaluation.status != "infeasible":
-        odds = [f"{each.in_words}, {chance(holds)}" for each, holds in zip(rule.conditions, outlook.holds, strict=True)]
-        yield Finding("conditions", f"The chance that this holds on new data: {'; '.join(odds)}.")
+        odds = [
+            f"{chance(holds)} for {each.in_words}" for each, holds in zip(rule.conditions, outlook.holds, strict=True)
+        ]
+        yield Finding("conditions", f"The chance of meeting the conditions on new data is {series(odds)}.")
 
 
 def caution(evaluation: Evaluation) -> Iterator[Finding]:
@@ -23,7 +25,8 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
         return
 
     def described(setting: Setting) -> str:
-        return f"{evaluation.mention(setting)}{'' if setting.several else f' at {threshold_text(setting.point)}'}"
+        at = "other thresholds" if setting.several else threshold_text(setting.point)
+        return f"{evaluation.mention(setting)} at {at}" if setting.params else at
 
     if found.cautious is None:
         more = (
@@ -62,7 +65,16 @@ def confirmation(evaluation: Evaluation) -> Iterator[Finding]:
             if not all(each.gap(point.value(each.name)) <= 0 for point in points)
         ]
         if unmet:
-            yield Finding("not_confirmed", f"On the held-out rows the rule does not have {series(unmet)}.")
+            yield Finding("not_confirmed", f"On the held-out data the rule does not have {series(unmet)}.")
+        elif _collapses(evaluation, detail.confirmed):
+            text = "The rule does far worse on the held-out data than luck explains. Find out how the two parts differ."
+            yield Finding("not_confirmed", text)
+
+
+def _collapses(evaluation: Evaluation, confirmed: Subset) -> bool:
+    if evaluation.held_out and evaluation.expected:
+        return (evaluation.held_out.metrics["youden"].high or 0) < (evaluation.expected.metrics["youden"].low or 0)
+    return (confirmed.auc.high or 1) < (evaluation.winner.auc.low or 0)
 
 
 def rivals(evaluation: Evaluation) -> Iterator[Finding]:
@@ -89,11 +101,9 @@ def weak_slices(evaluation: Evaluation) -> Iterator[Finding]:
 
 def _fault(subset: Subset, others: list[Subset], evaluation: Evaluation, tests: int) -> str:
     """How this subgroup is worse than the rest, beyond what chance and the number of subgroups explain."""
-    if subset.is_tiny or not others:
-        return ""
     for name, side, flagged, total in (("recall", 0, "tp", "positives"), ("fpr", 1, "fp", "negatives")):
         own, own_size, size = subset.point.value(name), subset.sizes[side], sum(each.sizes[side] for each in others)
-        if size and own_size:
+        if min(size, own_size) >= TINY:
             rest = sum(getattr(each.point, flagged) for each in others) / sum(
                 getattr(each.point.counts, total) for each in others
             )

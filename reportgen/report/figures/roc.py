@@ -119,7 +119,7 @@ def _classes_picture(evaluation: Evaluation, height: float) -> Picture:
 
 def _notes(scene: Scene) -> list[str]:
     return [
-        *["Points in the green area meet the conditions."] * bool(scene.rule.conditions),
+        *["Only points in a green area meet the conditions."] * bool(scene.rule.conditions),
         *["The corner is enlarged; the small chart shows the whole."] * (scene.window != (1, 1)),
     ]
 
@@ -170,7 +170,7 @@ def roc_figure(scene: Scene, width: float, height: float) -> Figure:
 
     at = scene.named[0]
     where = at.text(at.chosen) if at.prefix and np.isfinite(at.marks[at.chosen]) else threshold_text(scene.point)
-    outcome = f"catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
+    outcome = f"here: catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
     chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if scene.label else [where])
     write_marks(chart, at, *lines[0], LEAD, round(width / 45))
     name_lines(chart, drawn, [track.name for track in scene.named], ink)

@@ -19,10 +19,10 @@ def folds(evaluation: Evaluation) -> Iterator[Part]:
     scored = sum(fold.auc.value is not None for fold in winner.folds.values())
     why = "" if scored == len(winner.folds) else ": a fold with one class has no AUC"
     summed = " The counts are summed over the classes." if winner.several else ""
+    mean = f"the mean is {decimal(winner.mean_fold_auc)}, over {scored:,} of {plural(len(winner.folds), 'fold')}"
     yield Paragraph(
         f"The folds were pooled for the curve and the choice, which gives an AUC of {decimal(winner.auc.value)}. "
-        f"Fold by fold the mean is {decimal(winner.mean_fold_auc)}, over {scored:,} of "
-        f"{plural(len(winner.folds), 'fold')}{why}.{summed}"
+        f"Fold by fold {mean if scored else 'there is none'}{why}.{summed}"
     )
     rows = [_fold(name, fold) for name, fold in list(winner.folds.items())[:_LISTED]]
     note = f"The first {_LISTED}; results.json has all." if len(winner.folds) > _LISTED else ""
@@ -46,7 +46,7 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
     for column, subsets in evaluation.detail.slices.items():
         largest = set(sorted(subsets, key=lambda name: -subsets[name].rows)[:_LISTED])
         listed = {name: subset for name, subset in subsets.items() if name in largest}
-        notes = [f"* Too small to judge: under {TINY} cases of a class."] * any(
+        notes = [f"* Under {TINY} cases of one class, which is too few to judge its rate or the AUC by."] * any(
             each.is_tiny for each in listed.values()
         )
         notes += [f"The largest {_LISTED} of {len(subsets):,}; results.json has all."] * (len(subsets) > _LISTED)
@@ -56,7 +56,7 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
 
 
 def _slice(name: str, subset: Subset, design: Design) -> Row:
-    point, (positives, negatives) = subset.point, subset.sizes
+    point, (positives, negatives, _) = subset.point, subset.sizes
     recall, fpr = (
         share_estimate(point.metrics["recall"], positives, design),
         share_estimate(point.metrics["fpr"], negatives, design),

@@ -41,7 +41,9 @@ def interval(name: str, estimate: Estimate) -> str:
 
 def _explanation(evaluation: Evaluation) -> str:
     sentences = []
-    if evaluation.expected:
+    if evaluation.expected and not evaluation.had_a_choice:
+        sentences.append("Only one rule was tried, so there is no luck of the winner to correct for.")
+    elif evaluation.expected:
         sentences.append(
             "The best of many tries is partly just the luckiest. So the whole choice was repeated on "
             f"{plural(evaluation.design.resamples, 'resample')} of these rows, and the luck that its winners had there "
@@ -69,15 +71,9 @@ def _outlooks(evaluation: Evaluation, outlooks: dict[str, Outlook]) -> Table:
 def _steadiness(evaluation: Evaluation) -> str:
     standing, sentences = evaluation.winner.standing, []
     if standing and len(evaluation.ranked) > 1:
-        level = len(evaluation.level)
-        sentences.append(
-            f"The recommended setting came first in {percent(standing.win_rate, 0)} of the resamples, and "
-            + (
-                f"these rows cannot tell {plural(level, 'other')} from it (marked ≈ in the ranking)."
-                if level
-                else "is clearly ahead of the rest."
-            )
-        )
+        sentences.append(f"The recommended setting came first in {percent(standing.win_rate, 0)} of the resamples.")
+        if level := len(evaluation.level):
+            sentences.append(f"This data cannot tell {plural(level, 'other')} from it (marked ≈ in the ranking).")
     if (
         evaluation.threshold_range
         and evaluation.winner.point.threshold is not None

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from reportgen.config.grid import Recent
-from reportgen.errors import ConfigError
+from reportgen.errors import ConfigError, listing
 from reportgen.values import Value, ascending
 
 _YEAR_FIRST = re.compile(r"\D*(?:19|20)\d\d(?:\D{1,2}\d{1,2}(?:\D.*)?|(?:0[1-9]|1[0-2]).*|)")
-_COUNTER = re.compile(r"\D*(?:\d{1,7}|\d{9,})(?:\.\d+)?")
+_COUNTER = re.compile(r"\D*(?:\d{1,5}|\d{9,})(?:\.\d+)?")
 
 
 def newest(name: str, recent: Recent, found: Iterable[Value]) -> tuple[Value, ...]:
@@ -17,6 +18,11 @@ def newest(name: str, recent: Recent, found: Iterable[Value]) -> tuple[Value, ..
         if not (_YEAR_FIRST.fullmatch(str(value)) or _COUNTER.fullmatch(str(value))):
             cause = f"cannot tell where {str(value)!r} falls in time"
             raise ConfigError(("grid", name), cause, "Write dates with the year first, as in 2024-03-17.")
+    for earlier, later in pairwise(values):
+        if _in_digits(earlier) == _in_digits(later):
+            raise ConfigError(
+                ("grid", name), f"{listing(sorted(map(str, (earlier, later))))} are the same date", "Remove one."
+            )
     if len(values) <= recent.skip:
         cause = f"no {name} is left to report on: {len(values)} found with labels, and {recent.skip} skipped"
         raise ConfigError(("grid", name), cause, "Check `path`, `labels_from` and `skip`.")

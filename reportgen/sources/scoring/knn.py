@@ -12,6 +12,7 @@ from reportgen.config.grid import listed_axes
 from reportgen.config.predictions import Knn
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
+from reportgen.results.model import Finding
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.rows import CONFIRM, Rows
@@ -21,6 +22,12 @@ from reportgen.sources.tables.table import Need
 from reportgen.stats.arrays import Floats, grouped
 from reportgen.stats.distances import POWERS, Distance, Pool, standardised, votes
 from reportgen.values import Params, value_of
+
+_ALIKE = Finding(
+    "equal_features",
+    "Many rows have the same features. Leaving each out of its own vote then ranks the positives among them below "
+    "the negatives, which understates the AUC. Give the rows a `fold`.",
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Neighbours:
         ks = sorted({self._k(params) for params in combinations})
         columns = [context.table.column(name, "features") for name in self.knn.features]
         features = cache(lambda: features_of(columns, allow_blanks=True))
+        note = cache(lambda: _ALIKE if not context.entry.fold and _has_heaps(features()) else None)
         searched = Once[Floats]()
 
         def score(k: int, metric: Distance, index: Index, coding: Coding) -> Scored:
@@ -48,7 +56,7 @@ class Neighbours:
             found = searched.get(
                 (metric, stack), lambda: self._votes(features()[index], context.rows(coding), index, ks, metric, coding)
             )
-            return Scored(list(found[ks.index(k)][: None if coding.is_several else 1]))
+            return Scored(list(found[ks.index(k)][: None if coding.is_several else 1]), note())
 
         labels = context.labels
         classes = tuple(labels.values()) if len(labels) > 2 and not context.entry.positive else ()
@@ -86,10 +94,14 @@ class Neighbours:
             available = voting.sum() - np.bincount(units[voting], minlength=size)[units[asking]].max(initial=0)
             if available < ks[-1]:
                 cause = f"k is {ks[-1]:,}, but some rows have only {available:,} others to be their neighbours"
-                raise InputError(rows.table.file, cause, "Use a smaller k.")
+                raise InputError(rows.table.file, cause, "Use a smaller k, or more folds and groups.")
             pool = Pool(points[voting], truth[voting], units[voting])
             found[:, :, asking] = votes(pool, points[asking], units[asking], ks, metric, len(coding.classes))
         return found
+
+
+def _has_heaps(points: Floats) -> bool:
+    return len(np.unique(points[:5000], axis=0)) < len(points[:5000]) / 2
 
 
 def features_of(columns: Sequence[Column], allow_blanks: bool = False) -> Floats:

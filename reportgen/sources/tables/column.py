@@ -106,7 +106,8 @@ class Column:
         is_text = ~text.gather(failed).fill_null("").str.to_lowercase().is_in([*BLANKS, "none"])
         if is_text.any():
             row = failed.filter(is_text)[0]
-            fix = "Mend that cell, or name a column of numbers. Yes/no answers go under `predicted`."
+            fix = "Mend that cell, or name a column of numbers."
+            fix += " Yes/no answers go under `predicted`." * (text.n_unique() <= 2)
             raise self.error(row, f"{listing([text[row]])} in column {self.name!r} is not a number", fix)
         return numbers
 
@@ -155,9 +156,15 @@ class Column:
         codes, texts = self.categories()
         return codes, [None if text in ("NA", "NaN", "nan", "<NA>") else value_of(text) for text in texts]
 
+    def names(self) -> pl.Series:
+        """The cells as text, less the .0 that a missing value gives every whole number in pandas."""
+        text = self.text()
+        may_be_float = not self.cells.dtype.is_integer() and text.str.ends_with(".0").any()
+        return text.str.replace(r"^(-?\d+)\.0$", "$1") if may_be_float else text
+
     def ids(self, needed: Bools | bool = True) -> Ints:
         """A 64-bit hash of each cell's text, so that 007 is not 7, though 7.0 is."""
-        text = self.text().str.strip_suffix(".0")
+        text = self.names()
         if (blank := (text.fill_null("") == "").to_numpy() & needed).any():
             raise self.error(blank.argmax(), f"column {self.name!r} is empty here", "Give every row a value in it.")
         return text.hash(seed=0).to_numpy()
