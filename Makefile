@@ -4,7 +4,7 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) apt-get --quiet --yes
 INSTALL_PANGO := $(if $(shell command -v brew),brew install pango,\
 	($(APT) update && $(APT) install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0))
 
-.PHONY: demo test lint examples sample pango
+.PHONY: demo test lint bench simulate examples sample pango
 
 demo: .venv/installed pango
 	$(BIN)/reportgen demo
@@ -17,6 +17,14 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+bench: .venv/installed-dev pango
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable ".[bench]"
+	$(BIN)/python -m compileall -q reportgen
+	$(BIN)/python benchmarks/bench.py $(PARTS)
+
+simulate: .venv/installed-dev
+	$(BIN)/python benchmarks/simulate.py
 
 examples: .venv/installed-dev
 	for script in examples/*.py; do $(BIN)/python $$script || exit 1; done
@@ -36,6 +44,7 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	$(BIN)/python -m compileall -q reportgen
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/uv

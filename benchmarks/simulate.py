@@ -130,7 +130,7 @@ def one_sweep(scenario, rule, seed):
     ).to_dict()["recommendation"]
     tpr, fpr = true_rates(chosen, skills)
     truth, widths = metrics_at(tpr, fpr, scenario.share), plain_widths(tpr, fpr, scenario, rng)
-    found = {"alarm": chosen["status"] == "ok" if scenario.skills == "noise" else np.nan, "held": np.nan}
+    found = {"held": np.nan}
     for role, name in {"objective": RULES[rule]["by"], "recall": "recall", "specificity": "specificity"}.items():
         estimate, flattering = chosen["expected"][name], -1 if name == "corner_distance" else 1
         found[f"{role} raw"] = flattering * (chosen["point"]["metrics"][name] - truth[name])
@@ -150,21 +150,29 @@ def cell(job):
     return {key: np.nanmean(values) if np.isfinite(values).sum() >= 20 else np.nan for key, values in columns.items()}
 
 
+def called_better_than_chance(job):
+    """A rate of 5% takes many more sweeps to measure, but no resamples."""
+    scenario, sweeps = job
+    rng, alarms = np.random.default_rng(SCENARIOS.index(scenario)), 0
+    for _ in range(sweeps):
+        y, scores, _, groups = drawn(scenario, rng)
+        results = reportgen.evaluate_scores(y, scores, group=groups, resamples=0, figures=False)
+        alarms += results.to_dict()["recommendation"]["status"] == "ok"
+    return f"| {scenario} | {alarms / sweeps:.1%} of {sweeps:,} |"
+
+
 def row(name, cells):
     def each(measure):
         return np.array(
             [found[f"{role} {measure}"] for found in cells for role in ("objective", "recall", "specificity")]
         )
 
-    def extreme(pick, key):
-        values = [found[key] for found in cells if np.isfinite(found[key])]
-        return f"{pick(values):.1%}" if values else "–"
-
+    held = [found["held"] for found in cells if np.isfinite(found["held"])]
     bias, cover, width = each("bias"), each("cover"), each("width") / each("plain")
     return (
         f"| {name} | {max(found['objective raw'] for found in cells):+.3f} | {abs(bias).mean():.3f} "
         f"| {bias.min():+.3f} to {bias.max():+.3f} | {cover.mean():.1%} | {cover.min():.1%} "
-        f"| {width.mean():.2f} | {width.max():.2f} | {extreme(min, 'held')} | {extreme(np.mean, 'alarm')} |"
+        f"| {width.mean():.2f} | {width.max():.2f} | {min(held):.1%} |"
     )
 
 
@@ -172,14 +180,18 @@ def main(sweeps):
     jobs = [(scenario, rule, sweeps) for scenario in SCENARIOS for rule in RULES]
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         cells = dict(zip(jobs, pool.map(cell, jobs), strict=True))
+        alarms = list(
+            pool.map(called_better_than_chance, [(each, 20 * sweeps) for each in SCENARIOS if each.skills == "noise"])
+        )
     print(
         "| Settings | Rows | Positives | Skills | Worst bias uncorrected | Mean size of bias | Range of bias", end=" "
     )
-    print("| Mean coverage | Least | Mean width | Most | Cautious point holds | Noise called ok |")
-    print("|---" * 13 + "|")
+    print("| Mean coverage | Least | Mean width | Most | Cautious point holds |")
+    print("|---" * 12 + "|")
     for scenario in SCENARIOS:
         print(row(scenario, [found for job, found in cells.items() if job[0] == scenario]))
     print(row("**All** | ≥ 200 | ≥ 30 rows | ", [found for job, found in cells.items() if job[0].is_in_scope]))
+    print("\n| Settings | Rows | Positives | Skills | Called better than chance |", "|---" * 5 + "|", *alarms, sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,170 @@
+"""Times reportgen beside its peers, and rewrites the figures in docs/performance.md.
+
+    python benchmarks/bench.py [PART...]
+
+The parts are sweeps, kernel, scale, features and wide. With none named, all are run.
+"""
+
+import json
+import os
+import platform
+import re
+import shutil
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sweeps import tables, write_sweep
+from timing import ONLY_NUMBERS, in_turn, process, reportgen, seconds_of
+from wide import CASES
+
+import reportgen as api
+
+HERE = Path(__file__).parent
+DOCS = HERE.parent / "docs" / "performance.md"
+GOALS = {(12, 2000): (None, 1.2), (48, 250_000): (2, 2.5), (1000, 5000): (2, 2), (1, 10_000_000): (1.2, 3)}
+RATIOS = "| Work | Peer | Peer’s time | Our time | Ratio | Goal |\n|---|---|--:|--:|--:|--:|"
+
+
+def ratio(work, peer, theirs, ours, goal):
+    missed = " (missed)" * bool(theirs / ours < goal)
+    return f"| {work} | {peer} | {theirs:.3g} s | {ours:.3g} s | {theirs / ours:.2f} | {goal}{missed} |"
+
+
+def sweeps(scratch):
+    yield RATIOS
+    for (settings, rows), (numbers_goal, report_goal) in GOALS.items():
+        for suffix in ("csv", "parquet"):
+            folder = write_sweep(scratch / "sweep", settings, rows, suffix)
+            peer, size = (
+                partial(process, sys.executable, HERE / "peer.py", folder),
+                f"{settings:,} × {rows:,}, {suffix}",
+            )
+            if numbers_goal:
+                times = in_turn(partial(peer, "polars"), partial(reportgen, folder, *ONLY_NUMBERS))
+                yield ratio(f"{size}, numbers", "polars script", *times, numbers_goal)
+            times = in_turn(partial(peer, "sklearn", "--report"), partial(reportgen, folder), repeats=3)
+            yield ratio(f"{size}, whole report", "scikit-learn script", *times, report_goal)
+            shutil.rmtree(folder)
+
+
+def kernel(scratch):
+    import rapidstats
+    import scors
+    from sklearn.metrics import roc_auc_score
+
+    yield RATIOS
+    for rows in (1_000_000, 10_000_000):
+        for share in (0.05, 0.5):
+            ((_, _, table),) = tables(1, rows, share)
+            y, s = table["y_true"].to_numpy() == 1, table["y_score"].to_numpy()
+            calls = (scors.roc_auc, rapidstats.metrics.roc_auc, roc_auc_score, lambda y, s: api.roc(y, s).auc)
+            *rust, usual, ours = in_turn(*(partial(call, y, s) for call in calls))
+            work = f"`roc().auc`, {rows:,} rows, {share:.0%} positive"
+            yield ratio(work, ("scors", "rapidstats")[np.argmin(rust)], min(rust), ours, 2)
+            yield ratio(work, "`roc_auc_score`", usual, ours, 10)
+
+
+def features(scratch):
+    import rapidstats
+    from sklearn.metrics import roc_auc_score
+    from sklearn.neighbors import KNeighborsClassifier
+
+    yield RATIOS
+    ((_, _, table),) = tables(1, 10_000)
+    y, s = table["y_true"].to_numpy(), table["y_score"].to_numpy()
+    ours = partial(api.evaluate_scores, y, s, resamples=2000, figures=False)
+    yield ratio(
+        "2,000 resamples of 10,000 rows",
+        "rapidstats",
+        *in_turn(lambda: rapidstats.Bootstrap(2000).roc_auc(y, s), ours),
+        10,
+    )
+
+    rng, ks, metrics = np.random.default_rng(0), [1, 3, 5, 9, 15, 21, 31, 51, 75, 101], ["euclidean", "manhattan"]
+    y = rng.integers(2, size=50_000)
+    x, names = rng.normal(size=(len(y), 8)) + 0.4 * y[:, None], list("abcdefgh")
+    pl.DataFrame(x, names).with_columns(y=y).write_parquet(scratch / "p.parquet")
+    entry = {"path": "p.parquet", "label": "y", "knn": {"features": names, "k": "{k}", "metric": "{metric}"}}
+    (scratch / "report.yaml").write_text(json.dumps({"grid": {"k": ks, "metric": metrics}, "predictions": entry}))
+
+    def loop():
+        models = (KNeighborsClassifier(k, metric=metric, n_jobs=-1) for k in ks for metric in metrics)
+        return [roc_auc_score(y, model.fit(x, y).predict_proba(None)[:, 1]) for model in models]
+
+    yield ratio(
+        "k-NN, 50,000 × 8, 20 settings, whole report",
+        "scikit-learn loop",
+        *in_turn(loop, partial(reportgen, scratch), repeats=1),
+        5,
+    )
+
+    folder = write_sweep(scratch / "sweep", 48, 250_000, "csv")
+    cached = partial(reportgen, folder, "--format", "json", cached=True)
+    rounds = []
+    for path in sorted((folder / "runs").iterdir())[::7]:
+        shutil.rmtree(folder / "reports", ignore_errors=True)
+        first = cached().seconds
+        pl.read_csv(path).with_columns(pl.col("y_score").round(12)).write_csv(path)
+        rounds.append((first, cached().seconds))
+    yield ratio("Rerun with 1 of 48 files changed", "the first run", *np.median(rounds, axis=0), 3)
+
+
+def scale(scratch):
+    yield "| Settings × rows | Numbers | Peak memory | Whole report | Peak memory |\n|---|--:|--:|--:|--:|"
+    sizes = [(1, 10**7, "csv"), (1, 10**7), (1, 10**8), (48, 250_000), (480, 250_000), (1000, 5000), (10_000, 5000)]
+    for settings, rows, *suffix in sizes:
+        folder = scratch / "sweep"
+        # In a process of its own, or the children timed here would be charged with this one's memory.
+        process(sys.executable, HERE / "sweeps.py", folder, settings, rows, *(suffix or ["parquet"]))
+        costs = (reportgen(folder, *flags) for flags in (ONLY_NUMBERS, ()))
+        cells = " | ".join(f"{cost.seconds:.2f} s | {cost.peak_bytes / 1e6:,.0f} MB" for cost in costs)
+        yield f"| {settings:,} × {rows:,}{', CSV' * bool(suffix)} | {cells} |"
+        shutil.rmtree(folder)
+
+
+def wide(scratch):
+    yield "| Case | Command, small | Command, large | Python, small | Python, large |\n|---|--:|--:|--:|--:|"
+    plain = None
+    for name, case in CASES.items():
+        costs = []
+        for settings, rows in ((6, 1500), (6 if name == "xlsx" else 20, 110_000)):
+            (folder := scratch / "case").mkdir()
+            made = case(folder, settings, rows)
+            config, scores = made if isinstance(made, tuple) else (made, settings * rows)
+            (folder / "report.yaml").write_text(json.dumps(config))
+            command = partial(
+                process, sys.executable, "-m", "reportgen", "run", folder / "report.yaml", "--quiet", "--no-cache"
+            )
+            python = min(seconds_of(partial(api.evaluate, folder / "report.yaml")) for _ in range(2))
+            costs.append(
+                np.array([command().seconds, python]) * (1 if rows < 2000 and scores < 10**6 else 2_200_000 / scores)
+            )
+            shutil.rmtree(folder)
+        cost = np.array(costs).T.ravel()
+        plain = cost if plain is None else plain
+        cells = [f"{each:.2f} s" for each in cost] if cost is plain else [f"{each:.1f}×" for each in cost / plain]
+        yield f"| {name} | {' | '.join(cells)} |"
+
+
+def main(names):
+    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, wide)}
+    text = DOCS.read_text()
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) if sys.platform == "linux" else None
+    versions = f"Python {platform.python_version()}, NumPy {np.__version__} and polars {pl.__version__}"
+    found = {
+        "machine": f"Measured on {os.cpu_count()} cores ({cpu[1] if cpu else platform.machine()}), with {versions}."
+    }
+    for name in names or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            found[name] = "\n".join(print(line, flush=True) or line for line in parts[name](Path(scratch)))
+    for name, table in found.items():
+        text = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _, table=table: table + "\n", text)
+    DOCS.write_text(text)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,121 @@
+"""Every feature, on data that is otherwise the same. Each case writes its files and gives its config."""
+
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from sweeps import tables
+
+ENTRY = {"label": "y_true", "score": "y_score"}
+WRITERS = {
+    "csv": pl.DataFrame.write_csv,
+    "parquet": pl.DataFrame.write_parquet,
+    "arrow": pl.DataFrame.write_ipc,
+    "jsonl": pl.DataFrame.write_ndjson,
+    "json": pl.DataFrame.write_json,
+    "csv.gz": lambda table, path: path.write_bytes(gzip.compress(table.write_csv().encode(), 1)),
+    "npz": lambda table, path: np.savez(path, **{each.name: each.to_numpy() for each in table}),
+    "xlsx": lambda table, path: pd.DataFrame(table.to_dict()).to_excel(path, index=False),
+}
+ID = pl.col("id")
+
+
+def files(suffix="csv", change=lambda table, at: table, write=None, keys=None, **entry):
+    def case(folder, settings, rows):
+        for at, (_, _, table) in enumerate(tables(settings, rows)):
+            (write or WRITERS[suffix])(change(table, at), folder / f"n{at}.{suffix}")
+        table.select("id", "y_true").write_csv(folder / "labels.csv")
+        return {"predictions": {"path": f"n{{n}}.{suffix}", **ENTRY, **entry}, **(keys or {})}
+
+    return case
+
+
+def adding(**columns):
+    return lambda table, at: table.with_columns(**columns)
+
+
+def saved_as(encode):
+    return files(write=lambda table, path: path.write_bytes(encode(table)))
+
+
+def stacked(count):
+    def case(folder, settings, rows):
+        count_here = min(count or settings, settings * rows // 100)
+        parts = tables(count_here, settings * rows // count_here)
+        pl.concat(table.with_columns(depth=depth, lr=rate) for depth, rate, table in parts).write_csv(folder / "p.csv")
+        return {"grid": {"depth": "auto", "lr": "auto"}, "predictions": {"path": "p.csv", **ENTRY}}
+
+    return case
+
+
+def wide_table(grid=False, **entry):
+    def case(folder, settings, rows):
+        found = [table for _, _, table in tables(settings, rows)]
+        found[0].with_columns(**{f"s{at}": each["y_score"] for at, each in enumerate(found)}).write_csv(
+            folder / "p.csv"
+        )
+        weights = {"w": {"from": 0, "to": 1, "count": settings}} if grid else {}
+        return {"grid": weights, "predictions": {"path": "p.csv", "label": "y_true", **entry}}
+
+    return case
+
+
+def classes(count):
+    def case(folder, settings, rows):
+        rng, size = np.random.default_rng(0), max(settings * rows // count, 2 * count)
+        y = np.arange(size) % count
+        scores = rng.normal(size=(size, count)) + 2 * (y[:, None] == np.arange(count))
+        pl.DataFrame({"y_true": y, "y_score": scores}).write_parquet(folder / "p.parquet")
+        return {"predictions": {"path": "p.parquet", **ENTRY}}, scores.size
+
+    return case
+
+
+def a_year_of_history(folder, settings, rows):
+    stored = next((Path(__file__).parents[1] / "tests/runs/history-format-1").glob("*.json"))
+    (folder / "history").mkdir()
+    for day in pd.date_range("2023-01-01", periods=365, tz="UTC"):
+        record = json.loads(stored.read_text()) | {
+            "started": day.isoformat(),
+            "fingerprint": str(day.value),
+            "params": {"n": 0},
+        }
+        (folder / "history" / f"{day.value}.json").write_text(json.dumps(record))
+    return files(keys={"output": {"history": "history"}})(folder, settings, rows)
+
+
+CASES = {
+    "plain CSV": files(),
+    **{suffix: files(suffix) for suffix in WRITERS if suffix != "csv"},
+    "semicolons and decimal commas": saved_as(
+        lambda table: table.write_csv(separator=";", decimal_comma=True).encode()
+    ),
+    "UTF-16 under a title": saved_as(lambda table: ("Scores\n\n" + table.write_csv()).encode("utf-16")),
+    "empty rows": saved_as(lambda table: table.write_csv().replace("\n10,", "\n\n10,").encode()),
+    "a column per setting": wide_table(score="s{n}"),
+    "stacked": stacked(None),
+    "stacked, up to 1,000 settings": stacked(1000),
+    "a formula": wide_table(grid=True, formula="w * s0 + (1 - w) * s1"),
+    "text labels": files(change=adding(y_true=pl.col("y_true").replace_strict({0: "dry", 1: "rain"})), positive="rain"),
+    "text ids": files(change=adding(id="case-" + ID.cast(pl.String)), id="id"),
+    "shuffled ids": files(change=lambda table, at: table.sample(fraction=1, shuffle=True, seed=at), id="id"),
+    "labels in a second file": files(
+        change=lambda table, at: table.drop("y_true").reverse(), id="id", labels_from="labels.csv"
+    ),
+    "heavy ties": files(change=adding(y_score=pl.col("y_score").round(1))),
+    "dropped rows": files(
+        change=lambda table, at: table.with_columns(y_score=pl.when(at != ID).then("y_score")), missing="drop"
+    ),
+    "weights": files(change=adding(w=1 + ID % 7 / 3), weight="w"),
+    "groups": files(change=adding(who=ID // 5), group="who"),
+    "10 folds": files(change=adding(fold=ID % 10), fold="fold"),
+    "slices": files(change=adding(region=ID % 8), slices="region"),
+    "a split": files(change=adding(part=ID % 2), split={"column": "part", "choose": 0, "confirm": 1}),
+    "conditions": files(keys={"recommend": {"by": "recall", "subject_to": "precision >= 0.4"}}),
+    "10 classes": classes(10),
+    "1,000 classes": classes(1000),
+    "a year of history": a_year_of_history,
+}
