@@ -62,9 +62,7 @@ class Results:
 
     def _repr_html_(self) -> str:
         """The report, in a frame that keeps its styles apart from the notebook's."""
-        from reportgen.report.page import Page
-
-        page = escape(Page(self.study).html(printed=False))
+        page = escape(render_files(self.study, ["html"])[0]["html"].decode())
         return f'<iframe title="Report" srcdoc="{page}" style="width: 100%; height: 60rem; border: 0"></iframe>'
 
     def __repr__(self) -> str:

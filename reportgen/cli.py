@@ -1,9 +1,12 @@
 """The command line. Heavy libraries are imported inside the commands, so that --help is instant."""
 
+import atexit
+import gc
 import io
 import json
 import os
 import sys
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +14,7 @@ from typing import Annotated
 import typer
 
 from reportgen.errors import InputError, ReportgenError, suggestion
+from reportgen.report.pdf import second_printer
 from reportgen.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -45,15 +49,16 @@ def run(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Evaluate a config and write its report."""
-    from reportgen.evaluation.workers import Workers
-    from reportgen.report.verdict import verdict_of
-    from reportgen.runs.progress import progress_display
-    from reportgen.runs.run import Options, run_config
+    # The printer starts first, to load its libraries while this process loads its own.
+    with second_printer() if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
+        from reportgen.evaluation.workers import Workers
+        from reportgen.report.verdict import verdict_of
+        from reportgen.runs.progress import progress_display
+        from reportgen.runs.run import Options, run_config
 
-    with progress_display(quiet) as progress:
-        outcome = run_config(
-            config, Options(out, formats, overrides or (), not no_cache, scheduler), Workers(jobs, progress)
-        )
+        with progress_display(quiet) as progress:
+            asked = Options(out, formats, overrides or (), not no_cache, scheduler, printer)
+            outcome = run_config(config, asked, Workers(jobs, progress))
     if outcome.study:
         verdict = verdict_of(outcome.study)
         notes = [f"Note: {finding.text}" for finding in outcome.study.findings if not quiet]
@@ -106,6 +111,9 @@ def schema() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is already spread over threads
+    # Imports and page layout make millions of objects that stay, and looking for cycles among them is a fifth of a run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

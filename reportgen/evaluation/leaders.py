@@ -93,7 +93,7 @@ def look_at(briefs: Mapping[Setting, Brief], winner: Setting, sweep: Sweep, work
     for task, settings in by_task.items():
         wanted = [(Pick.of(each), briefs[each]) for each in settings]
         tasks = [task, reference.task] if any(brief.auc_lead is not None for _, brief in wanted) else [task]
-        call = partial(_looks, task, sweep.method, wanted, reference)
+        call = partial(_looks, method=sweep.method, wanted=wanted, reference=reference)
         jobs.append(Job(call, tasks, (sweep.method, wanted, reference.pick), Looks))
     found = workers.run("Comparing", jobs)
     for altered in {each for own in found for each in own.inputs} - set(sweep.inputs):

@@ -58,7 +58,7 @@ def sweep_of(config: Config, models: Sequence[Model], method: Method, workers: W
 def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
     batches = workers.run(
         "Scoring",
-        [Job(partial(summarise, task, method), [task], method, Batch) for model in models for task in model.tasks],
+        [Job(partial(summarise, method=method), [task], method, Batch) for model in models for task in model.tasks],
     )
     sweep = Sweep(method, [], [], list(dict.fromkeys(each for batch in batches for each in batch.inputs)))
     remaining = iter(batches)

@@ -3,20 +3,28 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
+from threading import Lock
 from typing import Any, Generic, Protocol, TypeVar
 
+from reportgen.sources.bundles import read_together
 from reportgen.sources.task import Task
 
 Progress = Callable[[str, int, int], None]
+Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Threads that work on small arrays pass the GIL to and fro. It is quicker if one computes while another reads.
+_SMALL_WORK = Lock()
+_LARGEST_BUNDLE, _BUNDLES_EACH = 32, 16
 
 
 @dataclass(frozen=True)
 class Job(Generic[Result]):
-    """A call whose result depends only on its tasks' files and its `details`."""
+    """A call on the first of its tasks, whose result depends only on their files and its `details`."""
 
-    call: Callable[[], Result]
+    call: Callable[[Task], Result]
     tasks: Sequence[Task]
     details: Any
     returns: type[Result]
@@ -36,22 +44,44 @@ class Workers:
     memory: Memory | None = None
 
     def run(self, step: str, jobs: Sequence[Job[Result]]) -> list[Result]:
-        return self.memory.results(step, jobs, self) if self.memory else self.call(step, [job.call for job in jobs])
+        return self.memory.results(step, jobs, self) if self.memory else self.compute(step, jobs)
 
-    def call(self, step: str, calls: Sequence[Callable[[], Result]]) -> list[Result]:
+    def compute(self, step: str, jobs: Sequence[Job[Result]]) -> list[Result]:
+        return self._in_bundles(step, _done, jobs)
+
+    def map(self, step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        return self._in_bundles(step, partial(_mapped, function), items)
+
+    def _in_bundles(
+        self, step: str, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+    ) -> list[Result]:
         """The results in order. The first to fail, in that order, stops the rest."""
         results: list[Result] = []
-        with ThreadPoolExecutor(self.threads or _usable_cores()) as threads:
-            self.progress(step, 0, len(calls))
-            futures = [(self.cluster or threads).submit(call) for call in calls]
+        count = self.threads or _usable_cores()
+        size = min(len(items) // (_BUNDLES_EACH * count) + 1, _LARGEST_BUNDLE)
+        with ThreadPoolExecutor(count) as threads:
+            self.progress(step, 0, len(items))
+            futures = [
+                (self.cluster or threads).submit(work, items[at : at + size]) for at in range(0, len(items), size)
+            ]
             try:
                 for future in futures:
-                    results.append(future.result())
-                    self.progress(step, len(results), len(calls))
+                    results += future.result()
+                    self.progress(step, len(results), len(items))
             finally:
-                for future in futures[len(results) :]:
+                for future in futures:
                     future.cancel()
         return results
+
+
+def _done(jobs: Sequence[Job[Result]]) -> list[Result]:
+    tasks, are_small = read_together([job.tasks[0] for job in jobs])
+    with _SMALL_WORK if are_small else nullcontext():
+        return [job.call(task) for job, task in zip(jobs, tasks, strict=True)]
+
+
+def _mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return list(map(function, items))
 
 
 def _usable_cores() -> int:

@@ -4,25 +4,31 @@ from collections.abc import Sequence
 
 from reportgen.config.output import Format
 from reportgen.report.exports import results_json, settings_csv, summary_markdown
+from reportgen.report.pdf import OwnPrinter, PdfUnavailable, Printer
 from reportgen.results.model import Study
 
 _EXPORTS = {"json": results_json, "csv": settings_csv, "md": summary_markdown}
 
 
-def render_files(study: Study, formats: Sequence[Format]) -> tuple[dict[Format, bytes], str]:
+def render_files(
+    study: Study, formats: Sequence[Format], printer: Printer | None = None
+) -> tuple[dict[Format, bytes], str]:
     """The files, and why the PDF is not among them if it could not be made."""
     files: dict[Format, bytes] = {}
-    failure = ""
+    printer, failure = printer or OwnPrinter(), ""
     if "html" in formats or "pdf" in formats:
         from reportgen.report.page import Page
-        from reportgen.report.pdf import PdfUnavailable, pdf_of
 
         page = Page(study)
+        if "pdf" in formats:
+            printer.send(page.html(printed=True))
+            printer.send(page.svgs)
         if "html" in formats:
             files["html"] = page.html(printed=False).encode()
-        if "pdf" in formats:
-            try:
-                files["pdf"] = pdf_of(page.html(printed=True))
-            except PdfUnavailable as error:
-                failure = str(error)
-    return files | {kind: _EXPORTS[kind](study) for kind in formats if kind in _EXPORTS}, failure
+    files |= {kind: _EXPORTS[kind](study) for kind in formats if kind in _EXPORTS}
+    if "pdf" in formats:
+        try:
+            files["pdf"] = printer.pdf()
+        except PdfUnavailable as error:
+            failure = str(error)
+    return {kind: files[kind] for kind in formats if kind in files}, failure

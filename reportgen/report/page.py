@@ -1,24 +1,28 @@
 """The report's one page, for the screen or for print."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from reportgen.errors import InputError
 from reportgen.report.branding import brand_of
 from reportgen.report.explorer import explorer_of
-from reportgen.report.figures.chart import drawing, svg_of
 from reportgen.report.figures.style import ACCENT
 from reportgen.report.front import front_of
 from reportgen.report.outline import sections_of
-from reportgen.report.parts import Pictures
+from reportgen.report.parts import Picture, Pictures
 from reportgen.report.templating import rendered
 from reportgen.results.model import Study
 from reportgen.version import VERSION
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 class Page:
+    """matplotlib is loaded only for the figures, so that the page for print can be on its way before then."""
+
     def __init__(self, study: Study) -> None:
         if study.evaluation and not any(outcome.trace for outcome in study.evaluation.winner.outcomes.values()):
             raise InputError("results", "they were evaluated with figures=False", "Evaluate again without it.")
@@ -27,20 +31,24 @@ class Page:
         self._front = front_of(study)
         self._sections = sections_of(study, self._front)
 
-    def figures(self) -> dict[str, Figure]:
+    @property
+    def pictures(self) -> list[Picture]:
         parts = [part for section in self._sections.values() for part in section.parts if isinstance(part, Pictures)]
-        pictures = [*filter(None, [self._front.picture]), *(each for part in parts for each in part.pictures)]
+        return [*filter(None, [self._front.picture]), *(each for part in parts for each in part.pictures)]
+
+    def figures(self) -> "dict[str, Figure]":
+        from reportgen.report.figures.svg import drawing
+
         with drawing():
-            return {picture.name: picture.draw() for picture in pictures}
+            return {picture.name: picture.draw(*picture.size).canvas.figure for picture in self.pictures}
 
     @cached_property
-    def _svgs(self) -> dict[str, Markup]:
-        figures = self.figures()
+    def svgs(self) -> dict[str, str]:
+        from reportgen.report.figures.svg import drawing, svg_of
+
+        figures, ink = self.figures(), self._brand.ink
         with drawing():
-            return {
-                name: Markup(svg_of(each, name).replace(f": {ACCENT}", f": {self._brand.ink}"))
-                for name, each in figures.items()
-            }
+            return {name: svg_of(each, name).replace(f'="{ACCENT}"', f'="{ink}"') for name, each in figures.items()}
 
     def html(self, printed: bool) -> str:
         study = self._study
@@ -49,7 +57,7 @@ class Page:
             "verdict": self._front.verdict,
             "front": self._front,
             "sections": self._sections,
-            "svgs": self._svgs,
+            "svgs": {} if printed else {name: Markup(svg) for name, svg in self.svgs.items()},
             "explorer": explorer_of(study.evaluation) if study.evaluation and is_explored else None,
             "brand": self._brand,
             "printed": printed,

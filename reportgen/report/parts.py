@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 from reportgen.config.model import Config, Recommend
 from reportgen.config.predictions import Predictions
+from reportgen.report.figures.style import HALF, PANEL
 from reportgen.stats.metrics import AREAS, METRIC
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from reportgen.report.figures.chart import Chart
 
 _WORDS = {*METRIC, *AREAS, *Config.model_fields, *Predictions.model_fields, *Recommend.model_fields}
 CODE = rf"`((?:{'|'.join(sorted(_WORDS))})(?::[^`\\]+)?)`"  # how a sentence quotes the config
@@ -63,7 +64,8 @@ class Picture:
     title: str
     caption: str
     alt: str
-    draw: "Callable[[], Figure]"
+    draw: "Callable[[float, float], Chart]"
+    size: tuple[float, float] = (HALF, PANEL)  # in points
 
 
 @dataclass(frozen=True)

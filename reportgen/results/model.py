@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.config.model import Config
 from reportgen.errors import without_folders
+from reportgen.lazy import lazy
 from reportgen.results.history import Record
 from reportgen.results.nouns import Nouns
 from reportgen.results.points import Geometry
@@ -308,7 +309,7 @@ class Evaluation:
         """The recommended setting or, when nothing is feasible, the nearest miss."""
         return self.ranked[0]
 
-    @property
+    @lazy
     def tried(self) -> int:
         return sum(not setting.flipped for setting in self.settings)
 

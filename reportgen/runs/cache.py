@@ -56,10 +56,10 @@ class Cache:
                 each for job in jobs for task in job.tasks for each in task.sources if each not in self._contents
             )
         )
-        self._contents |= zip(sources, workers.call("Hashing", [_Hashing(each) for each in sources]), strict=True)
+        self._contents |= zip(sources, workers.map("Hashing", _hashed, sources), strict=True)
         keys = [self._key(job) for job in jobs]
         found = [self._recall(key, job.returns) for key, job in zip(keys, jobs, strict=True)]
-        fresh = iter(workers.call(step, [job.call for job, result in zip(jobs, found, strict=True) if result is None]))
+        fresh = iter(workers.compute(step, [job for job, result in zip(jobs, found, strict=True) if result is None]))
         return [
             self._kept(key, job, next(fresh)) if result is None else result
             for key, job, result in zip(keys, jobs, found, strict=True)
@@ -113,13 +113,8 @@ def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
     return msgspec.msgpack.Decoder(kind, dec_hook=_array)
 
 
-class _Hashing:
+def _hashed(source: Source) -> list[Input] | None:
     """An unreadable file has no hash; its own job will say what is wrong."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-
-    def __call__(self) -> list[Input] | None:
-        with suppress(InputError):
-            return self._source.hashed()
-        return None
+    with suppress(InputError):
+        return source.hashed()
+    return None

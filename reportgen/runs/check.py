@@ -1,7 +1,6 @@
 """`reportgen check`: what a config would read, without computing anything."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from reportgen.config.load import load_config
@@ -28,7 +27,7 @@ def check_config(path: Path) -> list[str]:
 
 
 def _model(model: Model) -> Iterator[str]:
-    results = Workers().call("Checking", [partial(_task, task) for task in model.tasks])
+    results = Workers().map("Checking", _task, model.tasks)
     found = sorted((each for settings, _ in results for each in settings), key=lambda each: model.position(each[0]))
     skipped = [each for _, own in results for each in own]
     skipped = [*model.skipped, *skipped, *model.lacking([params for params, _ in found], skipped)]

@@ -14,6 +14,7 @@ from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
 from reportgen.report.exports import summary_text
 from reportgen.report.files import render_files
+from reportgen.report.pdf import Printer
 from reportgen.report.verdict import verdict_of
 from reportgen.results.model import Study
 from reportgen.runs.cluster import cluster_at
@@ -30,6 +31,7 @@ class Options:
     overrides: Sequence[str] = ()
     use_cache: bool = True
     scheduler: str | None = None
+    printer: Printer | None = None
 
 
 @dataclass
@@ -89,7 +91,7 @@ def _report(
         drawn = "html" in formats or "pdf" in formats
         study = study_of(config, origin, replace(workers, cluster=cluster, memory=cache), drawn, read_past(history))
     workers.progress("Writing", 0, 1)
-    rendered, failure = render_files(study, formats)
+    rendered, failure = render_files(study, formats, options.printer)
     files = {FILE_NAMES[kind]: content for kind, content in rendered.items()}
     with writing_in([out, history] if history and study.evaluation else [out]):
         replace_files(

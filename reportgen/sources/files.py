@@ -66,7 +66,10 @@ class File:
         finally:
             if self.stamp() != before:  # and that is the cause of any other fault
                 raise changed(self.name)
-        return table, [Input(self.name, xxh3_128_hexdigest(data), len(data))]
+        return table, [self.input_of(data)]
+
+    def input_of(self, data: bytes) -> Input:
+        return Input(self.name, xxh3_128_hexdigest(data), len(data))
 
     def hashed(self) -> list[Input]:
         if self.is_folder():

@@ -115,7 +115,7 @@ def _obvious_positive(found: dict[Key, str], negative: dict[Key, str]) -> dict[K
 
 def _as_spelt(named: dict[Key, str], found: dict[Key, str]) -> dict[Key, str]:
     """`positive: 1` names the True of labels that are True and False."""
-    for pair, other in product(OBVIOUS_PAIRS, repeat=2):
+    for pair, other in product(OBVIOUS_PAIRS, repeat=2) if named.keys() - found.keys() else ():
         for ours, theirs in zip(pair, other, strict=True):
             if found.keys() == set(pair) and named.keys() == {theirs} and theirs not in found:
                 return {ours: found[ours]}

@@ -16,6 +16,7 @@ class Stamp(NamedTuple):
     """It differs whenever a file has been written to."""
 
     modified: float | None
+    size: int
     version: object
 
 
@@ -25,7 +26,7 @@ class Local:
 
     def stamp(self, location: str) -> Stamp:
         status = os.stat(location)
-        return Stamp(status.st_mtime, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+        return Stamp(status.st_mtime, status.st_size, (status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
     def is_folder(self, location: str) -> bool:
         return os.path.isdir(location)
@@ -50,11 +51,11 @@ class Remote(Local):
     def stamp(self, location: str) -> Stamp:
         with reaching(location) as (system, path):
             info = system.info(path)
-            version = [str(info.get(key)) for key in ("size", "ETag", "etag", "mtime", "generation")]
+            version = [str(info.get(key)) for key in ("ETag", "etag", "mtime", "generation")]
             try:
-                return Stamp(system.modified(path).timestamp(), version)
+                return Stamp(system.modified(path).timestamp(), info["size"], version)
             except NotImplementedError:
-                return Stamp(None, version)
+                return Stamp(None, info["size"], version)
 
     def is_folder(self, location: str) -> bool:
         with reaching(location) as (system, path):

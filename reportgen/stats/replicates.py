@@ -11,7 +11,7 @@ from reportgen.stats.choice import shortfall_of
 from reportgen.stats.curve import Curve, Ladder
 from reportgen.stats.metrics import AREAS, METRIC, Counts
 from reportgen.stats.point import ANSWER_CUT, Cutoff
-from reportgen.stats.resampling import Blocks, Design
+from reportgen.stats.resampling import MOST_BLOCKS, Blocks, Design
 from reportgen.stats.rule import Rule
 from reportgen.stats.target import Target
 from reportgen.stats.thresholds import in_precision_of
@@ -39,8 +39,10 @@ def replicates_of(
     curve = target.curve
     thresholds = _thresholds(curve, cutoff, rule)
     observed, tallies = curve.counts(thresholds), _block_counts(target, thresholds, blocks)
-    drawn = design.draws(blocks.size) @ tallies.reshape(blocks.size, -1)
-    negatives, positives = np.ascontiguousarray(drawn.T).reshape(2, len(thresholds) + 1, -1)
+    if blocks.size == MOST_BLOCKS:  # a mean of luck needs fewer blocks than a variance does, and this product is slow
+        tallies = tallies[::2] + tallies[1::2]
+    drawn = tallies.reshape(len(tallies), -1).T @ design.draws(len(tallies)).T
+    negatives, positives = drawn.reshape(2, len(thresholds) + 1, -1)
     counts = Counts(positives[:-1], negatives[:-1], positives[-1], negatives[-1])  # a row for each threshold
 
     merit = rule.merit(counts)

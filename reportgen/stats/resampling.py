@@ -82,4 +82,4 @@ def _dealt(seed: int, units: int) -> Blocks:
 def _draws(seed: int, resamples: int, blocks: int) -> Floats:
     drawn = np.random.default_rng([seed, 2]).integers(blocks, size=(resamples, blocks))
     drawn += blocks * np.arange(resamples)[:, None]
-    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32, order="F")

@@ -1,7 +1,6 @@
 """Thresholds that are short to print and give the very same counts when typed back in."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -22,12 +21,15 @@ def between(low: float, high: float, dtype: np.dtype[Any], share: float = 0.5) -
         return 0.0 if low < 0 else between(low, min(2 * low + 2, float(np.finfo(dtype).max)), dtype)
     middle, reach = low / 2 + high / 2, (high / 2 - low / 2) * share
     if 0 < reach < math.inf:
-        coarse = -math.ceil(math.log10(reach)) - 1
-        for digits in range(coarse, coarse + 3):
-            with suppress(OverflowError):
-                short = round(middle, digits)
-                if abs(short - middle) <= reach and low < short <= high and dtype.type(short) > low:
-                    return short
+        coarse = max(-math.ceil(math.log10(reach)) - 1, -307)  # any coarser could round past the largest double
+        for digits in (coarse, coarse + 1, coarse + 2):
+            short = round(middle, digits) if abs(middle) < 1.7e308 else middle
+            if (
+                abs(short - middle) <= reach
+                and low < short <= high
+                and (dtype.itemsize == 8 or dtype.type(short) > low)
+            ):
+                return short
     return high
 
 

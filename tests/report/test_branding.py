@@ -19,7 +19,7 @@ def test_a_logo_an_accent_and_fewer_sections_need_no_template(branded):
     write("logo.svg", LOGO)
     ran = branded("html,pdf", logo="logo.svg", accent="#7A1FA2", omit=["glossary", "views"])
     page = (ran.folder / "report.html").read_text()
-    assert ("stroke: #7a1fa2" in page, "#0b5cad" in page, "Glossary" in page) == (True, False, False)
+    assert ('stroke="#7a1fa2"' in page, "#0b5cad" in page, "Glossary" in page) == (True, False, False)
     with pdfplumber.open(ran.folder / "report.pdf") as pdf:
         assert "ACME" in pdf.pages[0].extract_text()
 

@@ -5,13 +5,12 @@ from awkward import AWKWARD
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import reportgen
-from reportgen.report.figures.chart import drawing
-from reportgen.report.front import front_of
+from reportgen.report.figures.svg import drawing
 
 
 def main_figure_texts(name):
     with drawing():
-        figure = front_of(reportgen.evaluate(AWKWARD[name]()).study).picture.draw()
+        figure = reportgen.evaluate(AWKWARD[name]()).figures()["roc"]
         renderer = FigureCanvasAgg(figure).get_renderer()
         return figure, [
             (text.get_text(), text.get_window_extent(renderer).padded(-1.5)) for text in figure.axes[0].texts

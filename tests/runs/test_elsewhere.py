@@ -90,11 +90,13 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(run):
             "--format",
             "json",
             "--no-cache",
+            "--jobs",
+            "8",
         ]
         with subprocess.Popen([*command, "--scheduler", address]) as running:
-            while tasks_done() < 5 and running.poll() is None:
+            while tasks_done() < 2 and running.poll() is None:
                 time.sleep(0.01)
-            assert tasks_done() < 70, "the work was over before a worker could be killed"
+            assert tasks_done() < 35, "the work was over before a worker could be killed"
             os.killpg(workers[0].pid, signal.SIGKILL)
         assert running.returncode == 0
         assert json.loads(Path("out/results.json").read_text()) | {"run": 0} == local

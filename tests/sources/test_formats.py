@@ -80,6 +80,8 @@ def test_each_format_whole_and_cut_off(run, name):
     [
         ("p.csv", "y,s,n\n1,0,5,a\n0,0,2,b\n", ["p.csv:2", "3 fields and this line has 4", "decimal commas"]),
         ("p.csv", "y,s,n\n1,0.5,a\n0,0.2,b\n1,0.", ["p.csv:4", "cut off"]),
+        ("p.csv", "n,y,s\na,1,0.5\nb,0,0,2\n", ["p.csv:3", "has 4"]),
+        ("p.csv", "n,y,s\na,1\nb,0,0,2\n", ["p.csv:2", "has 2"]),
         ("p.csv", "y,s,n\n1,0.5\n0,0,2,b\n", ["p.csv:2", "has 2"]),
         ("p.csv", 'y,s,n\n1,0.5,"a\n0,0.2,b\n', ["p.csv:2", "quote"]),
         ("p.csv", "Title\n\ny,s\n1,0.5\n\n0,oops\n", ["p.csv:6", "'oops'"]),

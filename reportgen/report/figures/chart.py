@@ -1,34 +1,25 @@
 """A matplotlib figure with fixed margins, whose labels find their own room."""
 
-import io
-import re
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import matplotlib
 import numpy as np
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from reportgen.report.figures.placement import FAR, NEAR, POINTED_FROM, Room
 from reportgen.report.figures.style import GRID, INK, MUTED, SMALL, TEXT, Pen
-from reportgen.report.figures.typeface import FAMILIES, fitted, font, width_of, wrapped
+from reportgen.report.figures.typeface import fitted, width_of, wrapped
 from reportgen.stats.arrays import Floats
 from reportgen.wording import percent
 
-_SETTINGS: dict[Any, Any] = {
-    "svg.fonttype": "none",  # text stays text
-    "text.parse_math": False,
-    "path.simplify_threshold": 0.2,
-    "axes.unicode_minus": False,
-}
 _LEADING = 1.25
+
+
+def round_up(number: float) -> float:
+    """The next of 1, 2 and 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(number))
+    return next(step * power for step in (1, 2, 5, 10, 20) if step * power >= number)
 
 
 class Axis(NamedTuple):
@@ -41,40 +32,31 @@ class Axis(NamedTuple):
     def linear(
         cls, title: str, low: float, high: float, show: Callable[[float], str] = "{:,.10g}".format, most: int = 5
     ) -> "Axis":
-        if high - low <= 1e-9 * max(abs(low), abs(high)):
-            low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
-        span = high - low  # the locator takes tiny ranges for empty ones
-        scale = 10.0 ** np.floor(np.log10(span))
-        values = scale * np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low / scale, high / scale))
-        inside = [value + 0.0 for value in values if low - span / 1e6 <= value <= high + span / 1e6]
-        return cls(title, low, high, [(value, show(float(f"{value:.12g}"))) for value in inside])
+        if high - low <= 1e-9 * max(abs(low), abs(high), 1e-290):
+            low, high = (low - abs(low) / 10, high + abs(high) / 10) if abs(low) > 1e-290 else (-1, 1)
+        step = round_up((high / most - low / most) * (1 - 1e-9))
+        values = np.arange(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1) * step
+        return cls(title, low, high, [(value, show(float(f"{value:.12g}"))) for value in values.tolist()])
 
     @classmethod
     def share(cls, title: str, low: float = 0, high: float = 1, most: int = 5) -> "Axis":
         return cls.linear(title, low, high, lambda share: percent(share, 6), most)
 
 
-class _Figure(Figure):
-    def _repr_svg_(self) -> str:
-        """Shows it in a notebook that has not set matplotlib up."""
-        with drawing():
-            return svg_of(self, str(id(self)))
-
-
 class Chart:
     """Draw the lines first and label them after, so that the labels can keep clear of them."""
 
     def __init__(self, width: float, height: float, x: Axis, y: Axis, grid: bool = True) -> None:
+        from reportgen.report.figures.canvas import Canvas  # and with it matplotlib
+
         left = 17 + max((width_of(text, SMALL) for _, text in y.ticks), default=0)
         overhangs = (width_of(text, SMALL) / 2 - (x.high - at) / (x.high - x.low) * width / 2 for at, text in x.ticks)
         right = max([5, *overhangs]) + 1
         bottom, top = 27, 6
         self.x, self.y = x, y
         self.room = Room(width - left - right, height - bottom - top)
-        self.figure = _Figure(figsize=(width / 72, height / 72), dpi=144)
         frame = (left / width, bottom / height, self.room.size[0] / width, self.room.size[1] / height)
-        self.axes = self.figure.add_axes(frame, xlim=(x.low, x.high), ylim=(y.low, y.high))
-        self.axes.set_axis_off()  # matplotlib's own ticks take longer to make than all the rest of a figure
+        self.canvas = Canvas((width, height), frame, (x.low, x.high), (y.low, y.high))
         self._low, self._span = np.array([x.low, y.low]), np.array([x.high - x.low, y.high - y.low])
         self._draw_axes(left, bottom, grid)
 
@@ -92,7 +74,7 @@ class Chart:
         # A line along the frame would lose half its width to clipping.
         leaves = bool(((points < -0.5) | (points > self.room.size + 0.5)).any())
         style = (0, pen.dashes) if pen.dashes else "-"
-        self._plot(x, y, color=pen.colour, linewidth=pen.width, linestyle=style, zorder=order, clip_on=leaves)
+        self.canvas.plot(x, y, color=pen.colour, linewidth=pen.width, linestyle=style, zorder=order, clip_on=leaves)
         points = points[np.isfinite(points).all(axis=1)]
         if weight and len(points):
             self.room.add_line(points, weight)
@@ -105,24 +87,21 @@ class Chart:
         points = self.to_points(x, y)
         points = points[((points > -0.5) & (points < self.room.size + 0.5)).all(axis=1)]
         x, y = self.to_data(points).T
-        self._plot(x, y, linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=size / 7, zorder=6)
+        self.canvas.plot(x, y, linestyle="", marker=marker, markersize=size, mfc=face, mec=edge, mew=size / 7, zorder=6)
         for point in points:
             self.room.take(point - size / 3, np.full(2, size / 1.5))
 
     def area(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, alpha: float = 1) -> None:
         x, low, high = np.broadcast_arrays(x, low, high)
         outline = np.column_stack([np.r_[x, x[::-1]], np.r_[low, high[::-1]]])
-        self.axes.add_collection(
-            PolyCollection([outline], facecolors=colour, alpha=alpha, linewidths=0, zorder=0.5), False
-        )
+        self.canvas.polygons([outline], colour, alpha, order=0.5, clip_on=True)
 
     def text(
         self, at: ArrayLike, text: str, size: float = SMALL, colour: str = MUTED, bold: bool = False, **more: Any
     ) -> None:
         """Text with its baseline at a place given in points."""
         x, y = self.to_data(at)
-        look = {"color": colour, "fontproperties": font(size, bold), "parse_math": False, "zorder": 8, **more}
-        self.axes.add_artist(Text(x, y, text, clip_on=False, **look))
+        self.canvas.text(x, y, text, size, bold, color=colour, zorder=8, **more)
 
     def tag(self, x: float, y: float, text: str, colour: str, most: float = 14) -> bool:
         """A short label beside a point, if there is clear room for it."""
@@ -170,18 +149,13 @@ class Chart:
             return False
         if np.hypot(*(spot.edge - spot.anchor)) > POINTED_FROM:
             x, y = self.to_data([spot.anchor, spot.edge]).T
-            self._plot(x, y, color=colour, linewidth=0.45, marker=".", markersize=2.5, markevery=[0], zorder=5)
+            self.canvas.plot(x, y, color=colour, linewidth=0.45, marker=".", markersize=2.5, markevery=[0], zorder=5)
         if self.room.ink_under(spot.corner, box):
             outline = self.to_data(spot.corner + box * [(0, 0), (1, 0), (1, 1), (0, 1)])
-            self.axes.add_collection(
-                PolyCollection([outline], facecolors="white", alpha=0.85, linewidths=0, zorder=7), False
-            )
+            self.canvas.polygons([outline], "white", 0.85, order=7)
         for row, line in enumerate(reversed(lines)):
             self.text(np.add(spot.corner, (1.5, size * (row * _LEADING + 0.27))), line, size, colour, bold)
         return True
-
-    def _plot(self, x: ArrayLike, y: ArrayLike, clip_on: bool = False, **look: Any) -> None:
-        self.axes.add_line(Line2D(np.ravel(x), np.ravel(y), clip_on=clip_on, solid_capstyle="butt", **look))
 
     def _draw_axes(self, left: float, bottom: float, grid: bool) -> None:
         x, y, (width, height) = self.x, self.y, self.room.size
@@ -189,7 +163,7 @@ class Chart:
             rules = [[(at, y.low), (at, y.high)] for at, _ in x.ticks] + [
                 [(x.low, at), (x.high, at)] for at, _ in y.ticks
             ]
-            self.axes.add_collection(LineCollection(rules, colors=GRID, linewidths=0.6, zorder=1, clip_on=False), False)
+            self.canvas.segments(rules, colors=GRID, linewidths=0.6, zorder=1)
             self.line([x.low, x.low, x.high], [y.high, y.low, y.low], Pen(MUTED, 0.6), order=2, weight=0)
         clear_from = -left
         for at, text in x.ticks:
@@ -202,29 +176,3 @@ class Chart:
         self.text((width / 2, 4 - bottom), fitted(x.title, TEXT, width), TEXT, INK, ha="center")
         upright = {"ha": "center", "rotation": 90, "rotation_mode": "anchor"}
         self.text((8 - left, height / 2), fitted(y.title, TEXT, height + 8), TEXT, INK, False, **upright)
-
-
-@contextmanager
-def drawing() -> Iterator[None]:
-    """matplotlib's defaults in place of the user's, so that a report looks the same everywhere."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_SETTINGS)
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
-
-
-def svg_of(figure: Figure, name: str) -> str:
-    """An <svg> element whose ids clash with no other figure's, and whose bytes are the same on every run."""
-    buffer = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": name}):
-        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    svg = buffer.getvalue()
-    svg = re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"', "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    return re.sub(r"<[^>]*>", _tidied, re.sub(r">\s+<", "><", svg))
-
-
-def _tidied(tag: re.Match[str]) -> str:
-    """A tag with lengths to a hundredth of a point, and fonts to fall back on."""
-    short = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r"\s+", " ", tag[0]))
-    return short.replace("'Inter'", FAMILIES)

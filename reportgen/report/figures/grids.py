@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.style import ACCENT, INK, ORANGE, SMALL, Pen
@@ -26,7 +23,7 @@ def heat_map(
     width: float,
     height: float,
     marked: tuple[int, int] | None = None,
-) -> Figure:
+) -> Chart:
     """`darkness` runs from 0 to 1, and is NaN for an empty cell. The texts are written if they all fit."""
     rows, columns = darkness.shape
     row_names = [fitted(name, SMALL, 0.3 * width) for name in down[1]]
@@ -54,7 +51,7 @@ def heat_map(
     if marked:
         x_edge, y_edge = (np.add(_SQUARE, (marked[1], rows - marked[0] - 1))).T
         chart.line(x_edge, y_edge, Pen(ORANGE, 2))
-    return chart.figure
+    return chart
 
 
 def _fill(chart: Chart, cells: np.ndarray, strength: float) -> None:
@@ -64,5 +61,4 @@ def _fill(chart: Chart, cells: np.ndarray, strength: float) -> None:
     if len(row):
         sizes = np.column_stack([stop - start, np.ones(len(row))])
         boxes = np.column_stack([start, row])[:, None] + _SQUARE[:4] * sizes[:, None]
-        shape = Path.make_compound_path_from_polys(boxes)
-        chart.axes.add_artist(PathPatch(shape, facecolor=ACCENT, alpha=strength, linewidth=0, clip_on=False))
+        chart.canvas.polygons(boxes, ACCENT, strength, order=1)

@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.roc import Scene, roc_chart
-from reportgen.report.figures.style import ACCENT, GUIDE, HALF, PANEL, SMALL, Pen, pens
+from reportgen.report.figures.style import ACCENT, GUIDE, SMALL, Pen, pens
 from reportgen.report.figures.typeface import fitted
 from reportgen.report.tracks import Track
 from reportgen.results.model import Effect, Evaluation
@@ -21,7 +20,7 @@ from reportgen.wording import sentence_case, shortened
 _MOST_CURVES = 5
 
 
-def family_figure(evaluation: Evaluation, effect: Effect) -> Figure:
+def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
     winner, count = effect.settings.index(evaluation.winner), len(effect.settings)
     spread = np.linspace(0, count - 1, min(count, _MOST_CURVES)).round().astype(int)
     spread[abs(spread - winner).argmin()] = winner
@@ -29,15 +28,15 @@ def family_figure(evaluation: Evaluation, effect: Effect) -> Figure:
     tracks = [Track.of(shortened(str(each.params[effect.name]), 22), each.outcome) for each in settings]
     lead, point = settings.index(evaluation.winner), evaluation.winner.point
     window = Scene([tracks[lead]], [], point, "", evaluation.rule, evaluation.nouns).window
-    chart, ink = roc_chart(evaluation.nouns, HALF, PANEL, *window), pens(len(tracks), lead)
+    chart, ink = roc_chart(evaluation.nouns, width, height, *window), pens(len(tracks), lead)
     chart.line([0, 1], [0, 1], GUIDE, weight=0.3)
     drawn = draw_lines(chart, [(track.counts.fpr, track.counts.tpr) for track in tracks], ink)
     chart.dots(point.counts.fpr, point.counts.tpr, ACCENT, 7)
     name_lines(chart, drawn, [track.name for track in tracks], ink)
-    return chart.figure
+    return chart
 
 
-def objective_figure(evaluation: Evaluation, effect: Effect) -> Figure:
+def objective_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
     by, values = evaluation.rule.by, [each.params[effect.name] for each in effect.settings]
     heights = np.array([each.value(by) for each in effect.settings], float)
     low, high = float(np.nanmin(heights, initial=np.inf)), float(np.nanmax(heights, initial=-np.inf))
@@ -46,7 +45,7 @@ def objective_figure(evaluation: Evaluation, effect: Effect) -> Figure:
     title = f"{sentence_case(label_of(by))} ({'higher' if evaluation.rule.sign > 0 else 'lower'} is better)"
     y = (Axis.share if is_share else Axis.linear)(title, low - pad, high + pad)
     x, places = _value_axis(effect.name, values)
-    chart, best = Chart(HALF, PANEL, x, y), effect.settings.index(evaluation.winner)
+    chart, best = Chart(width, height, x, y), effect.settings.index(evaluation.winner)
     if effect.is_held and is_number(values[0]):
         chart.line(places, heights, Pen(ACCENT, 1.2), weight=2)
     unmet = np.array([bool(each.shortfall) for each in effect.settings])
@@ -56,7 +55,7 @@ def objective_figure(evaluation: Evaluation, effect: Effect) -> Figure:
     if np.isfinite(heights[best]):
         chart.dots(places[best], heights[best], ACCENT, 9)
         chart.callout(places[best], heights[best], [f"best: {shortened(str(values[best]), 22)}"])
-    return chart.figure
+    return chart
 
 
 def _value_axis(name: str, values: Sequence[Value]) -> tuple[Axis, Floats]:

@@ -1,14 +1,12 @@
 """The main figure: ROC curves with their parameter values and thresholds written on them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from reportgen.report.figures.chart import Axis, Chart
+from reportgen.report.figures.chart import Axis, Chart, round_up
 from reportgen.report.figures.curves import draw_lines, name_lines, write_marks
 from reportgen.report.figures.style import (
     ACCENT,
@@ -60,7 +58,7 @@ class Scene:
         counts = self.point.counts
         chosen = [(each.counts.fpr[each.chosen], 1 - each.counts.tpr[each.chosen]) for each in self.named[:3]]
         fpr, fnr = np.maximum(chosen[0], np.median(chosen, axis=0))
-        across, down = _round_up(max(3 * fpr, 5 / counts.negatives)), _round_up(max(3 * fnr, 5 / counts.positives))
+        across, down = round_up(max(3 * fpr, 5 / counts.negatives)), round_up(max(3 * fnr, 5 / counts.positives))
         if self.point.kind in ("none", "all"):
             return 1, 1
         return (
@@ -95,7 +93,8 @@ def main_picture(evaluation: Evaluation, height: float) -> Picture:
         _TITLE,
         _caption(scene, answers),
         f"{alt} {in_counts(point, nouns)}",
-        partial(roc_figure, scene, MAIN, height),
+        partial(roc_figure, scene),
+        (MAIN, height),
     )
 
 
@@ -114,7 +113,9 @@ def _classes_picture(evaluation: Evaluation, height: float) -> Picture:
         *[f"The {count} weakest of {len(winner.outcomes):,} classes are named."] * (count < len(winner.outcomes)),
     ]
     alt = f"ROC curves of the weakest classes: {series(names[:count])}."
-    return Picture("roc", _TITLE, "\n".join([*caption, *_notes(scene)]), alt, partial(roc_figure, scene, MAIN, height))
+    return Picture(
+        "roc", _TITLE, "\n".join([*caption, *_notes(scene)]), alt, partial(roc_figure, scene), (MAIN, height)
+    )
 
 
 def _notes(scene: Scene) -> list[str]:
@@ -145,7 +146,7 @@ def _caption(scene: Scene, answers: bool) -> str:
     return "\n".join([*lines, *_notes(scene)])
 
 
-def roc_figure(scene: Scene, width: float, height: float) -> Figure:
+def roc_figure(scene: Scene, width: float, height: float) -> Chart:
     across, down = scene.window
     chart = roc_chart(scene.nouns, width, height, across, down)
     point, ink = scene.point.counts, pens(len(scene.named))
@@ -180,7 +181,7 @@ def roc_figure(scene: Scene, width: float, height: float) -> Figure:
         write_marks(chart, track, x, y, pen, 5, [other for other in drawn if other is not line])
     if not scene.rule.conditions:
         chart.tag(0, 1, "perfect", MUTED)
-    return chart.figure
+    return chart
 
 
 def roc_chart(nouns: Nouns, width: float, height: float, across: float = 1, down: float = 1) -> Chart:
@@ -188,12 +189,6 @@ def roc_chart(nouns: Nouns, width: float, height: float, across: float = 1, down
     x = Axis.share(f"False alarms: share of {nouns.negatives} flagged" if is_wide else "False alarms", 0, across)
     y = Axis.share(f"Share of {nouns.positives} caught" if is_wide else "Caught", 1 - down, 1)
     return Chart(width, height, x, y)
-
-
-def _round_up(share: float) -> float:
-    """The next of 1, 2 and 5 times a power of ten, and 1 at the most."""
-    power = 10.0 ** math.floor(math.log10(share))
-    return min(next(step * power for step in (1, 2, 5, 10) if step * power >= share), 1)
 
 
 def _draw_family(chart: Chart, scene: Scene) -> None:
@@ -223,9 +218,9 @@ def _draw_allowed(chart: Chart, scene: Scene) -> None:
         axis=0,
     )
     if gap.min() < 0:
-        chart.axes.contourf(fpr, tpr, gap, [gap.min() - 1, 0], colors=[ALLOWED], alpha=0.8, zorder=0.7)
+        chart.canvas.axes.contourf(fpr, tpr, gap, [gap.min() - 1, 0], colors=[ALLOWED], alpha=0.8, zorder=0.7)
     if gap.min() < 0 < gap.max():
-        for edge in chart.axes.contour(fpr, tpr, gap, [0], colors=[GREEN], linewidths=0.6, zorder=2).allsegs[0]:
+        for edge in chart.canvas.axes.contour(fpr, tpr, gap, [0], colors=[GREEN], linewidths=0.6, zorder=2).allsegs[0]:
             chart.room.add_line(chart.to_points(edge[:, 0], edge[:, 1]), 1)
 
 
@@ -236,7 +231,7 @@ def _draw_overview(chart: Chart, scene: Scene) -> None:
     corners = np.array([(width - side - 5, 5), (5, height - side - 5), (width - side - 5, height - side - 5)])
     corner = min(corners, key=lambda corner: chart.room.ink_under(corner, size) // 25)
     chart.room.take(corner - 2, size + 4)
-    inset = chart.axes.inset_axes(
+    inset = chart.canvas.axes.inset_axes(
         (*corner / chart.room.size, *size / chart.room.size), xlim=(-0.05, 1.05), ylim=(-0.05, 1.05)
     )
     inset.set(xticks=[], yticks=[], zorder=6.5)

@@ -1,7 +1,6 @@
 """The user's points in the plane."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.style import ACCENT, INK, MUTED, Pen, pens
@@ -12,7 +11,7 @@ MOST_DRAWN, _MOST_NAMED = 1000, 30
 _MARKERS = "os^Dv<>p"
 
 
-def scatter_figure(geometry: Geometry, width: float, height: float) -> Figure:
+def scatter_figure(geometry: Geometry, width: float, height: float) -> Chart:
     config, points = geometry.config, geometry.coordinates
     queries = dict(list(config.query.items())[:_MOST_NAMED])
     everything = np.concatenate([points, np.array(list(queries.values())).reshape(-1, 2)])
@@ -46,4 +45,4 @@ def scatter_figure(geometry: Geometry, width: float, height: float) -> Figure:
     for cluster, pen in enumerate(ink[:12]) if geometry.clusters is not None and len(points) > _MOST_NAMED else ():
         across, up = points[clusters == cluster].mean(axis=0)
         chart.callout(across, up, [f"cluster {cluster + 1}"], pen.colour)
-    return chart.figure
+    return chart

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
-from reportgen.report.figures.style import HALF, INK, PANEL, Pen, pens
+from reportgen.report.figures.style import INK, Pen, pens
 from reportgen.report.tracks import Track
 from reportgen.stats.arrays import Floats
 from reportgen.wording import exact
@@ -35,14 +34,16 @@ class ScoreScale:
         return cls(Axis(f"{title} (spaced by rank)", 0, 1, ticks), places)
 
 
-def against_threshold(track: Track, y: Axis, series: Sequence[tuple[str, Floats]]) -> Figure:
+def against_threshold(
+    track: Track, y: Axis, series: Sequence[tuple[str, Floats]], width: float, height: float
+) -> Chart:
     scale = ScoreScale.of(track, "Threshold")
-    chart = Chart(HALF, PANEL, scale.axis, y)
+    chart = Chart(width, height, scale.axis, y)
     ink = pens(len(series), lead=None)
     drawn = draw_lines(chart, [(scale.places, values) for _, values in series], ink)
     mark_threshold(chart, track, scale)
     name_lines(chart, drawn, [name for name, _ in series], ink)
-    return chart.figure
+    return chart
 
 
 def mark_threshold(chart: Chart, track: Track, scale: ScoreScale) -> None:

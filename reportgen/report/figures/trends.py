@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import name_lines
-from reportgen.report.figures.style import ACCENT, HALF, ORANGE, Pen
+from reportgen.report.figures.style import ACCENT, ORANGE, Pen
 from reportgen.results.history import Record
 from reportgen.stats.intervals import Estimate
 
-_HEIGHT, _DOTTED_UP_TO = 130, 40
+_DOTTED_UP_TO = 40
 
 
 def trend_figure(
-    records: Sequence[Record], estimates: Sequence[Estimate], in_use: Sequence[float | None], title: str, is_share: bool
-) -> Figure:
+    records: Sequence[Record],
+    estimates: Sequence[Estimate],
+    in_use: Sequence[float | None],
+    title: str,
+    is_share: bool,
+    width: float,
+    height: float,
+) -> Chart:
     values, lows, highs = np.array(estimates, float).T
     old, runs = np.array(in_use, float), np.arange(len(records), dtype=float)
     known = np.concatenate([values, lows, highs, old])
@@ -30,7 +35,7 @@ def trend_figure(
     ticks = [
         (float(at), records[at].day.rpartition(" to ")[2][:16]) for at in sorted({0, len(runs) // 2, len(runs) - 1})
     ]
-    chart = Chart(HALF, _HEIGHT, Axis("One step for each run", -0.3, len(runs) - 0.7, ticks), y)
+    chart = Chart(width, height, Axis("One step for each run", -0.3, len(runs) - 0.7, ticks), y)
     has_interval = np.isfinite(lows + highs)
     chart.area(runs[has_interval], lows[has_interval], highs[has_interval], ACCENT, alpha=0.16)
     ink = [Pen(ACCENT, 1.5), Pen(ORANGE, 1.1, (4, 1.5))]
@@ -42,4 +47,4 @@ def trend_figure(
     chart.dots(runs[failed], values[failed], ACCENT, 5, hollow=True)
     if len(drawn[1]):
         name_lines(chart, drawn, ["that day’s best", "rule in use"], ink)
-    return chart.figure
+    return chart

@@ -5,8 +5,7 @@ import unicodedata
 from functools import cache
 from importlib.resources import files
 
-from matplotlib.font_manager import FontProperties
-from matplotlib.ft2font import FT2Font, LoadFlags
+from PIL import ImageFont
 
 from reportgen.wording import shortened
 
@@ -14,28 +13,22 @@ FAMILIES = "Inter, 'Helvetica Neue', Arial, sans-serif"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def _path(bold: bool) -> str:
+def font_file(bold: bool) -> str:
     return str(files("reportgen.templates") / "fonts" / f"Inter-{'SemiBold' if bold else 'Regular'}.ttf")
 
 
 @cache
-def font(size: float, bold: bool = False) -> FontProperties:
-    return FontProperties(family="Inter", fname=_path(bold), size=size, weight=600 if bold else 400)
-
-
-@cache
-def _face(bold: bool) -> FT2Font:
-    return FT2Font(_path(bold))
+def _face(bold: bool) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font_file(bold), 1000, layout_engine=ImageFont.Layout.BASIC)
 
 
 @cache
 def _advance(character: str, bold: bool) -> float:
     """In ems. A character that the font lacks will come from another, so it gets generous room."""
-    face = _face(bold)
-    if not face.get_char_index(ord(character)):
+    advance = _face(bold).getlength(character)
+    if advance == _face(bold).getlength("\uffff") and not character.isascii():
         return 1.25 if unicodedata.east_asian_width(character) in "WF" else 0.8
-    face.set_size(100, 72)
-    return face.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
+    return advance / 1000
 
 
 def width_of(text: str, size: float, bold: bool = False) -> float:

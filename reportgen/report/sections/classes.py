@@ -60,7 +60,7 @@ def _class_picture(evaluation: Evaluation, name: str, number: int) -> Picture:
     scene = Scene(tracks, [], point, "", evaluation.rule, nouns)
     title = f"{sentence_case(nouns.positive) if nouns.positive != name else name} against the rest"
     return Picture(
-        f"class-{number}", title, "", f"ROC curves. {in_counts(point, nouns)}", partial(roc_figure, scene, HALF, 175)
+        f"class-{number}", title, "", f"ROC curves. {in_counts(point, nouns)}", partial(roc_figure, scene), (HALF, 175)
     )
 
 
@@ -78,15 +78,7 @@ def confusions(evaluation: Evaluation) -> Iterator[Part]:
         matrix = several.confusion.matrix(len(names))
         shares = np.sqrt(matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-300))
         texts = [[count(cell) if cell else "" for cell in row] for row in matrix]
-        draw = partial(
-            heat_map,
-            shares,
-            texts,
-            ("Predicted class", names),
-            ("Actual class", names),
-            FULL,
-            min(120 + 14 * len(names), 330),
-        )
+        draw = partial(heat_map, shares, texts, ("Predicted class", names), ("Actual class", names))
         caption = "The darker a cell, the greater its share of the row."
         yield Pictures(
             [
@@ -96,6 +88,7 @@ def confusions(evaluation: Evaluation) -> Iterator[Part]:
                     caption,
                     "The confusion matrix; its largest errors are listed next.",
                     draw,
+                    (FULL, min(120 + 14 * len(names), 330)),
                 )
             ]
         )

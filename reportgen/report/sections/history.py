@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from reportgen.report.figures.style import HALF
 from reportgen.report.figures.trends import trend_figure
 from reportgen.report.parts import Paragraph, Part, Picture, Row, Table, in_pairs
 from reportgen.results.history import FOLLOWED, Record
@@ -94,4 +95,5 @@ def _trends(records: Sequence[Record]) -> Iterator[Picture]:
                 "",
                 f"{title} over {len(records)} runs, from {first} to {last}.",
                 draw,
+                (HALF, 130),
             )

@@ -80,8 +80,10 @@ def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
     caption = "Darker is better, and the frame marks the best."
     caption += " Each cell shows its best setting." * (len(evaluation.effects) > 2)
     caption += " An unshaded cell cannot meet the conditions." * any(each.shortfall for each in having)
-    draw = partial(heat_map, darkness, texts, sides[0], sides[1], FULL, min(40 + 18 * len(rows), 210), cell)
-    return Picture("pair", title, caption, f"{title}. The best is {winner.name}.", draw)
+    draw = partial(heat_map, darkness, texts, sides[0], sides[1], marked=cell)
+    return Picture(
+        "pair", title, caption, f"{title}. The best is {winner.name}.", draw, (FULL, min(40 + 18 * len(rows), 210))
+    )
 
 
 def similarity(evaluation: Evaluation) -> Iterator[Part]:
@@ -103,6 +105,17 @@ def similarity(evaluation: Evaluation) -> Iterator[Part]:
         ]
         sides = ("", [f"#{at + 1}" for at in order]), ("", [f"#{at + 1} {names[at]}" for at in order])
         darkness = np.where(np.eye(len(order)), np.nan, 1 - ordered / (ordered.max() or 1))
-        draw = partial(heat_map, darkness, texts, *sides, FULL, 30 + 14 * len(order))
+        draw = partial(heat_map, darkness, texts, *sides)
         caption = "Like stands beside like, and darker is more alike."
-        yield Pictures([Picture("similarity", "The area between the leading curves", caption, words, draw)])
+        yield Pictures(
+            [
+                Picture(
+                    "similarity",
+                    "The area between the leading curves",
+                    caption,
+                    words,
+                    draw,
+                    (FULL, 30 + 14 * len(order)),
+                )
+            ]
+        )

@@ -75,7 +75,7 @@ def scatter_picture(geometry: Geometry, width: float = MAIN, height: float = 240
         *[f"{MOST_DRAWN:,} of the points are drawn."] * (len(geometry.ids) > MOST_DRAWN),
     ]
     alt = f"A scatter plot. {pairs_in_words(geometry)} {clusters_in_words(geometry)}"
-    return Picture("points", "The points", "\n".join(caption), alt, partial(scatter_figure, geometry, width, height))
+    return Picture("points", "The points", "\n".join(caption), alt, partial(scatter_figure, geometry), (width, height))
 
 
 def _table(geometry: Geometry, matrix: Floats) -> Table:
@@ -95,7 +95,16 @@ def _heat_map(geometry: Geometry, matrix: Floats) -> Pictures:
     caption = "Like stands beside like, and darker is nearer." + " Each cell is the mean over a block of points." * (
         cells < len(order)
     )
-    draw = partial(
-        heat_map, 1 - means / (means.max() or 1), texts, ("", names), ("", names), FULL, min(40 + 14 * cells, 300)
+    draw = partial(heat_map, 1 - means / (means.max() or 1), texts, ("", names), ("", names))
+    return Pictures(
+        [
+            Picture(
+                "distances",
+                "Distance matrix",
+                caption,
+                f"A heat map. {pairs_in_words(geometry)}",
+                draw,
+                (FULL, min(40 + 14 * cells, 300)),
+            )
+        ]
     )
-    return Pictures([Picture("distances", "Distance matrix", caption, f"A heat map. {pairs_in_words(geometry)}", draw)])

@@ -11,8 +11,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import unquote, urlsplit
 
-from xxhash import xxh3_128_hexdigest
-
 from reportgen.config.document import read_yaml
 from reportgen.errors import ConfigError, InputError
 from reportgen.extras import imported
@@ -185,11 +183,10 @@ class Download(File):
         return False
 
     def stamp(self) -> Stamp:
-        return Stamp(self.started, None)
+        return Stamp(self.started, 0, None)
 
     def hashed(self) -> list[Input]:
-        data = self.content()
-        return [Input(self.name, xxh3_128_hexdigest(data), len(data))]
+        return [self.input_of(self.content())]
 
     def content(self) -> bytes:
         def error_for(problem: str) -> InputError:

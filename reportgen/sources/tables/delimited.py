@@ -14,7 +14,7 @@ import polars as pl
 from reportgen.decoding import decode
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Places
-from reportgen.sources.tables.table import Header, Kind, Needs, Table, needed, positions
+from reportgen.sources.tables.table import Header, Kind, Needs, Scan, Table, columns_at, needed, positions
 from reportgen.stats.arrays import Ints
 from reportgen.values import NUMBER
 
@@ -75,29 +75,37 @@ def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
 
 
 def _read_tidy(data: bytes, file: str, needs: Needs, header_line: int) -> Table | None:
-    """The table, if the header is the first line and every row is as wide as it."""
+    for scan in scans_of_tidy(data, file, needs, header_line):
+        with suppress(pl.exceptions.PolarsError):
+            return scan.table(scan.frame.collect())
+    return None
+
+
+def scans_of_tidy(data: bytes, file: str, needs: Needs, header_line: int = 1) -> Iterator[Scan]:
+    """If the header is the first line: a scan with the first row's types, then one as text."""
     header_end = data.find(b"\n") + 1
     if not (named := _named_header(data[:header_end], needs)):
-        return None
+        return
     header, separator = named
-    offsets = _row_offsets(data, ord(separator), len(header))
-    if offsets is None:
-        return None
     kinds = needed(header, needs)
-    first_row = data[header_end : header_end + 4096].split(b"\n", 1)[0].split(separator.encode())
+
+    def table(frame: pl.DataFrame) -> Table | None:
+        cells = frame.get_columns()
+        # With a value in every last cell no row is short, and then a count of separators shows that none is long.
+        is_full = len(header) - 1 in kinds and not cells[-1].has_nulls() and b'"' not in data
+        is_even = is_full and _count(data, ord(separator)) == (len(header) - 1) * (frame.height + 1)
+        offsets = range(frame.height) if is_even else _row_offsets(data, ord(separator), len(header))
+        if offsets is None or frame.height != len(offsets) or _may_have_empty_rows(cells):
+            return None
+        places = Places.lines(file, header_line + 1, None if isinstance(offsets, range) else offsets)
+        return Table.of(header, dict(zip(kinds, cells, strict=True)), places, separator)
+
+    first_row = data[header_end : data.find(b"\n", header_end)].split(separator.encode())
     guess = {at: _likely_type(kind, first_row[at : at + 1], separator) for at, kind in kinds.items()}
     for types in (guess, {}):
         schema = {str(at): types.get(at, pl.String) for at in range(len(header))}
-        with suppress(pl.exceptions.PolarsError):
-            frame = pl.read_csv(
-                data, has_header=False, skip_lines=1, separator=separator, schema=schema, columns=list(kinds)
-            )
-            cells = dict(zip(kinds, frame.get_columns(), strict=True))
-            if frame.height != len(offsets) or _may_have_empty_rows(list(cells.values())):
-                return None
-            lines = None if isinstance(offsets, range) else offsets
-            return Table.of(header, cells, Places.lines(file, header_line + 1, lines), separator)
-    return None
+        frame = pl.scan_csv(data, has_header=False, skip_lines=1, separator=separator, schema=schema)
+        yield Scan(frame.select(columns_at(tuple(kinds))), table)
 
 
 def _likely_type(kind: Kind, first_cell: list[bytes], separator: str) -> type[pl.DataType]:
@@ -115,6 +123,15 @@ def _may_have_empty_rows(columns: list[pl.Series]) -> bool:
     return bool(pl.select(pl.all_horizontal(blank).any()).item())
 
 
+def _chunks(data: bytes) -> Iterator[Ints]:
+    whole = np.frombuffer(data, np.uint8)
+    return (whole[start : start + _CHUNK] for start in range(0, len(whole), _CHUNK))
+
+
+def _count(data: bytes, byte: int) -> int:
+    return sum(int(np.count_nonzero(chunk == byte)) for chunk in _chunks(data))
+
+
 def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None:
     """Each row's line, counted from the one after the header; None unless every row has `width` fields.
 
@@ -124,8 +141,7 @@ def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None
     if quoted and bytes([separator]) + b' "' in data:  # polars would take the quotes for part of the cell
         return None
     found = []
-    for start in range(0, len(data), _CHUNK):
-        chunk = np.frombuffer(data, np.uint8, min(_CHUNK, len(data) - start), start)
+    for chunk in _chunks(data):
         is_mark = (chunk == separator) | (chunk == _NEWLINE)
         found.append(chunk.compress(is_mark | (chunk == _QUOTE) if quoted else is_mark))
     marks = np.concatenate([*found, np.full(int(data[-1] != _NEWLINE), _NEWLINE, np.uint8)])

@@ -2,10 +2,11 @@
 
 import gzip
 import io
+import posixpath
 import zlib
 from collections.abc import Callable
-from pathlib import PurePosixPath
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 from zipfile import BadZipFile
 
 import numpy as np
@@ -13,10 +14,10 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Places, series_of
-from reportgen.sources.tables.delimited import read_delimited
+from reportgen.sources.tables.delimited import read_delimited, scans_of_tidy
 from reportgen.sources.tables.records import read_json, read_json_lines
 from reportgen.sources.tables.sheets import read_workbook
-from reportgen.sources.tables.table import Needs, Table, needed
+from reportgen.sources.tables.table import Needs, Scan, Table, columns_at, needed
 
 Reader = Callable[[bytes, str, Needs], Table]
 UNNAMED_ARRAY = "(array)"
@@ -37,14 +38,31 @@ def read_table(data: bytes, file: str, needs: Needs, sheet: str | None = None) -
 
 
 def format_of(file: str) -> str | None:
-    return _FORMATS.get(PurePosixPath(file.lower().removesuffix(".gz")).suffix[1:])
+    return _FORMATS.get(posixpath.splitext(file.lower().removesuffix(".gz"))[1][1:])
+
+
+def scan_of(data: bytes, file: str, needs: Needs) -> Scan | None:
+    """How polars would read an ordinary CSV or Parquet file."""
+    with suppress(*_DAMAGE):
+        if format_of(file) == "Parquet":
+            return _scan_parquet(data, file, needs)
+        if format_of(file) == "CSV":
+            return next(scans_of_tidy(data, file, needs), None)
+    return None
+
+
+def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
+    header = tuple(pl.read_parquet_schema(data))
+    wanted = needed(header, needs)
+    return Scan(
+        pl.scan_parquet(data).select(columns_at(tuple(wanted))),
+        lambda frame: Table.of(header, dict(zip(wanted, frame.get_columns(), strict=True)), Places(file)),
+    )
 
 
 def _read_parquet(data: bytes, file: str, needs: Needs) -> Table:
-    header = tuple(pl.read_parquet_schema(data))
-    wanted = list(needed(header, needs))
-    frame = pl.read_parquet(data, columns=[header[at] for at in wanted])
-    return Table.of(header, dict(zip(wanted, frame.get_columns(), strict=False)), Places(file))
+    frame, table = _scan_parquet(data, file, needs)
+    return cast(Table, table(frame.collect()))
 
 
 def _read_arrow(data: bytes, file: str, needs: Needs) -> Table:

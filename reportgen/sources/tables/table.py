@@ -1,6 +1,6 @@
 """A file's columns, found by name, whatever its format."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, takewhile
@@ -122,3 +122,15 @@ def concatenated(tables: Sequence[Table], file: str) -> Table:
         places = Places(file, parts=[(len(part.cells), part.places) for part in parts])
         columns[at] = replace(first, cells=cells, places=places)
     return Table(file, filled[0].header, columns)
+
+
+class Scan(NamedTuple):
+    """A read that polars has yet to do, so that many can be done at once. `table` gives None if it will not serve."""
+
+    frame: pl.LazyFrame
+    table: Callable[[pl.DataFrame], Table | None]
+
+
+@lru_cache(maxsize=64)
+def columns_at(places: tuple[int, ...]) -> pl.Expr:
+    return pl.nth(list(places))
