@@ -140,14 +140,13 @@ def wide(scratch):
                 process, sys.executable, "-m", "reportgen", "run", folder / "report.yaml", "--quiet", "--no-cache"
             )
             python = min(seconds_of(partial(api.evaluate, folder / "report.yaml")) for _ in range(2))
-            costs.append(
-                np.array([command().seconds, python]) * (1 if rows < 2000 and scores < 10**6 else 2_200_000 / scores)
-            )
+            per_score = (2_200_000 if rows > 2000 else settings * rows) / scores
+            costs.append(np.array([command().seconds, python]) * (per_score if per_score > 0.5 else np.nan))
             shutil.rmtree(folder)
         cost = np.array(costs).T.ravel()
         plain = cost if plain is None else plain
         cells = [f"{each:.2f} s" for each in cost] if cost is plain else [f"{each:.1f}×" for each in cost / plain]
-        yield f"| {name} | {' | '.join(cells)} |"
+        yield f"| {name} | {' | '.join(cells)} |".replace("nan×", "–")
 
 
 def main(names):

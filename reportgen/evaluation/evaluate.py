@@ -14,8 +14,8 @@ from reportgen.evaluation.caution import deciding_sweep
 from reportgen.evaluation.effects import effects_of, similarity_of
 from reportgen.evaluation.findings import changes, findings_of
 from reportgen.evaluation.leaders import Brief, Look, look_at, with_traces
+from reportgen.evaluation.measures import USUAL_RULES
 from reportgen.evaluation.ranking import rank, status_of
-from reportgen.evaluation.summarise import USUAL_RULES
 from reportgen.evaluation.sweep import Sweep
 from reportgen.evaluation.trust import auc_lead, outlook_of, standings_of
 from reportgen.evaluation.workers import Workers

@@ -14,12 +14,13 @@ from reportgen.stats.areas import Areas, areas_of
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.influence import Dependence, influence_of
 from reportgen.stats.intervals import Estimate, Sizes, auc_estimate, effective_size
-from reportgen.stats.metrics import Counts
+from reportgen.stats.metrics import METRIC, Counts
 from reportgen.stats.point import Cutoff, Point
 from reportgen.stats.resampling import Blocks, Design
 from reportgen.stats.rule import Rule
 from reportgen.stats.target import Target
 
+USUAL_RULES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
 _ENOUGH_FLAGS = 30  # to judge how alike a group's rows are
 
 
@@ -51,8 +52,9 @@ class Measured:
     def areas(self) -> dict[str, Areas]:
         """Of the targets that have both classes."""
         stakes, partial_fpr = self.method.rule.stakes, self.method.design.partial_fpr
+        peaked = USUAL_RULES if self.method.drawn and not self.sample.is_several else ()
         return {
-            name: areas_of(each.curve, stakes, partial_fpr)
+            name: areas_of(each.curve, stakes, partial_fpr, peaked)
             for name, each in self.targets.items()
             if each.has_both_classes
         }

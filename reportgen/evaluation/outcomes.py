@@ -17,7 +17,7 @@ from reportgen.stats.rule import Rule
 from reportgen.stats.several import balanced_mass, confusion_of
 from reportgen.stats.thresholds import trace_of
 
-_COARSE = 32  # landmarks to a class, for the curves that are only background
+_COARSE = 24  # landmarks to a class, for the curves that are only background
 
 
 def setting_of(measured: Measured) -> Setting:

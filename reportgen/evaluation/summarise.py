@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from reportgen.errors import InputError
 from reportgen.evaluation.effects import FPR_GRID
 from reportgen.evaluation.measures import Measured, Method
@@ -11,13 +13,9 @@ from reportgen.sources.plan import skip_or_raise
 from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Coverage
 from reportgen.sources.task import Task
-from reportgen.stats.areas import peaks_of
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.chance import above_chance
-from reportgen.stats.metrics import METRIC
 from reportgen.stats.replicates import Replicates
-
-USUAL_RULES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +85,6 @@ def _summary(recipe: Recipe, method: Method) -> Summary:
 
 def _scored(measured: Measured) -> Scored:
     setting, method = setting_of(measured), measured.method
-    (target, *others), stakes = measured.targets.values(), method.rule.stakes
-    peaks = peaks_of(target.curve, USUAL_RULES, stakes) if method.drawn and not others else []
-    heights = sum((each.curve.heights(FPR_GRID) for each in others), target.curve.heights(FPR_GRID)) / (1 + len(others))
+    curves, peaks = [each.curve for each in measured.targets.values()], next(iter(measured.areas.values())).peaks
+    heights = np.add.reduce([curve.heights(FPR_GRID) for curve in curves]) / len(curves)
     return Scored(setting, replicated(measured, setting) if method.replicated else None, peaks, heights)

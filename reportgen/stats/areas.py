@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,27 +17,33 @@ class Areas:
     partial_auc: float
     variance: float | None  # DeLong's, of the AUC, if the rows are independent and unweighted
     cubed_ties: float  # the sum of t³ over the groups of t equal scores, for the chance test
+    peaks: list[float]  # the best merit under some metrics; if they reward a catch, it lies at the top of a step
 
 
 def auc_of(curve: Curve) -> float:
-    return _auc(curve, sum(_lost_duels(steps) for steps in curve.steps()))
+    return _auc(curve, sum(curve.over_steps(_lost_duels)))
 
 
-def areas_of(curve: Curve, stakes: Stakes, partial_fpr: float) -> Areas:
+def areas_of(curve: Curve, stakes: Stakes, partial_fpr: float, peaked: Sequence[Metric] = ()) -> Areas:
     positives, negatives = curve.pos.total, curve.neg.total
-    lost = precision = partial = pos_squares = neg_squares = shared_ties = 0.0
-    for steps in curve.steps():
+
+    def measure(steps: Steps) -> list[float]:
         rise, outranked = steps.tp - steps.tp_before, (steps.fp + steps.fp_before) / 2
-        lost += _lost_duels(steps)
-        precision += float(rise @ METRIC["precision"].of(Counts(steps.tp, steps.fp, positives, negatives), stakes))
-        partial += _area_up_to(steps, partial_fpr * negatives)
-        # Each row's placement is the part of the other class that it loses to. These sum its square.
-        pos_squares += float(rise @ outranked**2)
-        neg_squares += float((rise * (2 * positives - steps.tp - steps.tp_before)) @ steps.fp_before)
+        counts = Counts(steps.tp, steps.fp, positives, negatives)
+        # Each row's placement is the part of the other class that it loses to. The variance needs its square.
+        neg_squares: Any = (rise * (2 * positives - steps.tp - steps.tp_before)) @ steps.fp_before
+        shared_ties: Any = 0
         if steps.fp is not steps.fp_before:
             tied = steps.fp - steps.fp_before
-            neg_squares += float(tied @ ((positives - steps.tp + rise / 2) ** 2 - (positives - steps.tp) ** 2))
-            shared_ties += 3 * float((rise * tied) @ (rise + tied))
+            neg_squares += tied @ ((positives - steps.tp + rise / 2) ** 2 - (positives - steps.tp) ** 2)
+            shared_ties = 3 * (rise * tied) @ (rise + tied)
+        precision, partial = rise @ METRIC["precision"].of(counts, stakes), _area_up_to(steps, partial_fpr * negatives)
+        peaks = [np.fmax.reduce(metric.sign * metric.of(counts, stakes), initial=-np.inf) for metric in peaked]
+        sums: list[Any] = [rise @ outranked, precision, partial, rise @ outranked**2, neg_squares, shared_ties]
+        return list(map(float, [*sums, *peaks]))
+
+    found = list(zip(*curve.over_steps(measure), strict=True))
+    lost, precision, partial, pos_squares, neg_squares, shared_ties = map(sum, found[:6])
     duels, variance = positives * negatives, None
     if min(positives, negatives) > 1:
         pos_spread = (pos_squares - lost**2 / positives) / negatives**2 / (positives - 1)
@@ -48,6 +55,7 @@ def areas_of(curve: Curve, stakes: Stakes, partial_fpr: float) -> Areas:
         partial_auc=partial / duels,
         variance=variance,
         cubed_ties=shared_ties + _cubed_ties(curve.pos) + _cubed_ties(curve.neg),
+        peaks=list(map(max, found[6:])),
     )
 
 
@@ -55,15 +63,6 @@ def standardised(partial_auc: float, partial_fpr: float) -> float:
     """McClish's scale, on which 0.5 is a coin flip and 1 is perfect."""
     chance = partial_fpr**2 / 2
     return (1 + (partial_auc - chance) / (partial_fpr - chance)) / 2
-
-
-def peaks_of(curve: Curve, metrics: Sequence[Metric], stakes: Stakes) -> list[float]:
-    """The best merit under each metric. For those that reward a catch, it lies at the top of a step."""
-    found = [
-        [metric.sign * metric.of(counts, stakes) for metric in metrics]
-        for counts in (Counts(steps.tp, steps.fp, curve.pos.total, curve.neg.total) for steps in curve.steps())
-    ]
-    return [max(float(np.fmax.reduce(chunk[at], initial=-np.inf)) for chunk in found) for at in range(len(metrics))]
 
 
 def _lost_duels(steps: Steps) -> float:

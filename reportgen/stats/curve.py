@@ -4,15 +4,18 @@ Sorting the classes apart needs no argsort, and any point of the curve is then a
 curve itself is never written out. A threshold of NaN sorts after every score and so flags nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple, Self
+from itertools import pairwise
+from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from reportgen.stats.arrays import Bools, Floats, Ints, distinct, run_starts
 from reportgen.stats.metrics import Counts
+
+Result = TypeVar("Result")
 
 _SIDES: tuple[Literal["right"], Literal["left"]] = ("right", "left")
 _CHUNK = 1 << 14  # keeps the temporaries of a long curve in the processor's cache
@@ -27,15 +30,20 @@ class Ladder:
     total: float
 
     @classmethod
-    def of(cls, member: Bools, scores: Floats, weights: Floats | None) -> Self:
-        own = scores.compress(member)
+    def of(cls, member: Bools, scores: Floats, weights: Floats | None, own: Floats) -> Self:
+        """`own` is room for the members' scores."""
+        filled = 0
+        for start in range(0, len(scores), _CHUNK):  # `compress` first lists every index that it keeps
+            part = scores[start : start + _CHUNK].compress(member[start : start + _CHUNK])
+            own[filled : (filled := filled + len(part))] = part
         if weights is None:
             own.sort()
             return cls(own, None, float(len(own)))
         order = own.argsort()
         tail = np.zeros(len(own) + 1)
         tail[:-1] = weights.compress(member)[order][::-1].cumsum()[::-1]
-        return cls(own[order], tail, float(tail[0]))
+        own[:] = own[order]
+        return cls(own, tail, float(tail[0]))
 
     def weight_from(self, index: Ints) -> Floats:
         return self.total - index if self.tail is None else self.tail[index]
@@ -46,7 +54,13 @@ class Ladder:
     def search(self, ascending: Floats, side: Literal["left", "right"]) -> Ints:
         """`searchsorted`, within the only stretch where these keys can fall."""
         start, stop = (int(self.scores.searchsorted(key, side)) for key in (ascending[0], ascending[-1]))
-        return self.scores[start:stop].searchsorted(ascending, side) + start
+        if stop - start > 3 * len(ascending):
+            return self.scores[start:stop].searchsorted(ascending, side) + start
+        # With keys this dense a merge is quicker, and a stable sort of two sorted runs is one.
+        runs = [ascending, self.scores[start:stop]]
+        order = np.concatenate(runs if side == "left" else runs[::-1]).argsort(kind="stable")
+        places = (order < len(ascending) if side == "left" else order >= stop - start).nonzero()[0]
+        return places - np.arange(-start, len(ascending) - start)
 
     def at_shares(self, shares: Floats) -> Floats:
         """The scores that have about these shares of the class below them."""
@@ -76,7 +90,12 @@ class Curve:
     @classmethod
     def of(cls, positive: Bools, scores: Floats, weights: Floats | None = None, lower: bool = False) -> Self:
         scores = -scores if lower else scores
-        return cls(Ladder.of(positive, scores, weights), Ladder.of(~positive, scores, weights), lower)
+        room, split = np.empty(len(scores), scores.dtype), np.count_nonzero(positive)
+        return cls(
+            Ladder.of(positive, scores, weights, room[:split]),
+            Ladder.of(~positive, scores, weights, room[split:]),
+            lower,
+        )
 
     @property
     def dtype(self) -> np.dtype[np.floating]:
@@ -127,19 +146,24 @@ class Curve:
         found = [(scores, scores.searchsorted(scores.dtype.type(score))) for scores in ladders]
         return max((float(scores[index - 1]) for scores, index in found if index), default=None)
 
-    def steps(self) -> Iterator[Steps]:
-        """The curve's rises, a chunk at a time. Areas and their variances are sums over these."""
-        scores, start = self.pos.scores, 0
-        while start < len(scores):
-            stop = int(scores.searchsorted(scores[min(start + _CHUNK, len(scores)) - 1], "right"))
-            edges = np.append(run_starts(scores[start:stop]), True).nonzero()[0] + start
-            values, tp = scores[edges[:-1]], self.pos.weight_from(edges)
-            first = self.neg.search(values, "left")
-            fp = fp_before = self.neg.weight_from(first)
-            if (self.neg.scores.take(first, mode="clip") == values).any():
-                fp_before = self.neg.weight_from(self.neg.search(values, "right"))
-            yield Steps(tp[1:], tp[:-1], fp_before, fp)
-            start = stop
+    def over_steps(self, measure: Callable[[Steps], Result]) -> list[Result]:
+        """Measures the curve's rises a chunk at a time. Areas and their variances are sums of such measures."""
+        scores = self.pos.scores
+        cuts = dict.fromkeys([0, *scores.searchsorted(scores[_CHUNK::_CHUNK]).tolist(), len(scores)])
+        return [measure(self._steps(start, stop)) for start, stop in pairwise(cuts)]
+
+    def _steps(self, start: int, stop: int) -> Steps:
+        values = self.pos.scores[start:stop]
+        is_new = run_starts(values)
+        if is_new.all():
+            edges = np.arange(start, stop + 1)
+        else:
+            edges, values = np.append(is_new, True).nonzero()[0] + start, values[is_new]
+        tp, first = self.pos.weight_from(edges), self.neg.search(values, "left")
+        fp = fp_before = self.neg.weight_from(first)
+        if (self.neg.scores.take(first, mode="clip") == values).any():
+            fp_before = self.neg.weight_from(self.neg.search(values, "right"))
+        return Steps(tp[1:], tp[:-1], fp_before, fp)
 
 
 @lru_cache

@@ -37,10 +37,10 @@ def replicates_of(
     target: Target, cutoff: Cutoff, areas: Areas, rule: Rule, design: Design, blocks: Blocks
 ) -> Replicates:
     curve = target.curve
+    if blocks.size == MOST_BLOCKS:  # a mean of luck needs fewer blocks than a variance does, and they cost time
+        blocks = Blocks(blocks.of_row // 2, MOST_BLOCKS // 2)
     thresholds = _thresholds(curve, cutoff, rule)
     observed, tallies = curve.counts(thresholds), _block_counts(target, thresholds, blocks)
-    if blocks.size == MOST_BLOCKS:  # a mean of luck needs fewer blocks than a variance does, and this product is slow
-        tallies = tallies[::2] + tallies[1::2]
     drawn = tallies.reshape(len(tallies), -1).T @ design.draws(len(tallies)).T
     negatives, positives = drawn.reshape(2, len(thresholds) + 1, -1)
     counts = Counts(positives[:-1], negatives[:-1], positives[-1], negatives[-1])  # a row for each threshold

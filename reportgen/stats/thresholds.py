@@ -22,8 +22,8 @@ def between(low: float, high: float, dtype: np.dtype[Any], share: float = 0.5) -
     middle, reach = low / 2 + high / 2, (high / 2 - low / 2) * share
     if 0 < reach < math.inf:
         coarse = max(-math.ceil(math.log10(reach)) - 1, -307)  # any coarser could round past the largest double
-        for digits in (coarse, coarse + 1, coarse + 2):
-            short = round(middle, digits) if abs(middle) < 1.7e308 else middle
+        for digits in (coarse, coarse + 1, coarse + 2) if abs(middle) < 1.7e308 else ():
+            short = round(middle, digits)
             if (
                 abs(short - middle) <= reach
                 and low < short <= high

@@ -27,7 +27,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(data: bytes, file: str, needs: Needs) -> Table:
-    if table := _read_tidy(data, file, needs, header_line=1):
+    if table := _read_tidy(data, file, needs):
         return table
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a") + "\n"
     if text.isspace() or "\0" in text[:1000]:
@@ -36,7 +36,12 @@ def read_delimited(data: bytes, file: str, needs: Needs) -> Table:
     lines = text.split("\n", HEADER_WITHIN)
     skipped, separator = _find_header(lines[:HEADER_WITHIN], needs)
     text = "\n".join(lines[skipped:])
-    return _read_tidy(text.encode(), file, needs, skipped + 1) or _read_untidy(text, file, needs, skipped, separator)
+    every = pl.Series([text]).str.split("\n").explode()
+    filled = (every.str.strip_chars(f" {separator}") != "").arg_true()
+    tidied = every.gather(filled).str.join("\n").item().encode()
+    return _read_tidy(tidied, file, needs, filled.to_numpy()[1:] + skipped + 1) or _read_untidy(
+        text, file, needs, skipped, separator
+    )
 
 
 def header_rank(cells: Header, needs: Needs) -> tuple[int, int]:
@@ -74,15 +79,18 @@ def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
     return None
 
 
-def _read_tidy(data: bytes, file: str, needs: Needs, header_line: int) -> Table | None:
-    for scan in scans_of_tidy(data, file, needs, header_line):
+def _read_tidy(data: bytes, file: str, needs: Needs, lines: Ints | None = None) -> Table | None:
+    for scan in scans_of_tidy(data, file, needs, lines):
         with suppress(pl.exceptions.PolarsError):
             return scan.table(scan.frame.collect())
     return None
 
 
-def scans_of_tidy(data: bytes, file: str, needs: Needs, header_line: int = 1) -> Iterator[Scan]:
-    """If the header is the first line: a scan with the first row's types, then one as text."""
+def scans_of_tidy(data: bytes, file: str, needs: Needs, lines: Ints | None = None) -> Iterator[Scan]:
+    """If the header is the first line: a scan with the first row's types, then one as text.
+
+    `lines` numbers the lines after the header as they stood in the file, if any were taken out.
+    """
     header_end = data.find(b"\n") + 1
     if not (named := _named_header(data[:header_end], needs)):
         return
@@ -97,7 +105,8 @@ def scans_of_tidy(data: bytes, file: str, needs: Needs, header_line: int = 1) ->
         offsets = range(frame.height) if is_even else _row_offsets(data, ord(separator), len(header))
         if offsets is None or frame.height != len(offsets) or _may_have_empty_rows(cells):
             return None
-        places = Places.lines(file, header_line + 1, None if isinstance(offsets, range) else offsets)
+        places = Places.lines(file, 2) if lines is None else Places.lines(file, 0, lines)
+        places = places if isinstance(offsets, range) else places.take(offsets)
         return Table.of(header, dict(zip(kinds, cells, strict=True)), places, separator)
 
     first_row = data[header_end : data.find(b"\n", header_end)].split(separator.encode())

@@ -1,7 +1,7 @@
 """JSON and JSON Lines."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +21,10 @@ def read_json(data: bytes, file: str, needs: Needs) -> Table:
     text = decode(data)
     if re.match(r"\s*[{\[].*[}\]]\s*[\r\n]\s*[{\[]", text[:100_000]):  # a record to a line, whatever the name says
         return _read_lines(text, file, needs)
+    if table := _read_uniform(
+        data, needs, Places(file), lambda: from_json(data[:65_536], allow_partial=True)[:-1][0], pl.read_json
+    ):
+        return table
     match _parsed(text, file, 0):
         case {"columns": list(header), "data": list(rows)}:
             return _from_rows([str(name) for name in header], rows, file, needs)
@@ -37,7 +41,10 @@ def read_json(data: bytes, file: str, needs: Needs) -> Table:
 
 
 def read_json_lines(data: bytes, file: str, needs: Needs) -> Table:
-    if table := _read_uniform_lines(data, file, needs):
+    table = _read_uniform(
+        data, needs, Places.lines(file, 1), lambda: from_json(data[: data.find(b"\n")]), pl.read_ndjson
+    )
+    if table and len(table) == data.count(b"\n") + (not data.endswith(b"\n")):
         return table
     is_one_list = re.match(rb"\s*\[\s*[\r\n]", data)
     return read_json(data, file, needs) if is_one_list else _read_lines(decode(data), file, needs)
@@ -49,19 +56,21 @@ def _read_lines(text: str, file: str, needs: Needs) -> Table:
     return _from_records(records, Places.lines(file, 0, np.array(list(lines), np.intp)), needs)
 
 
-def _read_uniform_lines(data: bytes, file: str, needs: Needs) -> Table | None:
-    """Through polars, if every line is like the first: flat, with all that is needed."""
-    with suppress(ValueError, TypeError, KeyError, pl.exceptions.PolarsError):
-        first = dict(from_json(data[: data.find(b"\n")]))
-        header = tuple(first)
+def _read_uniform(
+    data: bytes, needs: Needs, places: Places, first: Callable[[], Any], read: Callable[..., pl.DataFrame]
+) -> Table | None:
+    """Through polars, if every record is like the first: flat, with all that is needed."""
+    with suppress(ValueError, TypeError, LookupError, pl.exceptions.PolarsError):
+        record = dict(first())
+        header = tuple(record)
         kinds = needed(header, needs)
-        if any(isinstance(first[header[at]], list | dict) for at in kinds) or len(kinds) < len(needs):
+        if any(isinstance(record[header[at]], list | dict) for at in kinds) or len(kinds) < len(needs):
             return None
-        frame = pl.read_ndjson(
+        frame = read(
             data, schema={header[at]: pl.Float64 if kind == "number" else pl.String for at, kind in kinds.items()}
         )
-        if frame.height == data.count(b"\n") + (not data.endswith(b"\n")) and not any(frame.null_count().row(0)):
-            return Table.of(header, dict(zip(kinds, frame, strict=True)), Places.lines(file, 1))
+        if not any(frame.null_count().row(0)):
+            return Table.of(header, dict(zip(kinds, frame, strict=True)), places)
     return None
 
 
