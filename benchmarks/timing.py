@@ -28,7 +28,7 @@ def process(*command):
 
 
 def reportgen(folder, *flags, cached=False):
-    options = ["--quiet", "--set", "output.history=false", *flags, *([] if cached else ["--no-cache"])]
+    options = ["--quiet", *flags, *([] if cached else ["--no-cache"])]
     return process(Path(sys.executable).with_name("reportgen"), "run", folder / "report.yaml", *options)
 
 

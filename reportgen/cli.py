@@ -109,11 +109,17 @@ def schema() -> None:
     print(json.dumps(Config.model_json_schema(), indent=1))
 
 
-def main() -> None:
+def _tune_process() -> None:
+    """Choices that a command may make for its own process, and a library may not."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is already spread over threads
-    # Imports and page layout make millions of objects that stay, and looking for cycles among them is a fifth of a run.
+    # Imports make millions of objects that stay, and looking for cycles among them was a fifth of a run.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    bytes(30_000_000)  # once glibc has freed a block this large, it reuses smaller ones and stops remapping them
+
+
+def main() -> None:
+    _tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

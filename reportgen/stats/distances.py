@@ -71,8 +71,8 @@ def votes(pool: Pool, points: Floats, units: Ints, ks: Sequence[int], metric: Di
             at = pairs.searchsorted(keys)
             voters = everyone[near] - own[np.where(pairs.take(at, mode="clip") == keys, at, -1)]
             settled = _is_settled(away, voters.sum(axis=2), most) | (reach == len(sites))
-            for place, k in enumerate(ks):
-                found[place][:, rows[settled]] = _vote(away[settled], voters[settled], k).T
+            if settled.any():
+                found[:, :, rows[settled]] = list(_votes_by_k(away[settled], voters[settled], ks))
             unsettled.append(rows[~settled])
         waiting, reach = np.concatenate(unsettled), 2 * reach
     return found
@@ -93,7 +93,14 @@ def _is_settled(away: Floats, voters: Floats, k: int) -> Bools:
     return enough
 
 
-def _vote(away: Floats, voters: Floats, k: int) -> Floats:
-    shares = shares_of_vote(away, voters.sum(axis=2), k)
-    # Rounded, so that equal votes are equal scores however they were added up.
-    return np.asarray(np.einsum("rs,rsc->rc", shares, voters) / k).round(12)
+def _votes_by_k(away: Floats, voters: Floats, ks: Sequence[int]) -> Iterator[Floats]:
+    heads = voters.sum(axis=2)
+    fewest, longest_tie = (
+        heads.cumsum(axis=1).min(axis=0),
+        (away[:, 1:] <= away[:, :-1] * (1 + _SAME)).sum(axis=1).max(),
+    )
+    for k in ks:
+        near = slice(fewest.searchsorted(k) + 1 + longest_tie)  # no site further out has a say for any row
+        shares = shares_of_vote(away[:, near], heads[:, near], k)
+        # Rounded, so that equal votes are equal scores however they were added up.
+        yield np.asarray(np.einsum("rs,rsc->cr", shares, voters[:, near]) / k).round(12)
