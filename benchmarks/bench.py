@@ -2,7 +2,7 @@
 
     python benchmarks/bench.py [PART...]
 
-The parts are sweeps, kernel, scale, features and wide. With none named, all are run.
+The parts are sweeps, kernel, scale, features, cluster and wide. With none named, all are run.
 """
 
 import json
@@ -126,6 +126,22 @@ def scale(scratch):
         shutil.rmtree(folder)
 
 
+def cluster(scratch):
+    from distributed import LocalCluster
+
+    yield "| Rows in each file | Files timed | Cost of a file | 100,000 files on one core | On 100 cores |"
+    yield "|--:|---|--:|--:|--:|"
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as workers:
+        flags = ("--format", "json", "--set", "output.history=false", "--scheduler", workers.scheduler_address)
+        for rows, few, many in ((5000, 500, 2500), (250_000, 48, 240)):
+            seconds = []
+            for settings in (few, few, many):  # the first also makes the worker load its libraries
+                seconds.append(reportgen(write_sweep(scratch / "sweep", settings, rows, "parquet"), *flags).seconds)
+                shutil.rmtree(scratch / "sweep")
+            each = (seconds[2] - seconds[1]) / (many - few)
+            yield f"| {rows:,} | {few} and {many:,} | {each * 1000:.1f} ms | {each * 1e5:,.0f} s | {each * 1e3:,.0f} s |"
+
+
 def wide(scratch):
     yield "| Case | Command, small | Command, large | Python, small | Python, large |\n|---|--:|--:|--:|--:|"
     plain = None
@@ -150,7 +166,7 @@ def wide(scratch):
 
 
 def main(names):
-    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, wide)}
+    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, cluster, wide)}
     text = DOCS.read_text()
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) if sys.platform == "linux" else None
     versions = f"Python {platform.python_version()}, NumPy {np.__version__} and polars {pl.__version__}"
@@ -161,7 +177,9 @@ def main(names):
         with tempfile.TemporaryDirectory() as scratch:
             found[name] = "\n".join(print(line, flush=True) or line for line in parts[name](Path(scratch)))
     for name, table in found.items():
-        text = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _, table=table: table + "\n", text)
+        text = re.sub(
+            rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _, table=table: table + "\n", text, count=1
+        )
     DOCS.write_text(text)
 
 

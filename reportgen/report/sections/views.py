@@ -83,4 +83,4 @@ def _alternatives(evaluation: Evaluation) -> Table:
     ]
     columns = ["Chosen by", "Setting", "Threshold", *(sentence_case(label_of(name)) for name in measures)]
     note = "Each with no conditions." if evaluation.rule.conditions else ""
-    return Table("What the usual rules would pick", columns, rows, note, words=2, style="ranking")
+    return Table("What the usual rules would pick", columns, rows, note, words=2, style="ranking few")
