@@ -139,7 +139,8 @@ def cluster(scratch):
                 seconds.append(reportgen(write_sweep(scratch / "sweep", settings, rows, "parquet"), *flags).seconds)
                 shutil.rmtree(scratch / "sweep")
             each = (seconds[2] - seconds[1]) / (many - few)
-            yield f"| {rows:,} | {few} and {many:,} | {each * 1000:.1f} ms | {each * 1e5:,.0f} s | {each * 1e3:,.0f} s |"
+            times = f"{each * 1000:.1f} ms | {each * 100_000:,.0f} s | {each * 100_000 / 100:,.0f} s"
+            yield f"| {rows:,} | {few} and {many:,} | {times} |"
 
 
 def wide(scratch):

@@ -10,7 +10,8 @@ from reportgen.errors import ConfigError, listing
 from reportgen.evaluation.leaders import Look
 from reportgen.evaluation.measures import Method
 from reportgen.results.history import Record
-from reportgen.results.model import Baseline, Setting
+from reportgen.results.model import Baseline
+from reportgen.results.setting import Setting
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals import LUCK_FACTOR
 from reportgen.stats.metrics import Counts

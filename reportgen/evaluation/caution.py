@@ -11,7 +11,8 @@ from reportgen.evaluation.measures import Method
 from reportgen.evaluation.ranking import rank
 from reportgen.evaluation.sweep import Sweep, sweep_of
 from reportgen.evaluation.workers import Workers
-from reportgen.results.model import Caution, Setting
+from reportgen.results.model import Caution
+from reportgen.results.setting import Setting
 from reportgen.sources.files import changed
 from reportgen.sources.plan import Model
 from reportgen.stats.intervals import Sizes

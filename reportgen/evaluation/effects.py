@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reportgen.results.model import Effect, Setting, Similarity
+from reportgen.results.model import Effect, Similarity
+from reportgen.results.setting import Setting
 from reportgen.stats.arrays import Floats
 from reportgen.stats.distances import distances
 from reportgen.values import ascending, key_of, params_key

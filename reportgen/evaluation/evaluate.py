@@ -20,7 +20,8 @@ from reportgen.evaluation.sweep import Sweep
 from reportgen.evaluation.trust import auc_lead, outlook_of, standings_of
 from reportgen.evaluation.workers import Workers
 from reportgen.results.history import Past
-from reportgen.results.model import Alternative, Detail, Evaluation, Input, Setting
+from reportgen.results.model import Alternative, Detail, Evaluation, Input
+from reportgen.results.setting import Setting
 from reportgen.sources.plan import Model
 from reportgen.stats.rule import Rule
 from reportgen.stats.selection import Selection, selection_of

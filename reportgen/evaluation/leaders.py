@@ -12,7 +12,8 @@ from reportgen.evaluation.measures import Measured, Method
 from reportgen.evaluation.sweep import Sweep
 from reportgen.evaluation.workers import Job, Workers
 from reportgen.lazy import Once
-from reportgen.results.model import Detail, Input, Setting, Subset
+from reportgen.results.model import Detail, Input
+from reportgen.results.setting import Setting, Subset
 from reportgen.sources.files import changed
 from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Sample

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.lazy import lazy
-from reportgen.results.model import Subset
+from reportgen.results.setting import Subset
 from reportgen.sources.sample import Sample
 from reportgen.stats.areas import Areas, areas_of
 from reportgen.stats.arrays import Bools, Floats, Ints

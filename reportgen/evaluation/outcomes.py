@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from reportgen.evaluation.measures import Measured
-from reportgen.results.model import Outcome, Setting, Several
+from reportgen.results.setting import Outcome, Setting, Several
 from reportgen.stats.arrays import Ints
 from reportgen.stats.chance import Evidence, contributions, mann_whitney, robust_evidence
 from reportgen.stats.choice import choose

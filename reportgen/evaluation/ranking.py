@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from reportgen.results.model import Setting, Status
+from reportgen.results.model import Status
+from reportgen.results.setting import Setting
 from reportgen.stats.arrays import Floats
 from reportgen.stats.chance import above_chance
 from reportgen.stats.choice import leading, narrowed

@@ -8,7 +8,8 @@ from reportgen.errors import InputError
 from reportgen.evaluation.effects import FPR_GRID
 from reportgen.evaluation.measures import Measured, Method
 from reportgen.evaluation.outcomes import replicated, setting_of
-from reportgen.results.model import Finding, Input, Setting, Skipped
+from reportgen.results.model import Finding, Input
+from reportgen.results.setting import Setting, Skipped
 from reportgen.sources.plan import skip_or_raise
 from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Coverage

@@ -12,7 +12,8 @@ from reportgen.evaluation.measures import Method
 from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
 from reportgen.evaluation.summarise import Batch, Scored, Summary, summarise
 from reportgen.evaluation.workers import Job, Workers
-from reportgen.results.model import Input, Setting, Skipped
+from reportgen.results.model import Input
+from reportgen.results.setting import Setting, Skipped
 from reportgen.sources.plan import Model
 from reportgen.sources.task import Task
 from reportgen.stats.chance import above_chance

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.evaluation.leaders import Look
-from reportgen.results.model import Outlook, Setting, Standing, Versus
+from reportgen.results.model import Outlook
+from reportgen.results.setting import Setting, Standing, Versus
 from reportgen.stats.influence import holm
 from reportgen.stats.intervals import Belief, Sizes
 from reportgen.stats.point import Point

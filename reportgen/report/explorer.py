@@ -11,8 +11,9 @@ from reportgen.config.grid import Recent
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.roc import Scene
 from reportgen.report.tracks import Track
-from reportgen.results.model import Evaluation, Outcome
+from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns, class_name
+from reportgen.results.setting import Outcome
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.metrics import METRIC, Counts, label_of, shown
 from reportgen.stats.rule import Rule

@@ -10,7 +10,8 @@ from pydantic_core import to_json
 from reportgen.report.parts import CODE, Tile, Verdict
 from reportgen.report.verdict import verdict_of
 from reportgen.results.export import run_to_dict, to_dict
-from reportgen.results.model import Evaluation, Setting, Study
+from reportgen.results.model import Evaluation, Study
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import METRICS
 from reportgen.values import NUMBER
 

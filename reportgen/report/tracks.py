@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.results.model import Outcome, Setting
+from reportgen.results.setting import Outcome, Setting
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.metrics import Counts
 from reportgen.values import Value, ascending, is_number, name_of, params_key

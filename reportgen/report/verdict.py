@@ -6,8 +6,9 @@ from typing import Literal
 from reportgen.config.scheduling import AGE, OF_BASELINE
 from reportgen.report.parts import Check, Tile, Tone, Verdict
 from reportgen.report.points_words import verdict_on_points
-from reportgen.results.model import Evaluation, Judged, Setting, Study
+from reportgen.results.model import Evaluation, Judged, Study
 from reportgen.results.nouns import Nouns, class_name, threshold_text
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import label_of, spoken
 from reportgen.stats.point import Point
 from reportgen.stats.rule import Rule

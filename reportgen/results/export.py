@@ -4,8 +4,9 @@ import platform
 import sys
 from typing import Any
 
-from reportgen.results.model import Baseline, Evaluation, Outcome, Run, Setting, Several, Study, Subset
+from reportgen.results.model import Baseline, Evaluation, Run, Study
 from reportgen.results.points import Answer, Geometry
+from reportgen.results.setting import Outcome, Setting, Several, Subset
 from reportgen.stats.areas import standardised
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import AREAS

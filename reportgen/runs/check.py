@@ -6,7 +6,7 @@ from pathlib import Path
 from reportgen.config.load import load_config
 from reportgen.errors import InputError, listing
 from reportgen.evaluation.workers import Workers
-from reportgen.results.model import Skipped
+from reportgen.results.setting import Skipped
 from reportgen.sources.files import File
 from reportgen.sources.plan import Model, plan_of, skip_or_raise
 from reportgen.sources.tables.table import Need

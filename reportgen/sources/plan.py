@@ -13,7 +13,7 @@ from reportgen.config.model import Config
 from reportgen.config.predictions import Predictions
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
-from reportgen.results.model import Skipped
+from reportgen.results.setting import Skipped
 from reportgen.sources.discovery.dates import newest
 from reportgen.sources.discovery.mlflow import PassedOver, runs_in_mlflow
 from reportgen.sources.discovery.paths import normal_path, runs_by_path

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from reportgen.results.model import TINY, Evaluation, Finding
+from reportgen.results.model import Evaluation, Finding
 from reportgen.results.nouns import class_name
+from reportgen.results.setting import TINY
 from reportgen.values import is_repeat, name_of
 from reportgen.wording import count, decimal, percent, plural, series, shortened
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.results.model import TINY, Evaluation, Finding, Setting, Subset
+from reportgen.results.model import Evaluation, Finding
 from reportgen.results.nouns import threshold_text
+from reportgen.results.setting import TINY, Setting, Subset
 from reportgen.stats.chance import LEVEL, two_sided_p
 from reportgen.stats.metrics import METRIC, label_of, spoken
 from reportgen.wording import chance, count, decimal, percent, plural, series

@@ -12,8 +12,9 @@ from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, Tabl
 from reportgen.report.sections.subsets import auc_text
 from reportgen.report.tracks import Track
 from reportgen.report.verdict import in_counts
-from reportgen.results.model import Evaluation, Several
+from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns, threshold_text
+from reportgen.results.setting import Several
 from reportgen.stats.metrics import label_of, shown
 from reportgen.wording import count, decimal, percent, sentence_case
 

@@ -7,9 +7,10 @@ from reportgen.report.figures.style import HALF
 from reportgen.report.figures.trends import trend_figure
 from reportgen.report.parts import Paragraph, Part, Picture, Row, Table, in_pairs
 from reportgen.results.history import FOLLOWED, Record
-from reportgen.results.model import Evaluation, Study, Subset
+from reportgen.results.model import Evaluation, Study
 from reportgen.results.nouns import threshold_text
 from reportgen.results.records import record_of
+from reportgen.results.setting import Subset
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import label_of, shown, spoken
 from reportgen.values import name_of

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from reportgen.report.parts import Paragraph, Part, Row, Table
 from reportgen.report.sections.subsets import auc_text
 from reportgen.report.verdict import objective
-from reportgen.results.model import Evaluation, Setting
+from reportgen.results.model import Evaluation
 from reportgen.results.nouns import threshold_text
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import label_of, shown
 from reportgen.wording import percent, sentence_case
 

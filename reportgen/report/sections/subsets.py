@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, Table
-from reportgen.results.model import TINY, Evaluation, Subset
+from reportgen.results.model import Evaluation
+from reportgen.results.setting import TINY, Subset
 from reportgen.stats.intervals import Estimate, share_estimate
 from reportgen.stats.metrics import shown
 from reportgen.stats.resampling import Design
