@@ -33,6 +33,10 @@ AS_SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n").replace("s,\n", "s\n"),
     "quoted separators": CLEAN.replace("\n1,", '\n"a,""b""\nc",'),
     "inch marks": CLEAN.replace("\n1,", '\n1",').replace("\n2,", '\n2",'),
+    "inch marks in the last column": 'y,s,n\nGrün,0.9,5"\nBlau,0.7,a\nGrün,0.55,7" disk\nBlau,0.125,b\n',
+    "quoted throughout": '"y","s"\r\n"Grün","0.9"\r\n"Blau","0.7"\r\n"Grün","0.55"\r\n"Blau","0.125"'.encode(
+        "utf-8-sig"
+    ),
     "percentages": CLEAN.replace("0.9", "90%").replace("0.7", "70 %"),
     "gzip": gzip.compress(CLEAN.encode()),
 }

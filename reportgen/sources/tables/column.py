@@ -1,5 +1,6 @@
 """One column of a file, read as numbers, categories or ids, with errors that name the line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.values import NUMBER, Value, value_of
 
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"})
+LONG_WHOLE = re.compile(r"^[+-]?\d{16,}$")  # a double may not hold it
 _THOUSANDS = r"^[+-]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
 
 
@@ -78,18 +80,26 @@ class Column:
     def numbers(self) -> Floats:
         """The cells in their own precision, with NaN for a blank."""
         cells = self.cells
-        if cells.dtype.is_integer() and len(too_long := (cells.cast(pl.Float64).abs() > 2**53).arg_true()):
-            cause = f"the whole numbers in {self.name!r} have too many digits to be told apart"
-            raise self.error(too_long[0], cause, "Subtract a constant from them, or save their ranks.")
         if cells.dtype.is_float():
             return cells.to_numpy()
         if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-            return cells.cast(pl.Float64).to_numpy()
-        text = self.text()
-        numbers = text.cast(pl.Float64, strict=False)
-        if numbers.null_count() > text.null_count() or self.separator == ";":
-            numbers = self._typed_numbers(text)
+            numbers = cells.cast(pl.Float64)
+        else:
+            text = self.text()
+            numbers = text.cast(pl.Float64, strict=False)
+            if numbers.null_count() > text.null_count() or self.separator == ";":
+                numbers = self._typed_numbers(text)
+        self._refuse_merged(numbers)
         return numbers.to_numpy()
+
+    def _refuse_merged(self, numbers: pl.Series) -> None:
+        """Different whole numbers that became the same double would pass for ties."""
+        if len(rows := (numbers.abs() >= 2**53).arg_true()):
+            text = self.text().gather(rows)
+            is_whole = text.str.contains(LONG_WHOLE.pattern)
+            if text.filter(is_whole).n_unique() > numbers.gather(rows).filter(is_whole).n_unique():
+                cause = f"the whole numbers in {self.name!r} have too many digits to be told apart"
+                raise self.error(rows.filter(is_whole)[0], cause, "Subtract a constant from them, or save their ranks.")
 
     def _typed_numbers(self, text: pl.Series) -> pl.Series:
         """Numbers as people and spreadsheets write them: 0,5 or 50% or −1, and NA for none."""
@@ -127,7 +137,8 @@ class Column:
 
     def categories(self) -> Categories:
         cells = self.cells
-        if (cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean) and not cells.has_nulls():
+        is_number = cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
+        if is_number and cells.dtype not in (pl.Int128, pl.UInt128) and not cells.has_nulls():
             array = cells.to_numpy()
             low, high = array.min(), array.max()
             is_high = array == high

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -13,7 +14,7 @@ import polars as pl
 
 from reportgen.decoding import decode
 from reportgen.errors import InputError
-from reportgen.sources.tables.column import Places
+from reportgen.sources.tables.column import LONG_WHOLE, Places
 from reportgen.sources.tables.table import Header, Kind, Needs, Scan, Table, columns_at, needed, positions
 from reportgen.stats.arrays import Ints
 from reportgen.values import NUMBER
@@ -37,7 +38,8 @@ def read_delimited(data: bytes, file: str, needs: Needs) -> Table:
     skipped, separator = _find_header(lines[:HEADER_WITHIN], needs)
     text = "\n".join(lines[skipped:])
     every = pl.Series([text]).str.split("\n").explode()
-    filled = (every.str.strip_chars(f" {separator}") != "").arg_true()
+    is_in_quotes = every.str.count_matches('"', literal=True).cum_sum() % 2 == 1
+    filled = ((every.str.strip_chars(f" {separator}") != "") | is_in_quotes).arg_true()
     tidied = every.gather(filled).str.join("\n").item().encode()
     return _read_tidy(tidied, file, needs, filled.to_numpy()[1:] + skipped + 1) or _read_untidy(
         text, file, needs, skipped, separator
@@ -119,7 +121,7 @@ def scans_of_tidy(data: bytes, file: str, needs: Needs, lines: Ints | None = Non
 
 def _likely_type(kind: Kind, first_cell: list[bytes], separator: str) -> type[pl.DataType]:
     cell = b"".join(first_cell).strip(b'\r"').decode("ascii", "replace")
-    if kind == "number" and separator != ";" and NUMBER.fullmatch(cell):
+    if kind == "number" and separator != ";" and NUMBER.fullmatch(cell) and not LONG_WHOLE.match(cell):
         return pl.Float64
     return pl.Int16 if kind == "label" and cell.lstrip("-").isdigit() else pl.String
 
@@ -147,7 +149,7 @@ def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None
     polars pads short rows and, when it reads only some columns, lets long ones through.
     """
     quoted = b'"' in data
-    if quoted and bytes([separator]) + b' "' in data:  # polars would take the quotes for part of the cell
+    if quoted and _has_stray_quotes(data, separator):
         return None
     found = []
     for chunk in _chunks(data):
@@ -164,6 +166,19 @@ def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None
     if marks.tobytes() != (bytes([separator]) * (width - 1) + b"\n") * rows:
         return None
     return range(rows - 1) if offsets is None else offsets
+
+
+def _has_stray_quotes(data: bytes, separator: int) -> bool:
+    """Whether a quote opens or closes inside a cell, as in 5" disk. polars would swallow the rows up to the next."""
+    whole = np.frombuffer(data, np.uint8, offset=len(BOM_UTF8) * data.startswith(BOM_UTF8))
+    is_edge, seen = np.isin(np.arange(256), [separator, *b'\r\n"']), 0
+    for start in range(0, len(whole), _CHUNK):
+        quotes = (whole[start : start + _CHUNK] == _QUOTE).nonzero()[0] + start
+        beside = np.concatenate([quotes[seen % 2 :: 2] - 1, quotes[1 - seen % 2 :: 2] + 1])
+        if not is_edge[whole.take(beside, mode="clip")].all():
+            return True
+        seen += len(quotes)
+    return False
 
 
 def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: str) -> Table:

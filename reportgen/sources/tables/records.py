@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from reportgen.decoding import decode
 from reportgen.errors import InputError
-from reportgen.sources.tables.column import Places
+from reportgen.sources.tables.column import LONG_WHOLE, Places
 from reportgen.sources.tables.table import Needs, Table, needed
 
 _SHAPES = 'Save a list of records, one record to a line, or {"columns": [...], "data": [...]}.'
@@ -66,9 +66,11 @@ def _read_uniform(
         kinds = needed(header, needs)
         if any(isinstance(record[header[at]], list | dict) for at in kinds) or len(kinds) < len(needs):
             return None
-        frame = read(
-            data, schema={header[at]: pl.Float64 if kind == "number" else pl.String for at, kind in kinds.items()}
-        )
+        numbers = [record[header[at]] for at, kind in kinds.items() if kind == "number"]
+        if any(isinstance(cell, bool) or LONG_WHOLE.match(str(cell)) for cell in numbers):
+            return None
+        number = pl.String if b"true" in data or b"false" in data else pl.Float64  # polars would read those as 1 and 0
+        frame = read(data, schema={header[at]: number if kind == "number" else pl.String for at, kind in kinds.items()})
         if not any(frame.null_count().row(0)):
             return Table.of(header, dict(zip(kinds, frame, strict=True)), places)
     return None

@@ -1,0 +1,64 @@
+"""The quick readers give what the careful ones do."""
+
+import csv
+import io
+import json
+import random
+
+import pytest
+from helpers import aucs, config, write
+
+import reportgen
+from reportgen.sources.tables.delimited import read_delimited
+from reportgen.sources.tables.table import Need
+
+AS_TEXT = {
+    "p.csv": lambda rows: "y,s\n" + "".join(f"{row['y']},{row['s']}\n" for row in rows),
+    "p.json": json.dumps,
+    "p.jsonl": lambda rows: "".join(json.dumps(row) + "\n" for row in rows),
+}
+
+
+def write_scores(name, scores, labels=(0, 1, 0, 1)):
+    return write(name, AS_TEXT[name]([{"y": y, "s": s} for y, s in zip(labels, scores, strict=True)]))
+
+
+def test_quotes_and_blank_lines_are_read_as_the_csv_module_reads_them():
+    rng, cells = random.Random(0), ["a", '5"', '7" disk', '"a,b"', '"a\n\nb"', '"a\n,,\nb"', '"a""b"', 'x"y"']
+    needs = tuple(Need(name, "text") for name in "abc")
+    for _ in range(300):
+        kinds = rng.sample(cells, 3)
+        lines = [",".join(rng.choices(kinds, k=3)) + rng.choice(["\n", "\n", "\n\n"]) for _ in range(rng.randint(1, 5))]
+        table = read_delimited(("a,b,c\n" + "".join(lines)).encode(), "p.csv", needs)
+        read = zip(*(column.cells for column in table.columns.values()), strict=True)
+        assert list(map(list, read)) == list(filter(None, csv.reader(io.StringIO("".join(lines))))), lines
+
+
+def test_two_unclosed_quotes_do_not_swallow_the_rows_between(run):
+    write("p.csv", 'y,s,t\n0,0.1,"a\n1,0.9,b\n0,0.95,"c\n1,0.05,d\n')
+    run(config()).fails_with("p.csv:2", "quote")
+
+
+@pytest.mark.parametrize("name", AS_TEXT)
+@pytest.mark.parametrize("base", [2**53, 2**60, -(2**70)])
+def test_whole_numbers_that_doubles_would_merge_are_refused(run, name, base):
+    write_scores(name, [base, base + 1] * 2)
+    run(config(name)).fails_with("too many digits")
+    with pytest.raises(reportgen.InputError, match="too many digits"):
+        reportgen.roc([0, 1], [base, base + 1])
+
+
+@pytest.mark.parametrize("name", AS_TEXT)
+def test_huge_numbers_that_stay_apart_are_read(run, name):
+    write_scores(name, [2**60, 2**61, 2**62, 2**63 - 1], labels=[0, 2**64 + 1] * 2)
+    assert aucs(run(config(name, {"positive": str(2**64 + 1)})).results) == [0.75]
+
+
+@pytest.mark.parametrize("name", ["p.json", "p.jsonl"])
+def test_booleans_are_scores_only_if_all_are(run, name):
+    write_scores(name, [0.1, False, 0.8, 0.2])
+    run(config(name)).fails_with("is not a number")
+    write_scores(name, [False, True, False, False])
+    assert aucs(run(config(name)).results) == [0.75]
+    write_scores(name, [0.1, 0.1 + 2e-17, 1e-300, 1e-301], labels=[False, True] * 2)
+    assert aucs(run(config(name)).results) == [0.5]
