@@ -112,6 +112,7 @@ def schema() -> None:
 def _tune_process() -> None:
     """Choices that a command may make for its own process, and a library may not."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is already spread over threads
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every installed package's metadata
     # Imports make millions of objects that stay, and looking for cycles among them was a fifth of a run.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)

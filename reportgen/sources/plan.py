@@ -15,9 +15,8 @@ from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.setting import Skipped
 from reportgen.sources.discovery.dates import newest
-from reportgen.sources.discovery.mlflow import PassedOver, runs_in_mlflow
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
-from reportgen.sources.discovery.runs import Run
+from reportgen.sources.discovery.runs import PassedOver, Run
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.layout import Layout
 from reportgen.sources.patterns import Pattern, is_listed, listed_keys
@@ -118,7 +117,12 @@ def _runs(entry: Predictions, config: Config, folder: Path, in_memory: Mapping[s
     grid, path = config.grid | entry.grid, entry.path or ""
     if in_memory:
         return [Run(path, {}, in_memory[path])]
-    runs = runs_in_mlflow(entry, entry.mlflow, grid, folder) if entry.mlflow else runs_by_path(entry, grid, folder)
+    if entry.mlflow:
+        from reportgen.sources.discovery.mlflow import runs_in_mlflow
+
+        runs = runs_in_mlflow(entry, entry.mlflow, grid, folder)
+    else:
+        runs = runs_by_path(entry, grid, folder)
     pattern = Pattern.parse(path, is_path=True)
     for name, recent in recent_axes(grid).items():
         if runs and name in runs[0].params:

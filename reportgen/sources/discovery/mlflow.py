@@ -8,12 +8,8 @@ from reportgen.config.predictions import Mlflow, Predictions
 from reportgen.errors import ConfigError, InputError, listing, suggestion
 from reportgen.sources.discovery.mlflow_stores import Logged, store_at
 from reportgen.sources.discovery.neighbours import params_of
-from reportgen.sources.discovery.runs import Run, named_by_what_varies
+from reportgen.sources.discovery.runs import PassedOver, Run, named_by_what_varies
 from reportgen.values import params_key
-
-
-class PassedOver(InputError):
-    """A run that is left out as a matter of course, whatever `on_error` says."""
 
 
 def runs_in_mlflow(entry: Predictions, mlflow: Mlflow, grid: Grid, folder: Path) -> list[Run]:

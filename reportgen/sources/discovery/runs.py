@@ -47,3 +47,7 @@ def refuse_twins(runs: Sequence[Run], place: str) -> None:
         ):
             cause = f"{listing([rival.name])} and {listing([run.name])} stand for the same setting"
             raise InputError(place, cause, "Remove one, or put a {name} in `path` where their names differ.")
+
+
+class PassedOver(InputError):
+    """A run that is left out as a matter of course, whatever `on_error` says."""
