@@ -140,7 +140,7 @@ def _look(whole: Sample, method: Method, pick: Pick, brief: Brief, winner_influe
         p = paired_p(brief.auc_lead, measured.dependence.variance(_influence(measured) - winner_influence))
     # With a split, a rule is judged on the rows that had no say in it.
     held_out, rules = whole.confirming, {"shipped": brief.shipped, "in_use": brief.in_use}
-    judged = replace(measured, sample=whole if held_out is None else held_out)
+    judged = measured if sample is whole else replace(measured, sample=whole if held_out is None else held_out)
     return Look(
         traces={name: trace_of(targets[name].curve, size) for name in brief.traced if name in targets},
         p=p,

@@ -12,6 +12,8 @@ from reportgen.stats.metrics import Counts
 from reportgen.stats.point import Cutoff
 from reportgen.stats.resampling import Blocks
 
+_CHUNK = 1 << 16
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -20,7 +22,7 @@ class Target:
     weights: Floats | None = None
     lower: bool = False
 
-    def take(self, rows: Ints) -> Self:
+    def take(self, rows: Ints | slice) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, positive=self.positive[rows], scores=self.scores[rows], weights=weights)
 
@@ -44,8 +46,12 @@ class Target:
 
     def block_counts(self, cutoff: Cutoff, blocks: Blocks) -> Floats:
         """The four fields of `Counts`, for each block."""
-        cells = blocks.of_row.astype(np.intp) * 4 + self.positive * 2 + cutoff.flags(self.scores)
-        tn, fp, fn, tp = np.bincount(cells, self.weights, 4 * blocks.size).reshape(-1, 4).T
+        totals = np.zeros(4 * blocks.size)
+        for start in range(0, len(self.scores), _CHUNK):
+            part = self.take(rows := slice(start, start + _CHUNK))
+            cells = blocks.of_row[rows].astype(np.intp) * 4 + part.positive * 2 + cutoff.flags(part.scores)
+            totals += np.bincount(cells, part.weights, len(totals))
+        tn, fp, fn, tp = totals.reshape(-1, 4).T
         return np.array([tp, fp, tp + fn, fp + tn], float)
 
     @lazy
