@@ -45,6 +45,7 @@ def key_of(value: Value) -> Key:
     return folded(str(value)) if isinstance(value, str | bool) else value
 
 
+@lru_cache(maxsize=4096)
 def label_key(text: str) -> Key:
     """Like `key_of`, but "None" is a class like any other."""
     value = value_of(text)

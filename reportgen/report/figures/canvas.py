@@ -33,6 +33,8 @@ class Canvas:
 
     def polygons(self, corners: ArrayLike, colour: str, alpha: float, order: float, clip_on: bool = False) -> None:
         """As one shape. Each has the same number of corners."""
+        if not np.size(corners):
+            return
         shape = Path.make_compound_path_from_polys(np.asarray(corners))
         self.axes.add_artist(
             PathPatch(shape, facecolor=colour, alpha=alpha, linewidth=0, zorder=order, clip_on=clip_on)

@@ -58,7 +58,6 @@ def _fill(chart: Chart, cells: np.ndarray, strength: float) -> None:
     """One shape for all the cells of a shade, with neighbours in a row merged."""
     change = np.diff(cells[::-1].astype(np.int8), prepend=0, append=0)
     (row, start), (_, stop) = (change == 1).nonzero(), (change == -1).nonzero()
-    if len(row):
-        sizes = np.column_stack([stop - start, np.ones(len(row))])
-        boxes = np.column_stack([start, row])[:, None] + _SQUARE[:4] * sizes[:, None]
-        chart.canvas.polygons(boxes, ACCENT, strength, order=1)
+    sizes = np.column_stack([stop - start, np.ones(len(row))])
+    boxes = np.column_stack([start, row])[:, None] + _SQUARE[:4] * sizes[:, None]
+    chart.canvas.polygons(boxes, ACCENT, strength, order=1)

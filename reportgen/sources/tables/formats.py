@@ -52,10 +52,11 @@ def scan_of(data: bytes, file: str, needs: Needs) -> Scan | None:
 
 
 def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
-    header = tuple(pl.read_parquet_schema(data))
+    scan = pl.scan_parquet(data)
+    header = tuple(scan.collect_schema())
     wanted = needed(header, needs)
     return Scan(
-        pl.scan_parquet(data).select(columns_at(tuple(wanted))),
+        scan.select(columns_at(tuple(wanted))),
         lambda frame: Table.of(header, dict(zip(wanted, frame.get_columns(), strict=True)), Places(file)),
     )
 
