@@ -1,7 +1,7 @@
 """The values that a parameter takes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import product
 from typing import Annotated, Any, Literal, Self
@@ -80,11 +80,14 @@ def listed_axes(grid: Grid, names: Iterable[str]) -> dict[str, tuple[Value, ...]
     return {name: axis for name in names if isinstance(axis := grid.get(name), tuple)}
 
 
+def combinations(listed: dict[str, tuple[Value, ...]]) -> Iterator[Params]:
+    return (dict(zip(listed, values, strict=True)) for values in product(*listed.values()))
+
+
 def absent(listed: dict[str, tuple[Value, ...]], found: Iterable[Params]) -> list[Params]:
     """The combinations of listed values that nothing in `found` has."""
     have = {params_key({name: params.get(name) for name in listed}) for params in found}
-    wanted = (dict(zip(listed, values, strict=True)) for values in product(*listed.values()))
-    return [params for params in wanted if params_key(params) not in have]
+    return [params for params in combinations(listed) if params_key(params) not in have]
 
 
 def recent_axes(grid: Grid) -> dict[str, Recent]:

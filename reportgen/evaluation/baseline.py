@@ -1,7 +1,7 @@
 """How the rule in use does on today's data, and whether the winner is clearly better."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -99,7 +99,7 @@ def _is_clearly_better(new: Floats, old: Floats, luck: Sequence[float], rule: Ru
         fp=np.clip(ours.fp - luck[1] * ours.negatives, 0, ours.negatives),
     )
     sure = (1 + design.confidence) / 2
-    if any(np.mean(~(gap <= 0).all(axis=0)) > sure for gap in replace(rule, margin=None).gaps(theirs)):
+    if any(np.mean(~(gap <= 0).all(axis=0)) > sure for gap in rule.bare_gaps(theirs)):
         return True  # the rule in use clearly breaks a condition that the new one meets
     merits = [np.fmax(rule.merit(each), -np.inf).mean(axis=0) for each in (ours, theirs)]
     return bool(np.mean(merits[0] > merits[1]) > sure)

@@ -99,7 +99,7 @@ def _briefs(sweep: Sweep, ranked: Sequence[Setting], in_use: InUse | None) -> Ma
     method, winner, entries = sweep.method, ranked[0], sweep.entries
     briefs: dict[Setting, Brief] = defaultdict(Brief)
     if method.drawn or in_use or entries[winner].task.layout.has_subsets:
-        briefs[winner].shipped = {name: outcome.choice.point for name, outcome in winner.outcomes.items()}
+        briefs[winner].shipped = winner.points
     if in_use and in_use.setting:
         briefs[in_use.setting].in_use = in_use.cutoffs
         briefs[in_use.setting].is_compared = briefs[winner].is_compared = method.replicated and not winner.shortfall

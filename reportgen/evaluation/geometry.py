@@ -12,7 +12,7 @@ from reportgen.results.model import Input
 from reportgen.results.points import LARGEST_MATRIX, Answer, Geometry, Neighbour, Pair
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
-from reportgen.sources.rows import repeated_pair
+from reportgen.sources.rows import refuse_repeats
 from reportgen.sources.scoring.knn import features_of
 from reportgen.sources.tables.column import BLANKS, Column
 from reportgen.sources.tables.table import Need
@@ -43,8 +43,7 @@ def geometry_of(config: Points, folder: Path, seed: int) -> tuple[Geometry, list
 
 
 def _ids(column: Column) -> list[str]:
-    if pair := repeated_pair(column.ids()):
-        raise column.error(pair[1], f"this id was already used at {column.places.of(pair[0])}", "Name each point once.")
+    refuse_repeats(column.ids(), column, "Name each point once.")
     return column.names().to_list()
 
 

@@ -122,13 +122,13 @@ class Measured:
     def subset(self, cutoffs: Mapping[str, Cutoff]) -> Subset:
         """A fixed rule on these rows. With several classes, the counts are summed over them."""
         targets = self.sample.targets(self.flipped, with_empty=True) if self.sample.is_several else self.targets
-        counts = np.sum([targets[name].counts(cutoff) for name, cutoff in cutoffs.items()], axis=0, dtype=float)
+        counts = {name: targets[name].counts(cutoff) for name, cutoff in cutoffs.items()}
         first, stakes = next(iter(cutoffs)), self.method.rule.stakes
-        points = {name: Point.of(cutoff, targets[name].counts(cutoff), stakes) for name, cutoff in cutoffs.items()}
+        points = {name: Point.of(cutoff, counts[name], stakes) for name, cutoff in cutoffs.items()}
         return Subset(
             rows=len(self.sample),
             sizes=self.sizes_at(first, points[first].rates) if first in self.targets else Sizes(0, 0, 0),
             auc=self.mean_auc(),
-            point=Point.of(cutoffs[first], Counts(*counts), stakes),
+            point=Point.of(cutoffs[first], Counts(*np.sum(list(counts.values()), axis=0, dtype=float)), stakes),
             classes=points if self.sample.is_several else {},
         )

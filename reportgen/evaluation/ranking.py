@@ -22,7 +22,7 @@ def rank(settings: Sequence[Setting], rule: Rule) -> tuple[list[Setting], list[S
     merit = rule.sign * each(lambda setting: setting.value(rule.by))
     tie_breaks = [
         each(lambda setting: setting.value("corner_distance")),
-        each(lambda setting: sum(each.choice.point.tp + each.choice.point.fp for each in setting.outcomes.values())),
+        each(lambda setting: sum(point.tp + point.fp for point in setting.points.values())),
         -each(lambda setting: setting.value("auc")),
     ]
     tied = leading(shortfall, merit)

@@ -1,7 +1,6 @@
 """How far the recommendation can be trusted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +20,7 @@ def outlook_of(point: Point, sizes: Sizes, rule: Rule, design: Design, selection
     is_lucky = point.kind not in ("none", "all")  # those two do the same on any data
     luck = (selection.tpr_luck, selection.fpr_luck) if selection and is_lucky else (0, 0)
     belief = Belief.about(point.counts, sizes, design, luck)
-    gaps = replace(rule, margin=None).gaps(belief.draws)
+    gaps = rule.bare_gaps(belief.draws)
     return Outlook(belief.estimates(rule.stakes, design), [float(np.mean(gap <= 0)) for gap in gaps], sizes)
 
 

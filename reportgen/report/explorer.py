@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.config.grid import Axis as GridAxis
 from reportgen.config.grid import Recent
 from reportgen.report.figures.chart import Axis
-from reportgen.report.figures.roc import Scene
+from reportgen.report.figures.roc import window_of
 from reportgen.report.tracks import Track
 from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns, class_name
@@ -33,10 +33,8 @@ def explorer_of(evaluation: Evaluation) -> dict[str, Any]:
             values.setdefault(name, {}).setdefault(key_of(value), value)
     ordered = {name: sorted(found.values(), key=ascending) for name, found in values.items()}
     places = {name: {key_of(value): at for at, value in enumerate(own)} for name, own in ordered.items()}
-    lead = Track.of("", winner.outcomes[winner.weakest_first[0]])
-    across, down = Scene(
-        [lead], [], winner.outcomes[winner.weakest_first[0]].choice.point, "", rule, evaluation.nouns
-    ).window
+    lead = winner.outcomes[winner.weakest_first[0]]
+    across, down = window_of([Track.of("", lead)], lead.choice.point)
     nouns = Nouns("this class", "other") if winner.several else evaluation.nouns
     return {
         "label": "Nearest miss" if evaluation.status == "infeasible" else "Recommended",
@@ -93,7 +91,7 @@ def _curve(outcome: Outcome, rule: Rule, measures: list[str], size: int) -> dict
         *(_texts(name, METRIC[name].of(counts, rule.stakes)) for name in measures),
     ]
     if rule.conditions:
-        met = np.max(Rule(conditions=rule.conditions, stakes=rule.stakes).gaps(counts), axis=0) <= 0
+        met = np.max(rule.bare_gaps(counts), axis=0) <= 0
         columns.append(["yes" if each else "no" for each in met])
     return {
         "direction": point.direction,

@@ -74,7 +74,7 @@ def headline(evaluation: Evaluation) -> str:
     winner, rule = evaluation.winner, evaluation.rule
     advice = instruction(winner, evaluation.nouns)
     if evaluation.status == "infeasible":
-        wanted = series([condition.in_words for condition in rule.conditions]) or f"a defined {rule.metric.label}"
+        wanted = rule.conditions_in_words or f"a defined {rule.metric.label}"
         return f"No setting and threshold {'can be trusted to give' if rule.margin else 'gives'} {wanted}."
     if evaluation.status == "no_better_than_chance":
         return f"No better than chance: nothing here clearly beats a coin flip. The best on this data is to {advice}."
@@ -89,12 +89,12 @@ def instruction(setting: Setting, nouns: Nouns) -> str:
 
 
 def _flagging_classes(setting: Setting) -> str:
-    thresholds = {outcome.choice.point.threshold for outcome in setting.outcomes.values()}
+    thresholds = {point.threshold for point in setting.points.values()}
     if len(thresholds) == 1 and None not in thresholds:
         return flagging(setting.point, "each class")
     if len(setting.outcomes) > 4:
         return f"give each of the {len(setting.outcomes):,} classes its own threshold, as listed under Class by class"
-    each = [f"{class_name(name)} {threshold_text(outcome.choice.point)}" for name, outcome in setting.outcomes.items()]
+    each = [f"{class_name(name)} {threshold_text(point)}" for name, point in setting.points.items()]
     return f"flag each class by its own score: {series(each)}"
 
 
@@ -158,7 +158,7 @@ def _reason(evaluation: Evaluation) -> str:
         return f"The figures below are for the nearest miss: {instruction(winner, evaluation.nouns)}."
     if not (tried := _tried(evaluation)):
         return "This was the only rule tried."
-    conditions = series([condition.in_words for condition in rule.conditions])
+    conditions = rule.conditions_in_words
     return f"Of {series(tried)}, this gives {objective(rule)}{f' with {conditions}' if conditions else ''}."
 
 
@@ -171,7 +171,7 @@ def _tiles_title(evaluation: Evaluation) -> str:
 
 
 def _tiles(evaluation: Evaluation) -> list[Tile]:
-    outlook, point, nouns = evaluation.held_out or evaluation.expected, evaluation.winner.point, evaluation.nouns
+    outlook, point, nouns = evaluation.outlook, evaluation.winner.point, evaluation.nouns
     tiles = []
     for metric, label, detail in (
         ("recall", "Catches (recall)", f"of {nouns.positives}"),
@@ -200,7 +200,7 @@ def _tiles(evaluation: Evaluation) -> list[Tile]:
 
 def _lead(evaluation: Evaluation) -> str:
     outlook, confirmed, nouns = (
-        evaluation.held_out or evaluation.expected,
+        evaluation.outlook,
         evaluation.detail.confirmed,
         evaluation.nouns,
     )

@@ -127,7 +127,7 @@ def _several(setting: Setting, several: Several) -> Json:
 
 
 def _chosen(setting: Setting) -> Json:
-    points = {name: point_to_dict(outcome.choice.point) for name, outcome in setting.outcomes.items()}
+    points = {name: point_to_dict(point) for name, point in setting.points.items()}
     rule = {"point": None, "classes": points} if setting.several else {"point": point_to_dict(setting.point)}
     return {"name": setting.name, "params": dict(setting.params), **rule}
 

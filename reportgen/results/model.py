@@ -152,6 +152,11 @@ class Evaluation:
         """The recommended setting or, when nothing is feasible, the nearest miss."""
         return self.ranked[0]
 
+    @property
+    def outlook(self) -> Outlook | None:
+        """The one to lead with: held-out rows need no correction."""
+        return self.held_out or self.expected
+
     @lazy
     def tried(self) -> int:
         return sum(not setting.flipped for setting in self.settings)

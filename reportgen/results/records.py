@@ -7,8 +7,8 @@ from reportgen.stats.point import Cutoff
 
 
 def record_of(study: Study, evaluation: Evaluation) -> Record:
-    winner, outlook = evaluation.winner, evaluation.held_out or evaluation.expected
-    points = {} if winner.shortfall else {name: outcome.choice.point for name, outcome in winner.outcomes.items()}
+    winner, outlook = evaluation.winner, evaluation.outlook
+    points = {} if winner.shortfall else winner.points
     in_use = evaluation.baseline.today if evaluation.baseline else None
     return Record(
         format=FORMAT,

@@ -120,6 +120,11 @@ class Setting:
         return self.outcome.choice.point
 
     @property
+    def points(self) -> dict[str, Point]:
+        """The same, by class."""
+        return {name: outcome.choice.point for name, outcome in self.outcomes.items()}
+
+    @property
     def rows(self) -> int:
         return self.outcome.n_pos + self.outcome.n_neg
 

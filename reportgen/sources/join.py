@@ -8,8 +8,7 @@ import polars as pl
 from reportgen.config.predictions import Predictions
 from reportgen.errors import InputError, listing
 from reportgen.results.model import Finding
-from reportgen.sources.rows import repeated_pair, tag_hash, tag_hashes
-from reportgen.sources.tables.column import Column
+from reportgen.sources.rows import refuse_repeats, tag_hash, tag_hashes
 from reportgen.sources.tables.table import Table
 from reportgen.stats.arrays import Ints
 from reportgen.values import Params, folded
@@ -79,14 +78,9 @@ def _matches(predictions: Table, labels: Table, name: str, fold: str | None) -> 
         return ids ^ tag_hashes(table.column(fold, "fold"))[0] if fold and by_fold else ids
 
     ours, theirs = keys(predictions), keys(labels)
-    _refuse_repeats(theirs, labels.column(name, "id"))
+    refuse_repeats(theirs, labels.column(name, "id"), "Give each id one label.")
     if np.array_equal(ours, theirs):
         return np.arange(len(ours))
     rows = pl.DataFrame({"key": theirs}).with_row_index()
     matched = pl.DataFrame({"key": ours}).join(rows, "key", "left", maintain_order="left")
     return matched["index"].cast(pl.Int64).fill_null(-1).to_numpy()
-
-
-def _refuse_repeats(keys: Ints, ids: Column) -> None:
-    if pair := repeated_pair(keys):
-        raise ids.error(pair[1], f"this id was already used at {ids.places.of(pair[0])}", "Give each id one label.")

@@ -95,3 +95,8 @@ def repeated_pair(keys: Ints) -> tuple[int, int] | None:
         return None
     first, second = (keys == keys[np.isin(keys, repeated).argmax()]).nonzero()[0][:2]
     return int(first), int(second)
+
+
+def refuse_repeats(keys: Ints, ids: Column, fix: str) -> None:
+    if pair := repeated_pair(keys):
+        raise ids.error(pair[1], f"this id was already used at {ids.places.of(pair[0])}", fix)

@@ -48,9 +48,8 @@ def replicates_of(
     merit = rule.merit(counts)
     if rule.conditions:
         # A margin is slow to work out, and moves little from one resample to the next.
-        bare = replace(rule, margin=None)
-        margins = np.array(rule.gaps(observed), np.float32) - np.array(bare.gaps(observed), np.float32)
-        gaps = [gap + margin[:, None] - 1e-6 for gap, margin in zip(bare.gaps(counts), margins, strict=True)]
+        margins = np.array(rule.gaps(observed), np.float32) - np.array(rule.bare_gaps(observed), np.float32)
+        gaps = [gap + margin[:, None] - 1e-6 for gap, margin in zip(rule.bare_gaps(counts), margins, strict=True)]
         shortfall = np.minimum(shortfall_of(gaps, merit), 1e6)
         merit = np.where(shortfall > 0, UNMET * (1 + shortfall), merit)
     chosen = _best(np.fmax(merit, -np.inf), counts, rule)

@@ -1,12 +1,14 @@
 """What the user wants from an operating point."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reportgen import wording
 from reportgen.stats.arrays import Floats
 from reportgen.stats.margin import Margin
 from reportgen.stats.metrics import AREAS, METRIC, Counts, Metric, Stakes
+from reportgen.stats.point import Point
 
 TOLERANCE = 1e-12  # values this close are equal
 
@@ -58,8 +60,24 @@ class Rule:
         values = self.metric.of(counts, self.stakes)
         return values if self.metric.sign > 0 else -values
 
+    @property
+    def conditions_in_words(self) -> str:
+        return wording.series([each.in_words for each in self.conditions])
+
+    def unmet(self, points: Collection[Point]) -> list[str]:
+        """In words, the conditions that any of these points breaks."""
+        return [
+            each.in_words
+            for each in self.conditions
+            if not all(each.gap(point.value(each.name)) <= 0 for point in points)
+        ]
+
+    def bare_gaps(self, counts: Counts) -> list[Floats]:
+        """How far each condition is from being met by these very counts."""
+        return [each.gap(METRIC[each.name].of(counts, self.stakes)) for each in self.conditions]
+
     def gaps(self, counts: Counts) -> list[Floats]:
-        """How far each condition is from being met; with a margin, in the worst case that it allows for."""
+        """The same or, with a margin, in the worst case that it allows for."""
         if self.margin is None:
-            return [each.gap(METRIC[each.name].of(counts, self.stakes)) for each in self.conditions]
-        return [gap.max(axis=0) for gap in replace(self, margin=None).gaps(self.margin.worlds(counts))]
+            return self.bare_gaps(counts)
+        return [gap.max(axis=0) for gap in self.bare_gaps(self.margin.worlds(counts))]

@@ -13,14 +13,8 @@ _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
 def infeasible(evaluation: Evaluation) -> Iterator[Finding]:
     only_for_caution = evaluation.caution is not None and not evaluation.caution.best.shortfall
     if evaluation.status == "infeasible" and not only_for_caution:
-        winner, rule = evaluation.winner, evaluation.rule
-        points = [outcome.choice.point for outcome in winner.outcomes.values()]
-        unmet = [
-            each.in_words
-            for each in rule.conditions
-            if not all(each.gap(point.value(each.name)) <= 0 for point in points)
-        ]
-        if unmet:
+        rule = evaluation.rule
+        if unmet := rule.unmet(evaluation.winner.points.values()):
             text = f"Even the nearest miss does not have {series(unmet)}. Relax `subject_to`, or improve the model."
         else:
             text = f"The {rule.metric.label} is undefined at every point allowed. Change `by` or `threshold`."

@@ -12,7 +12,7 @@ from reportgen.wording import chance, count, decimal, percent, plural, series
 
 
 def conditions(evaluation: Evaluation) -> Iterator[Finding]:
-    outlook, rule = evaluation.held_out or evaluation.expected, evaluation.rule
+    outlook, rule = evaluation.outlook, evaluation.rule
     if outlook and rule.conditions and evaluation.status != "infeasible":
         odds = [
             f"{chance(holds)} for {each.in_words}" for each, holds in zip(rule.conditions, outlook.holds, strict=True)
@@ -59,13 +59,7 @@ def confirmation(evaluation: Evaluation) -> Iterator[Finding]:
             "rows are not really new, and may flatter the rule.",
         )
     if detail.confirmed and evaluation.status != "infeasible":
-        points = detail.confirmed.points
-        unmet = [
-            each.in_words
-            for each in evaluation.rule.conditions
-            if not all(each.gap(point.value(each.name)) <= 0 for point in points)
-        ]
-        if unmet:
+        if unmet := evaluation.rule.unmet(detail.confirmed.points):
             yield Finding("not_confirmed", f"On the held-out data the rule does not have {series(unmet)}.")
         elif _collapses(evaluation, detail.confirmed):
             text = "The rule does far worse on the held-out data than luck explains. Find out how the two parts differ."

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
-from reportgen.report.figures.roc import Scene, roc_chart
+from reportgen.report.figures.roc import roc_chart, window_of
 from reportgen.report.figures.style import ACCENT, GUIDE, SMALL, Pen, pens
 from reportgen.report.figures.typeface import fitted
 from reportgen.report.tracks import Track
@@ -27,7 +27,7 @@ def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: 
     settings = [effect.settings[at] for at in spread]
     tracks = [Track.of(shortened(str(each.params[effect.name]), 22), each.outcome) for each in settings]
     lead, point = settings.index(evaluation.winner), evaluation.winner.point
-    window = Scene([tracks[lead]], [], point, "", evaluation.rule, evaluation.nouns).window
+    window = window_of([tracks[lead]], point)
     chart, ink = roc_chart(evaluation.nouns, width, height, *window), pens(len(tracks), lead)
     chart.line([0, 1], [0, 1], GUIDE, weight=0.3)
     drawn = draw_lines(chart, [(track.counts.fpr, track.counts.tpr) for track in tracks], ink)

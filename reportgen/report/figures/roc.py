@@ -1,7 +1,7 @@
 """The main figure: ROC curves with their parameter values and thresholds written on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -54,18 +54,20 @@ class Scene:
 
     @property
     def window(self) -> tuple[float, float]:
-        """The widest false alarm rate and miss rate in view: under 1 when the action is in a corner."""
-        counts = self.point.counts
-        chosen = [(each.counts.fpr[each.chosen], 1 - each.counts.tpr[each.chosen]) for each in self.named[:3]]
-        fpr, fnr = np.maximum(chosen[0], np.median(chosen, axis=0))
-        across, down = round_up(max(3 * fpr, 5 / counts.negatives)), round_up(max(3 * fnr, 5 / counts.positives))
-        if self.point.kind in ("none", "all"):
-            return 1, 1
-        return (
-            (across, down)
-            if max(across, down) <= 0.2
-            else (across if across <= 0.05 else 1, down if down <= 0.05 else 1)
-        )
+        return window_of(self.named, self.point)
+
+
+def window_of(tracks: Sequence[Track], point: Point) -> tuple[float, float]:
+    """The widest false alarm rate and miss rate in view: under 1 when the action is in a corner."""
+    if point.kind in ("none", "all"):
+        return 1, 1
+    counts = point.counts
+    chosen = [(each.counts.fpr[each.chosen], 1 - each.counts.tpr[each.chosen]) for each in tracks[:3]]
+    fpr, fnr = np.maximum(chosen[0], np.median(chosen, axis=0))
+    across, down = round_up(max(3 * fpr, 5 / counts.negatives)), round_up(max(3 * fnr, 5 / counts.positives))
+    if max(across, down) <= 0.2:
+        return across, down
+    return across if across <= 0.05 else 1, down if down <= 0.05 else 1
 
 
 def main_picture(evaluation: Evaluation, height: float) -> Picture:
@@ -214,7 +216,7 @@ def _draw_allowed(chart: Chart, scene: Scene) -> None:
     counts, steps = scene.point.counts, np.linspace(1e-6, 1 - 1e-6, 81)
     fpr, tpr = np.meshgrid(steps * chart.x.high, chart.y.low + steps * (1 - chart.y.low))
     gap = np.max(
-        replace(scene.rule, margin=None).gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)),
+        scene.rule.bare_gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)),
         axis=0,
     )
     if gap.min() < 0:

@@ -47,7 +47,7 @@ def method(study: Study) -> Iterator[Part]:
 
 def _of_the_choice(evaluation: Evaluation) -> Iterator[Part]:
     rule = evaluation.rule
-    conditions = series([condition.in_words for condition in rule.conditions])
+    conditions = rule.conditions_in_words
     thresholds = (
         "Every distinct score was tried as a threshold" if rule.threshold is None else "The threshold was fixed"
     )

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial, reduce
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from reportgen.config.grid import listed_axes
+from reportgen.config.grid import combinations, listed_axes
 from reportgen.errors import ConfigError, InputError
 from reportgen.sources.labels import Coding
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
@@ -151,7 +151,5 @@ class Formula:
                 scores = value_of_term(self.term, lookup)
             return Scored([np.broadcast_to(scores, len(table) if isinstance(rows, slice) else len(rows))])
 
-        axes = listed_axes(context.grid, self.names)
-        for values in product(*axes.values()):
-            params = dict(zip(axes, values, strict=True))
+        for params in combinations(listed_axes(context.grid, self.names)):
             yield Variant(params, "formula", partial(score, params), list(columns.values()))

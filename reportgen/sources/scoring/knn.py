@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from reportgen.config.grid import listed_axes
+from reportgen.config.grid import combinations, listed_axes
 from reportgen.config.predictions import Knn
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
@@ -43,9 +42,8 @@ class Neighbours:
         return [Need(name, "number") for name in self.knn.features]
 
     def variants(self, context: Context) -> Iterator[Variant]:
-        axes = listed_axes(context.grid, self.names)
-        combinations = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-        ks = sorted({self._k(params) for params in combinations})
+        settings = list(combinations(listed_axes(context.grid, self.names)))
+        ks = sorted({self._k(params) for params in settings})
         columns = [context.table.column(name, "features") for name in self.knn.features]
         features = cache(lambda: features_of(columns, allow_blanks=True))
         note = cache(lambda: _ALIKE if not context.entry.fold and _has_heaps(features()) else None)
@@ -60,7 +58,7 @@ class Neighbours:
 
         labels = context.labels
         classes = tuple(labels.values()) if len(labels) > 2 and not context.entry.positive else ()
-        for params in combinations:
+        for params in settings:
             yield Variant(params, "neighbours", partial(score, self._k(params), self._metric(params)), columns, classes)
 
     def _k(self, params: Params) -> int:
