@@ -7,6 +7,7 @@ from reportgen.config.load import load_config
 from reportgen.errors import InputError, listing
 from reportgen.evaluation.workers import Workers
 from reportgen.results.setting import Skipped
+from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
 from reportgen.sources.plan import Model, plan_of, skip_or_raise
 from reportgen.sources.tables.table import Need
@@ -20,7 +21,8 @@ def check_config(path: Path) -> list[str]:
     with origin.locating():
         lines = [line for model in plan_of(config, origin.folder) for line in _model(model)]
     if points := config.points:
-        table, _ = File.at(origin.folder, points.path).read(tuple(Need(name, "text") for name in points.features))
+        file = File.at(origin.folder, normal_path(points.path))
+        table, _ = file.read(tuple(Need(name, "text") for name in points.features))
         features = listing(table.column(name, "features").name for name in points.features)
         lines.append(f"{plural(len(table), 'point')}: {features} in {table.file}")
     return lines

@@ -74,3 +74,9 @@ def test_a_huge_constant_feature_does_no_harm_and_ids_stay_as_typed(run):
     write("p.csv", {"name": [f"v{each}.0" for each in x], "x": x} | {name: [1.7e12] * 6 for name in "abcd"})
     found = run(points(features=list("xabcd"), clusters=2)).results["points"]
     assert found["clusters"] == [["v0.0", "v1.0", "v2.0"], ["v10.0", "v11.0", "v12.0"]]
+
+
+def test_check_finds_the_points_wherever_run_does(cli, run):
+    write("data/p.csv", ABC)
+    assert run(points(path="data\\p.csv")).results["points"]["ids"] == ["A", "B", "C"]
+    assert cli("check", "report.yaml").out == "3 points: 'x', 'y' in data/p.csv\n"
