@@ -11,25 +11,26 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from reportgen.arrays import Floats, distinct
 from reportgen.config.load import ConfigLike, load_config, parse_formats
 from reportgen.config.model import Recommend, Statistics
 from reportgen.config.output import FILE_NAMES
+from reportgen.deploy.policy import oriented
 from reportgen.errors import InputError
 from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
 from reportgen.report.exports import settings_rows
 from reportgen.report.files import render_files
-from reportgen.report.verdict import verdict_of
+from reportgen.report.verdict import word_verdict
 from reportgen.results.export import to_dict
 from reportgen.results.model import Study
 from reportgen.runs.history import history_folder, read_past
 from reportgen.runs.publish import replace_files, writing_in
 from reportgen.runs.run import out_folder, without_pdf
 from reportgen.sources.arrays import Arrays
-from reportgen.sources.plan import plan_of
-from reportgen.sources.tables.column import series_of
-from reportgen.stats.areas import auc_of
-from reportgen.stats.arrays import Floats, distinct
+from reportgen.sources.plan import plan_models
+from reportgen.sources.tables.column import to_series
+from reportgen.stats.areas import roc_auc
 from reportgen.stats.curve import Curve
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Results:
         return f'<iframe title="Report" srcdoc="{page}" style="width: 100%; height: 60rem; border: 0"></iframe>'
 
     def __repr__(self) -> str:
-        return f"<Results: {verdict_of(self.study).headline}>"
+        return f"<Results: {word_verdict(self.study).headline}>"
 
 
 def evaluate(config: ConfigLike, *, jobs: int | None = None, figures: bool = True) -> Results:
@@ -111,7 +112,7 @@ class Roc:
 
     def __init__(self, curve: Curve) -> None:
         self._curve = curve
-        self.auc = auc_of(curve)
+        self.auc = roc_auc(curve)
 
     @cached_property
     def _scores(self) -> Floats:
@@ -122,7 +123,7 @@ class Roc:
         """Every distinct score after a first infinity, which is NaN instead if a score is that infinite."""
         thresholds = self._scores[::-1].copy()
         thresholds[0] = np.inf if thresholds[1] < np.inf else np.nan
-        return -thresholds if self._curve.lower else thresholds
+        return oriented(thresholds, self._curve.direction)
 
     @cached_property
     def fpr(self) -> Floats:
@@ -140,7 +141,7 @@ def roc(y: Any, scores: Any, **options: Any) -> Roc:
     """The ROC curve of one array of scores. `options` are keys of `predictions`, such as `positive`."""
     entries, arrays = _in_memory(y, scores, options)
     config, origin = load_config({"predictions": entries})
-    (model,) = plan_of(config, origin.folder, arrays)
+    (model,) = plan_models(config, origin.folder, arrays)
     (recipe,) = model.tasks[0].open().recipes
     target, *others = recipe.sample().targets().values()
     if others:
@@ -150,9 +151,9 @@ def roc(y: Any, scores: Any, **options: Any) -> Roc:
 
 def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, Arrays]]:
     """Entries of `predictions`, and the arrays that stand in for their files."""
-    columns = {key: series_of(options[key], key) for key in _COLUMN_OPTIONS if options.get(key) is not None}
-    slices = {name: series_of(values, name) for name, values in dict(options.get("slices", {})).items()}
-    shared = slices | {"y": series_of(y, "y"), **columns}
+    columns = {key: to_series(options[key], key) for key in _COLUMN_OPTIONS if options.get(key) is not None}
+    slices = {name: to_series(values, name) for name, values in dict(options.get("slices", {})).items()}
+    shared = slices | {"y": to_series(y, "y"), **columns}
     options = options | {key: key for key in columns} | {"slices": list(slices)}
     if hasattr(scores, "columns") and "classes" not in options:  # a data frame has a column for each model
         scores = {name: scores[name] for name in scores.columns}
@@ -160,7 +161,7 @@ def _in_memory(y: Any, scores: Any, options: dict[str, Any]) -> tuple[list[dict[
     arrays = {}
     for name, values in scores.items() if isinstance(scores, Mapping) else [(None, scores)]:
         place, path = "scores" if name is None else f"scores[{name!r}]", str(len(entries))
-        arrays[path] = Arrays(place, shared | {"score": series_of(values, place)})
+        arrays[path] = Arrays(place, shared | {"score": to_series(values, place)})
         entries.append({"name": name, "path": path, "label": "y", "score": "score", **options})
     return entries, arrays
 

@@ -52,15 +52,15 @@ def run(
     # The printer starts first, to load its libraries while this process loads its own.
     with second_printer() if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
         from reportgen.evaluation.workers import Workers
-        from reportgen.report.verdict import verdict_of
+        from reportgen.report.verdict import word_verdict
         from reportgen.runs.progress import progress_display
-        from reportgen.runs.run import Options, run_config
+        from reportgen.runs.run import RunOptions, run_config
 
         with progress_display(quiet) as progress:
-            asked = Options(out, formats, overrides or (), not no_cache, scheduler, printer)
+            asked = RunOptions(out, formats, overrides or (), not no_cache, scheduler, printer)
             outcome = run_config(config, asked, Workers(jobs, progress))
     if outcome.study:
-        verdict = verdict_of(outcome.study)
+        verdict = word_verdict(outcome.study)
         notes = [f"Note: {finding.text}" for finding in outcome.study.findings if not quiet]
         gates = [f"{gate.outcome}: {gate.text}" for gate in verdict.gates if gate.outcome == "Failed" or not quiet]
         sys.stderr.writelines(f"{line}\n" for line in (*notes, *gates))

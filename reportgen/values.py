@@ -21,7 +21,7 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
-def value_of(raw: object) -> Value:
+def parse_value(raw: object) -> Value:
     """What a scalar means: "1e-3" is a number, "True" a boolean and "None" null."""
     if raw is None or isinstance(raw, bool):
         return raw
@@ -40,20 +40,20 @@ def _read(text: str) -> Value:
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
 
 
-def key_of(value: Value) -> Key:
+def value_key(value: Value) -> Key:
     """Equal for values that count as the same. True is not 1."""
     return folded(str(value)) if isinstance(value, str | bool) else value
 
 
 @lru_cache(maxsize=4096)
 def label_key(text: str) -> Key:
-    """Like `key_of`, but "None" is a class like any other."""
-    value = value_of(text)
-    return folded(text) if value is None else key_of(value)
+    """Like `value_key`, but "None" is a class like any other."""
+    value = parse_value(text)
+    return folded(text) if value is None else value_key(value)
 
 
 def params_key(params: Mapping[str, Value]) -> frozenset[tuple[str, Key]]:
-    return frozenset((name, key_of(value)) for name, value in params.items())
+    return frozenset((name, value_key(value)) for name, value in params.items())
 
 
 def is_number(value: Value) -> bool:
@@ -68,7 +68,7 @@ def ascending(value: Value) -> tuple[int, float, list[str]]:
     return 1 + (value is None), 0, [piece.zfill(30) if piece.isdigit() else piece for piece in pieces]
 
 
-def name_of(params: Mapping[str, Value], joiner: str = "=") -> str:
+def setting_name(params: Mapping[str, Value], joiner: str = "=") -> str:
     """A setting's name, such as "svm, C=10". A model's name speaks for itself."""
     return ", ".join(
         value if name == "model" and isinstance(value, str) else f"{name}{joiner}{value}"

@@ -8,7 +8,7 @@ from typing import cast
 
 from reportgen.errors import ConfigError, suggestion
 from reportgen.stats.metrics import AREAS, METRIC
-from reportgen.stats.rule import Comparison, Condition
+from reportgen.stats.objective import Comparison, Condition
 from reportgen.values import NUMBER
 
 _CONDITION = re.compile(rf"([\w. -]+?) ?(>=|<=|>|<) ?({NUMBER.pattern}) ?(%?)", re.ASCII)

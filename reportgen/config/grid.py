@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from reportgen.config.section import Scalar, Section, Word, as_list, as_word
+from reportgen.config.section import ConfigSection, Scalar, Word, as_list, as_word
 from reportgen.errors import ConfigError
-from reportgen.values import Params, Value, key_of, params_key, value_of
+from reportgen.values import Params, Value, params_key, parse_value, value_key
 
 MOST_SETTINGS = 100_000
 
 
-class Range(Section):
+class Range(ConfigSection):
     start: float = Field(alias="from", description="The first value.")
     to: float = Field(description="The last value, included.")
     step: float | None = Field(None, gt=0, description="The distance between values.")
@@ -43,7 +43,7 @@ class Range(Section):
         return values if math.isclose(values[-1], self.to, abs_tol=1e-9 * abs(float(step))) else [*values, self.to]
 
 
-class Recent(Section):
+class Recent(ConfigSection):
     last: int = Field(1, ge=1, description="How many of the newest values to pool.")
     skip: int = Field(0, ge=0, description="How many of the very newest to pass over first.")
 
@@ -62,8 +62,8 @@ def _axis(given: Any) -> tuple[Value, ...] | Recent | Literal["auto"]:
     items = Range.model_validate(given).values() if isinstance(given, dict) else as_list(given)
     if not items or any(isinstance(item, dict | list | tuple) for item in items):
         raise ConfigError((), "a parameter needs plain values", "List them, as in [1, 2, 3], or write auto.")
-    values = tuple(map(value_of, items))
-    if len(set(map(key_of, values))) < len(values):
+    values = tuple(map(parse_value, items))
+    if len(set(map(value_key, values))) < len(values):
         raise ConfigError((), "a value is listed twice", "Remove the repeat.")
     return values
 

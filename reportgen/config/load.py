@@ -14,12 +14,12 @@ from reportgen.config.document import LARGEST, Document, parse_yaml, read_yaml
 from reportgen.config.environment import Variables, without_credentials
 from reportgen.config.model import Config
 from reportgen.config.output import Format, Output
-from reportgen.config.section import Section
+from reportgen.config.section import ConfigSection
 from reportgen.errors import ConfigError, InputError, KeyPath
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
 
-Part = TypeVar("Part", bound=Section)
+Part = TypeVar("Part", bound=ConfigSection)
 
 _EXPECTED = {
     "model_type": "keys and their values",

@@ -7,15 +7,16 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 from reportgen.config.conditions import metric_name, parse_condition
 from reportgen.config.grid import Grid
 from reportgen.config.output import Output
-from reportgen.config.points import Points
-from reportgen.config.predictions import Predictions
-from reportgen.config.scheduling import Baseline, Gates, Notify
-from reportgen.config.section import Section, Text, as_list
+from reportgen.config.points import PointsConfig
+from reportgen.config.predictions import PredictionsConfig
+from reportgen.config.scheduling import BaselineConfig, Gates, Notify
+from reportgen.config.section import ConfigSection, Text, as_list
+from reportgen.deploy.policy import Cutoff
 from reportgen.errors import ConfigError
-from reportgen.stats.metrics import AREAS, METRIC, Stakes
-from reportgen.stats.resampling import Design
-from reportgen.stats.rule import Condition, Rule
-from reportgen.values import NUMBER, key_of, value_of
+from reportgen.stats.metrics import AREAS, METRIC, MetricParams
+from reportgen.stats.objective import Condition, Objective
+from reportgen.stats.resampling import Bootstrap
+from reportgen.values import NUMBER, parse_value, value_key
 
 
 def _from_percent(given: Any) -> Any:
@@ -24,7 +25,7 @@ def _from_percent(given: Any) -> Any:
 
 
 Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_from_percent)]
-Objective = Annotated[
+MetricName = Annotated[
     str,
     PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),
 ]
@@ -34,13 +35,13 @@ Conditions = Annotated[
 ]
 
 
-class Costs(Section):
+class Costs(ConfigSection):
     fp: float = Field(1, ge=0, description="The cost of a false alarm.")
     fn: float = Field(1, ge=0, description="The cost of a miss.")
 
 
-class Recommend(Section):
-    by: Objective = Field("corner_distance", description="The metric to make best.")
+class Recommend(ConfigSection):
+    by: MetricName = Field("corner_distance", description="The metric to make best.")
     subject_to: Conditions = Field((), description='Conditions to meet, such as "specificity >= 0.9".')
     threshold: float | None = Field(None, description="Fix the threshold, and choose only the setting.")
     beta: float = Field(1, gt=0, le=1e6, description="For fbeta: how much more recall counts than precision.")
@@ -49,34 +50,35 @@ class Recommend(Section):
     margin: bool = Field(False, description="Recommend the cautious point, which meets the conditions with confidence.")
 
     @property
-    def rule(self) -> Rule:
-        stakes = Stakes(self.beta, self.costs.fp, self.costs.fn, self.prevalence)
-        return Rule(self.by, self.subject_to, self.threshold, stakes)
+    def objective(self) -> Objective:
+        metric_params = MetricParams(self.beta, self.costs.fp, self.costs.fn, self.prevalence)
+        fixed = None if self.threshold is None else Cutoff("threshold", self.threshold, ">=")
+        return Objective(self.by, self.subject_to, metric_params, fixed=fixed)
 
 
-class Statistics(Section):
+class Statistics(ConfigSection):
     confidence: Share = Field(0.95, ge=0.5, le=0.999, description="The level of every interval.")
     resamples: int = Field(1000, ge=0, le=100_000, description="0 skips resampling and paired tests.")
     seed: int = Field(0, ge=0, description="The same seed gives the same result.")
     partial_fpr: float = Field(0.1, gt=0, le=1, description="The false alarm rate that the partial AUC runs to.")
 
     @property
-    def design(self) -> Design:
-        return Design(self.confidence, self.resamples, self.seed, self.partial_fpr)
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.confidence, self.resamples, self.seed, self.partial_fpr)
 
 
-class Config(Section):
+class Config(ConfigSection):
     title: Text = Field("", description="The report's title.")
     notes: Text = Field("", description="Shown under the title.")
     grid: Grid = Field({}, description="The parameters and their values.")
     predictions: Annotated[
-        tuple[Predictions, ...],
-        BeforeValidator(as_list, json_schema_input_type=Predictions | list[Predictions]),
+        tuple[PredictionsConfig, ...],
+        BeforeValidator(as_list, json_schema_input_type=PredictionsConfig | list[PredictionsConfig]),
     ] = Field((), description="The prediction files of one model, or a list of models.")
-    points: Points | None = Field(None, description="Points to measure distances between.")
+    points: PointsConfig | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
     statistics: Statistics = Field(default_factory=dict, validate_default=True, description="Intervals and tests.")
-    baseline: Baseline | None = Field(None, description="The rule in use; by default the last passing run's.")
+    baseline: BaselineConfig | None = Field(None, description="The rule in use; by default the last passing run's.")
     gates: Gates = Field((), description='Checks that set the exit code, such as "auc >= 0.8".')
     notify: Notify | None = Field(None, description="Where to send the summary.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
@@ -87,7 +89,7 @@ class Config(Section):
             raise ConfigError((), "the key 'predictions' is missing", "Add it, with `path`, `label` and `score`.")
         seen = set()
         for index, entry in enumerate(self.predictions):
-            name = key_of(value_of(entry.name))
+            name = value_key(parse_value(entry.name))
             if len(self.predictions) > 1 and (entry.name is None or name in seen):
                 cause = "each model in the list needs a name of its own"
                 raise ConfigError(("predictions", index, "name"), cause, "Add or change `name`.")

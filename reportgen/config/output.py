@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from reportgen.config.section import Section, Text, Word, as_list
+from reportgen.config.section import ConfigSection, Text, Word, as_list
 from reportgen.errors import ConfigError
 
 Format = Literal["html", "pdf", "json", "csv", "md"]
@@ -39,7 +39,7 @@ SectionNames = Annotated[tuple[Annotated[SectionName, Word], ...], BeforeValidat
 Paper = Annotated[Literal["A4", "Letter"], BeforeValidator(lambda given: str(given).strip().capitalize())]
 
 
-class Output(Section):
+class Output(ConfigSection):
     dir: Text | None = Field(None, description="The output folder; by default reports/ and the config's name.")
     formats: Formats = Field(tuple(FILE_NAMES), min_length=1, description="The files to write.")
     paper: Paper = Field("A4", description="The PDF's paper: A4 or Letter.")

@@ -4,14 +4,14 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from reportgen.config.section import Section, Text, Texts, Word, as_list
+from reportgen.config.section import ConfigSection, Text, Texts, Word, as_list
 from reportgen.errors import ConfigError
 from reportgen.stats.distances import Distance
 
 Coordinates = Annotated[tuple[Annotated[float, Field(ge=-1e150, le=1e150)], ...], BeforeValidator(as_list)]
 
 
-class Points(Section):
+class PointsConfig(ConfigSection):
     path: Text = Field(description="A table with a row for each point.")
     id: Text | None = Field(None, description="The column that names the points; by default they are numbered.")
     features: Texts = Field(min_length=1, description="The columns of coordinates.")

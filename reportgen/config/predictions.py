@@ -5,28 +5,28 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from reportgen.config.grid import Grid
-from reportgen.config.section import Section, Text, Texts, Word
+from reportgen.config.section import ConfigSection, Text, Texts, Word
 from reportgen.errors import ConfigError
 from reportgen.values import label_key
 
 MOST_CLASSES = 10_000
 
 
-class Mlflow(Section):
+class Mlflow(ConfigSection):
     uri: Text = Field(description="sqlite:///mlflow.db, a folder such as mlruns, or a tracking server's address.")
     experiment: Text = Field(description="Its name or id.")
     artifact: Text = Field(description="The prediction file that each run logged.")
     parent: Text | None = Field(None, description="Only the runs under this parent: its name, or `latest`.")
 
 
-class Knn(Section):
+class Knn(ConfigSection):
     features: Texts = Field(min_length=1, description="The columns that distance is measured over.")
     k: Text = Field("5", description='How many neighbours, or "{k}".')
     metric: Text = Field("euclidean", description='euclidean, manhattan or "{metric}".')
     scale: bool = Field(True, description="Standardise each feature first.")
 
 
-class Split(Section):
+class Split(ConfigSection):
     column: Text = Field(description="The column that says which part a row is in.")
     choose: Texts = Field(min_length=1, description="The part, or parts, to choose on.")
     confirm: Texts = Field(min_length=1, description="The part, or parts, to report the chosen rule on.")
@@ -38,7 +38,7 @@ class Split(Section):
         return self
 
 
-class Predictions(Section):
+class PredictionsConfig(ConfigSection):
     name: Text | None = Field(None, description="The model's name; it becomes the parameter `model`.")
     grid: Grid = Field({}, description="Parameters of this model alone.")
     path: Text | None = Field(None, description="The prediction files, with {name} where a parameter's value stands.")

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BeforeValidator, Field, PlainValidator
 
 from reportgen.config.conditions import parse_condition
-from reportgen.config.section import Scalar, Section, Text, Texts, Word, as_list
+from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word, as_list
 from reportgen.stats.metrics import AREAS, METRIC
-from reportgen.stats.rule import Condition
-from reportgen.values import Value, value_of
+from reportgen.stats.objective import Condition
+from reportgen.values import Value, parse_value
 
 OF_BASELINE, AGE = "baseline.", "age_days"
 _GATED = [*AREAS, AGE, *(OF_BASELINE + name for name in (*METRIC, "auc"))]
@@ -28,15 +28,15 @@ Gates = Annotated[
 ]
 
 
-class Baseline(Section):
-    params: dict[str, Annotated[Value, PlainValidator(value_of, json_schema_input_type=Scalar | None)]] = Field(
+class BaselineConfig(ConfigSection):
+    params: dict[str, Annotated[Value, PlainValidator(parse_value, json_schema_input_type=Scalar | None)]] = Field(
         {}, description="The setting in use."
     )
     threshold: float | None = Field(None, description="The threshold in use; yes/no answers need none.")
     thresholds: dict[Text, float] = Field({}, description="With several classes, the threshold of each.")
 
 
-class Notify(Section):
+class Notify(ConfigSection):
     urls: Texts = Field(min_length=1, repr=False, description="Apprise URLs, best given as ${VAR}.")
     when: Annotated[Literal["always", "failure", "change"], Word] = Field(
         "always", description="`always`, on `failure` or on `change`."

@@ -10,14 +10,14 @@ from typing import Any
 from reportgen.config.document import parse_yaml
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.drafting import roles
 from reportgen.drafting.names import literal
-from reportgen.drafting.profile import Profile, profiles_of
-from reportgen.drafting.survey import Survey, survey, table_of
+from reportgen.drafting.profile import Profile, profile_columns
+from reportgen.drafting.survey import Survey, read_all_columns, survey
 from reportgen.errors import InputError, ReportgenError, listing
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.plan import plan_of
+from reportgen.sources.plan import plan_models
 from reportgen.sources.tables.formats import UNNAMED_ARRAY
 from reportgen.values import folded, is_repeat
 
@@ -54,17 +54,19 @@ def write_draft(paths: Sequence[Path], hints: Hints, out: Path) -> str:
 def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any]]:
     """The grid, and the entry of `predictions`."""
     file = found.files[0].name
-    profiles = profiles_of(table_of(found.files[0]))
+    profiles = profile_columns(read_all_columns(found.files[0]))
     label, labels_from, theirs = _label(found, profiles, hints)
     free = [each for each in profiles if each is not label]
-    fold = roles.fold_of(free)
+    fold = roles.find_fold(free)
     free = [each for each in free if each is not fold]
     shared = [each for each in free if folded(each.name) in {folded(other.name) for other in theirs}]
     joined_by = (
-        (roles.id_of(shared, []) or next((each for each in shared if not each.is_fractional), None)) if theirs else None
+        (roles.find_id(shared, []) or next((each for each in shared if not each.is_fractional), None))
+        if theirs
+        else None
     )
-    stacked = [] if theirs else roles.stacked_of(label, free)
-    id_column = joined_by if theirs else roles.id_of(free, [*stacked, *filter(None, [fold])])
+    stacked = [] if theirs else roles.find_stacked(label, free)
+    id_column = joined_by if theirs else roles.find_id(free, [*stacked, *filter(None, [fold])])
     free = [each for each in free if each not in (id_column, *stacked)]
 
     names = Pattern.parse(found.keys.get("path", ""), is_path=True).names
@@ -95,7 +97,7 @@ def _label(found: Survey, profiles: list[Profile], hints: Hints) -> tuple[Profil
         each.named(roles.CLEAR_LABEL) or each.name == hints.label for each in profiles if each.may_be_classes
     )
     for file in found.labels if len(found.labels) <= 3 and not is_clear else ():
-        theirs = profiles_of(table_of(file))
+        theirs = profile_columns(read_all_columns(file))
         wanted = (
             [each for each in theirs if folded(each.name) == folded(hints.label)]
             if hints.label
@@ -123,7 +125,7 @@ def _as_yaml(grid: dict[str, Any], entry: dict[str, Any]) -> str:
         ]
     lines.append("predictions:")
     lines += [
-        f"  {key}: {_plain(value)}  # {Predictions.model_fields[key].description}" for key, value in entry.items()
+        f"  {key}: {_plain(value)}  # {PredictionsConfig.model_fields[key].description}" for key, value in entry.items()
     ]
     return "\n".join(lines) + "\n" + _ADVICE
 
@@ -138,7 +140,7 @@ def _try_out(text: str, folder: Path, example: str) -> None:
     document = parse_yaml(text, "the draft")
     try:
         with Origin(folder, "", document).locating():
-            (model,) = plan_of(Config.model_validate(document.data), folder)
+            (model,) = plan_models(Config.model_validate(document.data), folder)
             task = next((each for each in model.tasks if each.pieces[0].source.name == example), model.tasks[0])
             task.open().recipes[0].sample()
     except InputError as error:

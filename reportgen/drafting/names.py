@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from os.path import commonprefix
 
 from reportgen.sources.patterns import Pattern
-from reportgen.values import is_number, params_key, value_of
+from reportgen.values import is_number, params_key, parse_value
 
 _NUMBER = r"\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 _DATE = r"\d{4}-\d\d-\d\d"
@@ -94,7 +94,7 @@ def _field_name(before: str, values: Sequence[str]) -> str:
     if {value.lower() for value in values} <= set(PARTS):
         return "part"
     words = [word for word in re.findall(r"[^\W\d_]+", re.split(r"[/,]|\d", before)[-1]) if word.lower() not in _FILLER]
-    is_numeric = any(is_number(value_of(value)) for value in values)
+    is_numeric = any(is_number(parse_value(value)) for value in values)
     follows_a_value = before[:1] in "_-"  # as "kernel" does in C1_kernel_rbf
     if words and (is_numeric or before.endswith("=") or follows_a_value):
         is_compound = len(words) > 1 and (
@@ -116,6 +116,6 @@ def _tells_apart(text: str, names: set[str], is_path: bool) -> bool:
     pattern = Pattern.parse(text, is_path)
     readings = [pattern.readings(name, {}) for name in names]
     keys = {
-        params_key({name: value_of(value) for name, value in each[0].items()}) for each in readings if len(each) == 1
+        params_key({name: parse_value(value) for name, value in each[0].items()}) for each in readings if len(each) == 1
     }
     return len(keys) == len(names)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import Floats, Ints
 from reportgen.config.predictions import MOST_CLASSES
 from reportgen.errors import InputError
 from reportgen.sources.labels import distinct_labels
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table
 from reportgen.sources.tables.vectors import is_vector
-from reportgen.stats.arrays import Floats, Ints
 from reportgen.values import Key
 
 
@@ -46,7 +46,7 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
-def profiles_of(table: Table) -> list[Profile]:
+def profile_columns(table: Table) -> list[Profile]:
     with np.errstate(invalid="ignore"):
         return [_profile(column, column.name or f"Unnamed: {at}") for at, column in table.columns.items()]
 

@@ -10,7 +10,7 @@ from reportgen.drafting.names import literal, shared_pattern
 from reportgen.drafting.profile import Profile, combined, plain
 from reportgen.errors import InputError, listing
 from reportgen.sources.labels import OBVIOUS_PAIRS
-from reportgen.values import folded, label_key, value_of
+from reportgen.values import folded, label_key, parse_value
 
 CLEAR_LABEL = r"y_true|true_?(label|class|y)s?|(ground_?)?truth|actual\w*|obs(erved)?|gold|gt|y_(test|val|valid)"
 _LABEL = (CLEAR_LABEL, r"targets?|y|outcome|response", r"labels?|class")
@@ -48,7 +48,7 @@ def label_candidates(profiles: Sequence[Profile]) -> list[Profile]:
 def class_pattern(label: Profile, profiles: Sequence[Profile]) -> str | None:
     """Such as "p_{class}", if there is such a column of numbers for every class."""
     numeric = {folded(each.name) for each in profiles if each.numbers is not None and each is not label}
-    first, *rest = (str(value_of(text) or text).removesuffix(".0") for text in label.values.values())
+    first, *rest = (str(parse_value(text) or text).removesuffix(".0") for text in label.values.values())
     for profile in profiles:
         head, found, tail = profile.name.lower().rpartition(first.lower())
         if found and all(folded(head + name + tail) in numeric for name in (first, *rest)):
@@ -108,7 +108,7 @@ def positive_keys(label: Profile, given: str | None, is_per_class: bool, file: s
     raise InputError(file, cause, "Name the one to catch with --positive.")
 
 
-def fold_of(profiles: Sequence[Profile]) -> Profile | None:
+def find_fold(profiles: Sequence[Profile]) -> Profile | None:
     def is_fold(profile: Profile) -> bool:
         texts = [text.lower() for text in profile.values.values()]
         return len(texts) > 1 and (
@@ -118,7 +118,7 @@ def fold_of(profiles: Sequence[Profile]) -> Profile | None:
     return next(filter(is_fold, profiles), None)
 
 
-def stacked_of(label: Profile, profiles: Sequence[Profile]) -> list[Profile]:
+def find_stacked(label: Profile, profiles: Sequence[Profile]) -> list[Profile]:
     """The fewest columns that part the table into settings, each with the same labels."""
     rows = len(label.codes)
 
@@ -150,7 +150,7 @@ def stacked_of(label: Profile, profiles: Sequence[Profile]) -> list[Profile]:
     return candidates if repeats or any(each.named(_SETTING) for each in candidates) else []
 
 
-def id_of(profiles: Sequence[Profile], within: Sequence[Profile]) -> Profile | None:
+def find_id(profiles: Sequence[Profile], within: Sequence[Profile]) -> Profile | None:
     """A column named like an id that never repeats within a setting and fold."""
     for profile in profiles:
         rows = len(profile.codes)

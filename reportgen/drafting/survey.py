@@ -16,7 +16,7 @@ from reportgen.errors import InputError, listing
 from reportgen.sources.discovery.mlflow_stores import store_at
 from reportgen.sources.files import File
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.tables.formats import format_of
+from reportgen.sources.tables.formats import file_format
 from reportgen.sources.tables.table import Need, Table
 from reportgen.values import folded
 
@@ -33,7 +33,7 @@ class Survey:
     grid: dict[str, Any] = field(default_factory=dict)
 
 
-def table_of(file: File) -> Table:
+def read_all_columns(file: File) -> Table:
     return file.read(EVERY_COLUMN)[0]
 
 
@@ -80,7 +80,7 @@ def _data_files(path: Path) -> Iterator[Path]:
         yield path
     elif not (path / "results.json").exists() or not any(path.glob("report.*")):  # not an earlier report
         for child in sorted(path.iterdir()):
-            is_data = format_of(child.name) not in (None, "a pickle") and child.name not in _PARAMS_FILES
+            is_data = file_format(child.name) not in (None, "a pickle") and child.name not in _PARAMS_FILES
             if not child.name.startswith((".", "_", "~$")) and (is_data or child.is_dir()):
                 yield from _data_files(child)
 
@@ -94,7 +94,7 @@ def _largest_family(names: list[str], folder: Path, columns: Sequence[str]) -> t
     families = defaultdict(list)
     for name in names:
         is_labels = any(word in posixpath.basename(name).lower() for word in _LABEL_WORDS) and len(names) > 1
-        families[name.count("/"), format_of(name), is_labels, _header(File.at(folder, name))].append(name)
+        families[name.count("/"), file_format(name), is_labels, _header(File.at(folder, name))].append(name)
 
     def promise(family: tuple[int, str | None, bool, frozenset[str]]) -> tuple[int, ...]:
         *_, is_labels, header = family
@@ -117,7 +117,7 @@ def _largest_family(names: list[str], folder: Path, columns: Sequence[str]) -> t
 def _header(file: File) -> frozenset[str]:
     for attempt in (file.head(), file):
         with suppress(InputError):
-            return frozenset(table_of(attempt).header)
+            return frozenset(read_all_columns(attempt).header)
     return frozenset()
 
 

@@ -5,21 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.config.model import Config
+from reportgen.deploy.policy import Cutoff
 from reportgen.errors import ConfigError, listing
 from reportgen.evaluation.leaders import Look
-from reportgen.evaluation.measures import Method
+from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.results.history import Record
 from reportgen.results.model import Baseline
 from reportgen.results.setting import Setting
-from reportgen.stats.arrays import Floats
-from reportgen.stats.intervals import LUCK_FACTOR
 from reportgen.stats.metrics import Counts
-from reportgen.stats.point import Cutoff
-from reportgen.stats.resampling import Design
-from reportgen.stats.rule import Rule
+from reportgen.stats.objective import Objective
+from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.selection import Selection
-from reportgen.values import Params, label_key, name_of, params_key
+from reportgen.values import Params, label_key, params_key, setting_name
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def _from_config(config: Config, settings: Sequence[Setting], any_skipped: bool)
     if not fitting and any_skipped:
         return InUse(params, "the config", None, {})
     if len(fitting) != 1:
-        cause = f"{len(fitting) or 'no'} settings have {name_of(params) or 'no more to go by than this'}"
+        cause = f"{len(fitting) or 'no'} settings have {setting_name(params) or 'no more to go by than this'}"
         raise ConfigError(
             ("baseline", "params"), cause, f"Name one of {listing((each.name for each in settings), most=4)}."
         )
@@ -77,29 +76,35 @@ def _from_config(config: Config, settings: Sequence[Setting], any_skipped: bool)
 
 
 def baseline_of(
-    in_use: InUse, winner: Setting, looks: Mapping[Setting, Look], selection: Selection | None, method: Method
+    in_use: InUse,
+    winner: Setting,
+    looks: Mapping[Setting, Look],
+    selection: Selection | None,
+    method: EvaluationOptions,
 ) -> Baseline:
     if in_use.setting is None:
         return Baseline(in_use.params, in_use.source, None, None)
     old, new, is_beaten = looks[in_use.setting], looks[winner], None
     if selection and not winner.flipped:  # scores that run backwards are a fault to mend, not a rule to deploy
         is_held_out = new.detail is not None and new.detail.confirmed is not None
-        luck = [0 if is_held_out else LUCK_FACTOR * each for each in (selection.tpr_luck, selection.fpr_luck)]
+        optimism = [0 if is_held_out else 1.45 * each for each in selection.optimism]
         is_beaten = _is_clearly_better(
-            new.block_counts["shipped"], old.block_counts["in_use"], luck, method.rule, method.design
+            new.block_counts["shipped"], old.block_counts["in_use"], optimism, method.objective, method.bootstrap
         )
     return Baseline(in_use.params, in_use.source, old.in_use, is_beaten)
 
 
-def _is_clearly_better(new: Floats, old: Floats, luck: Sequence[float], rule: Rule, design: Design) -> bool:
-    """Each is by class, count and block. The same resamples judge both, and `luck` comes off the new rule's rates."""
-    ours, theirs = (Counts(*np.moveaxis(each @ design.draws(each.shape[2]).T, 1, 0)) for each in (new, old))
+def _is_clearly_better(
+    new: Floats, old: Floats, optimism: Sequence[float], objective: Objective, bootstrap: Bootstrap
+) -> bool:
+    """By class, count and block. The same resamples judge both, and `optimism` comes off the new rule's rates."""
+    ours, theirs = (Counts(*np.moveaxis(each @ bootstrap.draws(each.shape[2]).T, 1, 0)) for each in (new, old))
     ours = ours._replace(
-        tp=np.clip(ours.tp - luck[0] * ours.positives, 0, ours.positives),
-        fp=np.clip(ours.fp - luck[1] * ours.negatives, 0, ours.negatives),
+        tp=np.clip(ours.tp - optimism[0] * ours.positives, 0, ours.positives),
+        fp=np.clip(ours.fp - optimism[1] * ours.negatives, 0, ours.negatives),
     )
-    sure = (1 + design.confidence) / 2
-    if any(np.mean(~(gap <= 0).all(axis=0)) > sure for gap in rule.bare_gaps(theirs)):
+    sure = (1 + bootstrap.confidence) / 2
+    if any(np.mean(~(gap <= 0).all(axis=0)) > sure for gap in objective.observed_gaps(theirs)):
         return True  # the rule in use clearly breaks a condition that the new one meets
-    merits = [np.fmax(rule.merit(each), -np.inf).mean(axis=0) for each in (ours, theirs)]
+    merits = [np.fmax(objective.merit(each), -np.inf).mean(axis=0) for each in (ours, theirs)]
     return bool(np.mean(merits[0] > merits[1]) > sure)

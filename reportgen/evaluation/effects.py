@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.results.model import Effect, Similarity
 from reportgen.results.setting import Setting
-from reportgen.stats.arrays import Floats
 from reportgen.stats.distances import distances
-from reportgen.values import ascending, key_of, params_key
+from reportgen.values import ascending, params_key, value_key
 
 FPR_GRID = (np.arange(200) + 0.5) / 200
 _NEGLIGIBLE = 0.001
 
 
-def similarity_of(names: list[str], heights: Sequence[Floats]) -> Similarity:
+def curve_similarity(names: list[str], heights: Sequence[Floats]) -> Similarity:
     """Root mean square and mean absolute gaps in recall; the second is the area between the curves."""
     curves, steps = np.array(heights), len(FPR_GRID)
     return Similarity(
@@ -23,7 +23,7 @@ def similarity_of(names: list[str], heights: Sequence[Floats]) -> Similarity:
     )
 
 
-def effects_of(ranked: Sequence[Setting], by: str) -> list[Effect]:
+def parameter_effects(ranked: Sequence[Setting], by: str) -> list[Effect]:
     """The parameters that vary, the one that matters most first."""
     winner = ranked[0]
     effects = []
@@ -32,7 +32,7 @@ def effects_of(ranked: Sequence[Setting], by: str) -> list[Effect]:
         best: dict[object, Setting] = {}
         lines = defaultdict(list)  # settings that differ in this parameter alone
         for setting in having:
-            best.setdefault(key_of(setting.params[name]), setting)
+            best.setdefault(value_key(setting.params[name]), setting)
             lines[params_key({other: value for other, value in setting.params.items() if other != name})].append(
                 setting
             )

@@ -11,20 +11,21 @@ from reportgen.config.model import Config
 from reportgen.errors import ConfigError
 from reportgen.evaluation.baseline import InUse, baseline_of, rule_in_use
 from reportgen.evaluation.caution import deciding_sweep
-from reportgen.evaluation.effects import effects_of, similarity_of
+from reportgen.evaluation.effects import curve_similarity, parameter_effects
 from reportgen.evaluation.findings import changes, findings_of
 from reportgen.evaluation.leaders import Brief, Look, look_at, with_traces
-from reportgen.evaluation.measures import USUAL_RULES
+from reportgen.evaluation.measures import USUAL_OBJECTIVES
 from reportgen.evaluation.ranking import rank, status_of
 from reportgen.evaluation.sweep import Sweep
 from reportgen.evaluation.trust import auc_lead, outlook_of, standings_of
 from reportgen.evaluation.workers import Workers
 from reportgen.results.history import Past
-from reportgen.results.model import Alternative, Detail, Evaluation, Input
+from reportgen.results.model import Alternative, Detail, Evaluation
+from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.plan import Model
-from reportgen.stats.rule import Rule
-from reportgen.stats.selection import Selection, selection_of
+from reportgen.stats.objective import Objective
+from reportgen.stats.selection import Selection, bootstrap_selection
 from reportgen.values import ascending
 
 LEADERS = 10
@@ -34,10 +35,10 @@ def evaluate(
     config: Config, models: Sequence[Model], workers: Workers, drawn: bool, past: Past
 ) -> tuple[Evaluation, list[Input]]:
     sweep, caution = deciding_sweep(config, models, workers, drawn)
-    rule, design, entries = sweep.method.rule, sweep.method.design, sweep.entries
-    ranked, tied = rank(list(entries), rule)
+    objective, bootstrap, entries = sweep.method.objective, sweep.method.bootstrap, sweep.entries
+    ranked, tied = rank(list(entries), objective)
     winner, leaders = ranked[0], ranked[:LEADERS]
-    if winner.several and rule.stakes.prevalence:
+    if winner.several and objective.metric_params.prevalence:
         fix = "Name one class under `positive`, or remove it."
         raise ConfigError(("recommend", "prevalence"), "one prevalence cannot stand for several classes", fix)
 
@@ -53,27 +54,29 @@ def evaluate(
     corrected, held_out = (None, None) if winner.several else (selection, detail.confirmed)
     evaluation = Evaluation(
         config=config,
-        rule=rule,
-        design=design,
+        objective=objective,
+        bootstrap=bootstrap,
         classes=sweep.summaries[0].classes,
         settings=list(final.values()),
         ranked=[final[each] for each in ranked],
         tied=[final[each] for each in tied],
         skipped=sweep.skipped,
         status=status_of(ranked, len(sweep.found)),
-        is_plain=all(summary.is_plain for summary in sweep.summaries),
-        expected=outlook_of(winner.point, winner.outcome.sizes, rule, design, corrected) if corrected else None,
-        held_out=outlook_of(held_out.point, held_out.sizes, rule, design) if held_out else None,
+        is_iid=all(summary.is_iid for summary in sweep.summaries),
+        expected=outlook_of(winner.point, winner.outcome.sizes, objective, bootstrap, corrected) if corrected else None,
+        held_out=outlook_of(held_out.point, held_out.sizes, objective, bootstrap) if held_out else None,
         threshold_range=corrected.threshold_range if corrected else None,
         caution=caution,
         detail=detail,
         alternatives=[
             Alternative(other.by, final[each], point)
             for each, brief in briefs.items()
-            for other, point in zip(brief.rules, looks[each].picks, strict=True)
+            for other, point in zip(brief.objectives, looks[each].picks, strict=True)
         ],
-        similarity=similarity_of([each.name for each in leaders], [entries[each].scored.heights for each in leaders]),
-        effects=effects_of([final[each] for each in ranked], rule.by),
+        similarity=curve_similarity(
+            [each.name for each in leaders], [entries[each].scored.heights for each in leaders]
+        ),
+        effects=parameter_effects([final[each] for each in ranked], objective.by),
         period=_period(entries[winner].summary.dates),
         fingerprint=fingerprint,
         earlier=earlier,
@@ -111,8 +114,11 @@ def _briefs(sweep: Sweep, ranked: Sequence[Setting], in_use: InUse | None) -> Ma
         for leader in ranked[: 3 if winner.several else LEADERS]:
             briefs[leader].traced = winner.drawn_classes if winner.several else list(leader.outcomes)
         peaks = np.round([entries[each].scored.peaks for each in ranked], 12)
-        for metric, at in zip(USUAL_RULES, peaks.argmax(axis=0), strict=False):  # several classes have none
-            briefs[ranked[at]].rules = [*briefs[ranked[at]].rules, Rule(metric.name, stakes=method.rule.stakes)]
+        for metric, at in zip(USUAL_OBJECTIVES, peaks.argmax(axis=0), strict=False):  # several classes have none
+            briefs[ranked[at]].objectives = [
+                *briefs[ranked[at]].objectives,
+                Objective(metric.name, metric_params=method.objective.metric_params),
+            ]
     return dict(briefs)
 
 
@@ -120,7 +126,7 @@ def _selection(sweep: Sweep, winner: Setting) -> Selection | None:
     replicates = [entry.scored.replicates for entry in sweep.entries.values() if entry.scored.replicates]
     if winner.shortfall or not replicates:
         return None
-    return selection_of(replicates, list(sweep.entries).index(winner), sweep.method.design)
+    return bootstrap_selection(replicates, list(sweep.entries).index(winner), sweep.method.bootstrap)
 
 
 def _completed(

@@ -6,28 +6,28 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.config.points import Points
+from reportgen.arrays import Floats
+from reportgen.config.points import PointsConfig
 from reportgen.errors import ConfigError, InputError
-from reportgen.results.model import Input
 from reportgen.results.points import LARGEST_MATRIX, Answer, Geometry, Neighbour, Pair
+from reportgen.results.provenance import Input
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
 from reportgen.sources.rows import refuse_repeats
-from reportgen.sources.scoring.knn import features_of
+from reportgen.sources.scoring.knn import feature_matrix
 from reportgen.sources.tables.column import BLANKS, Column
 from reportgen.sources.tables.table import Need
-from reportgen.stats.arrays import Floats
 from reportgen.stats.clusters import k_means
 from reportgen.stats.distances import POWERS, distances, shares_of_vote, standardised
 from reportgen.values import folded
 
 
-def geometry_of(config: Points, folder: Path, seed: int) -> tuple[Geometry, list[Input]]:
+def measure_points(config: PointsConfig, folder: Path, seed: int) -> tuple[Geometry, list[Input]]:
     texts = [Need(name, "text") for name in (config.id, config.target) if name is not None]
     table, inputs = File.at(folder, normal_path(config.path)).read(
         (*(Need(name, "number") for name in config.features), *texts)
     )
-    given = features_of([table.column(name, "features") for name in config.features])
+    given = feature_matrix([table.column(name, "features") for name in config.features])
     if len(given) < 2:
         raise InputError(table.file, "distances need two points or more", "Add rows.")
     ids = [str(row + 1) for row in range(len(given))] if config.id is None else _ids(table.column(config.id, "id"))
@@ -54,12 +54,12 @@ def _clusters(wanted: int, points: Floats) -> int:
     return wanted
 
 
-def _pair(ids: list[str], points: Floats, first: int, second: int, config: Points) -> Pair:
+def _pair(ids: list[str], points: Floats, first: int, second: int, config: PointsConfig) -> Pair:
     first, second = sorted((first, second))
     return Pair(ids[first], ids[second], float(distances(points[[first]], points[[second]], config.metric)[0, 0]))
 
 
-def _nearest(ids: list[str], points: Floats, config: Points) -> Pair:
+def _nearest(ids: list[str], points: Floats, config: PointsConfig) -> Pair:
     from scipy.spatial import KDTree
 
     away, near = KDTree(points).query(points, 2, p=POWERS[config.metric], workers=-1)
@@ -79,7 +79,7 @@ def _target(column: Column) -> Floats | list[str]:
         return [spellings.setdefault(folded(text), text) for text in texts]
 
 
-def _answer(query: Floats, points: Floats, target: Floats | list[str] | None, config: Points) -> Answer:
+def _answer(query: Floats, points: Floats, target: Floats | list[str] | None, config: PointsConfig) -> Answer:
     k = config.k or min(3, len(points))
     if k > len(points):
         raise ConfigError(("points", "k"), f"k is {k:,}, but there are only {len(points):,} points", "Use a smaller k.")

@@ -8,23 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.evaluation.measures import Measured, Method
+from reportgen.arrays import Floats
+from reportgen.deploy.policy import Cutoff
+from reportgen.evaluation.measures import EvaluationOptions, Measured
 from reportgen.evaluation.sweep import Sweep
 from reportgen.evaluation.workers import Job, Workers
 from reportgen.lazy import Once
-from reportgen.results.model import Detail, Input
+from reportgen.results.model import Detail
+from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting, Subset
 from reportgen.sources.files import changed
 from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Sample
 from reportgen.sources.task import Task
-from reportgen.stats.arrays import Floats
-from reportgen.stats.calibration import calibration_of
+from reportgen.stats.calibration import calibration_curve
 from reportgen.stats.choice import choose
 from reportgen.stats.influence import paired_p
-from reportgen.stats.point import Cutoff, Point
-from reportgen.stats.rule import Rule
-from reportgen.stats.thresholds import Trace, trace_of
+from reportgen.stats.objective import Objective
+from reportgen.stats.point import Point
+from reportgen.stats.thresholds import Trace, trace_curve
 from reportgen.values import Params, params_key
 
 _FINE, _FINE_FOR_A_CLASS = 400, 120  # landmarks to a class, which keep a drawn curve within a pixel
@@ -49,7 +51,7 @@ class Reference:
     pick: Pick
     _once: Once[tuple[Floats, list[Input]]] = field(default_factory=Once, repr=False, compare=False)
 
-    def influence(self, method: Method) -> tuple[Floats, list[Input]]:
+    def influence(self, method: EvaluationOptions) -> tuple[Floats, list[Input]]:
         def read() -> tuple[Floats, list[Input]]:
             recipes, inputs = _recipes(self.task, [self.pick])
             sample = recipes[0].sample(method.excluded).choosing.in_key_order()
@@ -64,7 +66,7 @@ class Brief:
 
     traced: Sequence[str] = ()  # classes
     auc_lead: float | None = None  # over the winner, if the two are to be tested
-    rules: Sequence[Rule] = ()  # other ways of choosing its threshold
+    objectives: Sequence[Objective] = ()  # other ways of choosing its threshold
     shipped: Mapping[str, Point] | None = None  # the recommended rule, if this is the winner
     in_use: Mapping[str, Cutoff] | None = None  # the baseline, if this is its setting
     is_compared: bool = False  # those two rules, with each other
@@ -119,7 +121,7 @@ def _recipes(task: Task, picks: Sequence[Pick]) -> tuple[list[Recipe], list[Inpu
     return [by_params[params_key(pick.params)] for pick in picks], inputs
 
 
-def _looks(task: Task, method: Method, wanted: Sequence[tuple[Pick, Brief]], reference: Reference) -> Looks:
+def _looks(task: Task, method: EvaluationOptions, wanted: Sequence[tuple[Pick, Brief]], reference: Reference) -> Looks:
     recipes, inputs = _recipes(task, [pick for pick, _ in wanted])
     winner, more = (
         reference.influence(method) if any(brief.auc_lead is not None for _, brief in wanted) else (np.empty(0), [])
@@ -130,24 +132,34 @@ def _looks(task: Task, method: Method, wanted: Sequence[tuple[Pick, Brief]], ref
     )
 
 
-def _look(whole: Sample, method: Method, pick: Pick, brief: Brief, winner_influence: Floats) -> Look:
+def _look(whole: Sample, method: EvaluationOptions, pick: Pick, brief: Brief, winner_influence: Floats) -> Look:
     sample = whole.choosing if brief.auc_lead is None else whole.choosing.in_key_order()
     measured, size = Measured(sample, method, pick.flipped), _FINE_FOR_A_CLASS if sample.is_several else _FINE
     targets, p = measured.targets, None
     if brief.auc_lead is not None:
         if len(winner_influence) != len(sample):
             raise changed(sample.source)
-        p = paired_p(brief.auc_lead, measured.dependence.variance(_influence(measured) - winner_influence))
+        p = paired_p(brief.auc_lead, measured.sampling.variance(_influence(measured) - winner_influence))
     # With a split, a rule is judged on the rows that had no say in it.
-    held_out, rules = whole.confirming, {"shipped": brief.shipped, "in_use": brief.in_use}
+    held_out, objectives = whole.confirming, {"shipped": brief.shipped, "in_use": brief.in_use}
     judged = measured if sample is whole else replace(measured, sample=whole if held_out is None else held_out)
     return Look(
-        traces={name: trace_of(targets[name].curve, size) for name in brief.traced if name in targets},
+        traces={name: trace_curve(targets[name].curve, size) for name in brief.traced if name in targets},
         p=p,
-        picks=[choose(next(iter(targets.values())).curve, rule, sample.answers).point for rule in brief.rules],
+        picks=[
+            choose(
+                next(iter(targets.values())).curve,
+                replace(objective, fixed=Cutoff("answers", None, ">=")) if sample.answers else objective,
+            ).point
+            for objective in brief.objectives
+        ],
         detail=_detail(whole, measured, judged, brief.shipped) if brief.shipped else None,
         in_use=judged.subset(brief.in_use) if brief.in_use else None,
-        block_counts={name: judged.block_counts(rule) for name, rule in rules.items() if rule and brief.is_compared},
+        block_counts={
+            name: judged.block_counts(objective)
+            for name, objective in objectives.items()
+            if objective and brief.is_compared
+        },
     )
 
 
@@ -166,7 +178,7 @@ def _detail(whole: Sample, chosen_on: Measured, judged: Measured, shipped: Mappi
     return Detail(
         confirmed=None if sample is whole else judged.subset(shipped),
         slices=slices,
-        calibration=calibration_of(next(iter(chosen_on.targets.values())), judged.method.rule.stakes)
+        calibration=calibration_curve(next(iter(chosen_on.targets.values())), judged.method.objective.metric_params)
         if wants_views
         else None,
         shared_units=whole.units_in_both_parts(),

@@ -7,27 +7,28 @@ from typing import Self
 
 import numpy as np
 
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.deploy.policy import Cutoff
 from reportgen.lazy import lazy
 from reportgen.results.setting import Subset
 from reportgen.sources.sample import Sample
-from reportgen.stats.areas import Areas, areas_of
-from reportgen.stats.arrays import Bools, Floats, Ints
-from reportgen.stats.influence import Dependence, influence_of
-from reportgen.stats.intervals import Estimate, Sizes, auc_estimate, effective_size
+from reportgen.stats.areas import Areas, measure_areas
+from reportgen.stats.influence import SamplingDesign, auc_influence
+from reportgen.stats.intervals import EffectiveSizes, Estimate, auc_estimate, effective_size
 from reportgen.stats.metrics import METRIC, Counts
-from reportgen.stats.point import Cutoff, Point
-from reportgen.stats.resampling import Blocks, Design
-from reportgen.stats.rule import Rule
+from reportgen.stats.objective import Objective
+from reportgen.stats.point import Point
+from reportgen.stats.resampling import Blocks, Bootstrap
 from reportgen.stats.target import Target
 
-USUAL_RULES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
+USUAL_OBJECTIVES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
 _ENOUGH_FLAGS = 30  # to judge how alike a group's rows are
 
 
 @dataclass(frozen=True, eq=False)
-class Method:
-    rule: Rule
-    design: Design
+class EvaluationOptions:
+    objective: Objective
+    bootstrap: Bootstrap
     drawn: bool  # whether there is a page, which needs curves to draw
     replicated: bool  # whether to repeat the choice on resamples
     excluded: Ints | None = None  # rows that some setting lacks, by key
@@ -38,7 +39,7 @@ class Measured:
     """A sample, read one way up or the other. Each measure is worked out when first wanted."""
 
     sample: Sample
-    method: Method
+    method: EvaluationOptions
     flipped: bool = False
 
     def take(self, rows: Ints) -> Self:
@@ -51,10 +52,10 @@ class Measured:
     @lazy
     def areas(self) -> dict[str, Areas]:
         """Of the targets that have both classes."""
-        stakes, partial_fpr = self.method.rule.stakes, self.method.design.partial_fpr
-        peaked = USUAL_RULES if self.method.drawn and not self.sample.is_several else ()
+        metric_params, partial_fpr = self.method.objective.metric_params, self.method.bootstrap.partial_fpr
+        peaked = USUAL_OBJECTIVES if self.method.drawn and not self.sample.is_several else ()
         return {
-            name: areas_of(each.curve, stakes, partial_fpr, peaked)
+            name: measure_areas(each.curve, metric_params, partial_fpr, peaked)
             for name, each in self.targets.items()
             if each.has_both_classes
         }
@@ -63,26 +64,26 @@ class Measured:
     def blocks(self) -> Blocks:
         columns = self.sample.columns
         units = columns.get("group", self.sample.keys if "id" in columns else None)
-        return self.method.design.blocks(units, len(self.sample))
+        return self.method.bootstrap.blocks(units, len(self.sample))
 
     @lazy
-    def dependence(self) -> Dependence:
-        return Dependence(self.sample.truth, None if self.sample.is_plain else self.blocks, self.method.design)
+    def sampling(self) -> SamplingDesign:
+        return SamplingDesign(self.sample.truth, None if self.sample.is_iid else self.blocks, self.method.bootstrap)
 
     @lazy
     def influences(self) -> dict[str, Floats]:
-        return {name: influence_of(self.targets[name], self.targets[name].mass)[1] for name in self.areas}
+        return {name: auc_influence(self.targets[name], self.targets[name].mass)[1] for name in self.areas}
 
     @lazy
-    def sizes(self) -> dict[str, Sizes]:
+    def sizes(self) -> dict[str, EffectiveSizes]:
         return {name: self.sizes_at(name, (0.5, 0.5)) for name in self.targets}
 
-    def sizes_at(self, name: str, rates: tuple[float, float]) -> Sizes:
+    def sizes_at(self, name: str, rates: tuple[float, float]) -> EffectiveSizes:
         """What the rows are worth to a rule with this recall and false alarm rate: groups agree most in the middle."""
         target, groups = self.targets[name], self.sample.columns.get("group")
-        if self.sample.is_plain:
+        if self.sample.is_iid:
             positives = int(np.count_nonzero(target.positive))
-            return Sizes(positives, len(target.positive) - positives, len(target.positive))
+            return EffectiveSizes(positives, len(target.positive) - positives, len(target.positive))
 
         def size(side: Bools, rate: float) -> float:
             if groups is None or not side.any():
@@ -92,12 +93,12 @@ class Measured:
             return effective_size(target.mass[side], flags, groups[side])
 
         cases = effective_size(target.mass, target.positive, groups)
-        return Sizes(size(target.positive, rates[0]), size(~target.positive, rates[1]), cases)
+        return EffectiveSizes(size(target.positive, rates[0]), size(~target.positive, rates[1]), cases)
 
     def auc_of(self, name: str) -> Estimate:
         areas = self.areas[name]
-        variance = areas.variance if self.sample.is_plain else self.dependence.variance(self.influences[name])
-        return auc_estimate(areas.auc, variance, self.sizes[name], self.method.design)
+        variance = areas.variance if self.sample.is_iid else self.sampling.variance(self.influences[name])
+        return auc_estimate(areas.auc, variance, self.sizes[name], self.method.bootstrap)
 
     def mean_auc(self, weights: Mapping[str, float] | None = None) -> Estimate:
         """Over the classes; of two classes, just the AUC."""
@@ -111,24 +112,30 @@ class Measured:
 
     def estimate(self, auc: float, influence: Floats | float) -> Estimate:
         return auc_estimate(
-            auc, self.dependence.variance(np.asarray(influence)), min(self.sizes.values()), self.method.design
+            auc, self.sampling.variance(np.asarray(influence)), min(self.sizes.values()), self.method.bootstrap
         )
 
     def block_counts(self, cutoffs: Mapping[str, Cutoff]) -> Floats:
         return np.array(
-            [self.targets[name].block_counts(cutoffs[name], self.blocks) for name in self.areas if name in cutoffs]
+            [
+                self.targets[name].block_counts(cutoffs[name].flags(self.targets[name].scores), self.blocks)
+                for name in self.areas
+                if name in cutoffs
+            ]
         )
 
     def subset(self, cutoffs: Mapping[str, Cutoff]) -> Subset:
         """A fixed rule on these rows. With several classes, the counts are summed over them."""
         targets = self.sample.targets(self.flipped, with_empty=True) if self.sample.is_several else self.targets
-        counts = {name: targets[name].counts(cutoff) for name, cutoff in cutoffs.items()}
-        first, stakes = next(iter(cutoffs)), self.method.rule.stakes
-        points = {name: Point.of(cutoff, counts[name], stakes) for name, cutoff in cutoffs.items()}
+        counts = {name: targets[name].counts(cutoff.flags(targets[name].scores)) for name, cutoff in cutoffs.items()}
+        first, metric_params = next(iter(cutoffs)), self.method.objective.metric_params
+        points = {name: Point.of(cutoff, counts[name], metric_params) for name, cutoff in cutoffs.items()}
         return Subset(
             rows=len(self.sample),
-            sizes=self.sizes_at(first, points[first].rates) if first in self.targets else Sizes(0, 0, 0),
+            sizes=self.sizes_at(first, (points[first].value("recall"), points[first].value("fpr")))
+            if first in self.targets
+            else EffectiveSizes(0, 0, 0),
             auc=self.mean_auc(),
-            point=Point.of(cutoffs[first], Counts(*np.sum(list(counts.values()), axis=0, dtype=float)), stakes),
+            point=Point.of(cutoffs[first], Counts(*np.sum(list(counts.values()), axis=0, dtype=float)), metric_params),
             classes=points if self.sample.is_several else {},
         )

@@ -4,22 +4,22 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.results.model import Status
 from reportgen.results.setting import Setting
-from reportgen.stats.arrays import Floats
 from reportgen.stats.chance import above_chance
 from reportgen.stats.choice import leading, narrowed
-from reportgen.stats.rule import Rule
+from reportgen.stats.objective import Objective
 
 
-def rank(settings: Sequence[Setting], rule: Rule) -> tuple[list[Setting], list[Setting]]:
+def rank(settings: Sequence[Setting], objective: Objective) -> tuple[list[Setting], list[Setting]]:
     """The settings best first, and those that tie with the first on the objective."""
 
     def each(value: Callable[[Setting], float | None]) -> Floats:
         return np.array([value(setting) for setting in settings], dtype=float)
 
     shortfall = each(lambda setting: setting.shortfall)
-    merit = rule.sign * each(lambda setting: setting.value(rule.by))
+    merit = objective.sign * each(lambda setting: setting.value(objective.by))
     tie_breaks = [
         each(lambda setting: setting.value("corner_distance")),
         each(lambda setting: sum(point.tp + point.fp for point in setting.points.values())),

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
+from reportgen.arrays import Ints, distinct
 from reportgen.errors import InputError
 from reportgen.evaluation.summarise import Summary
 from reportgen.results.nouns import Nouns
 from reportgen.sources.sample import Coverage
-from reportgen.stats.arrays import Ints, distinct
 from reportgen.values import label_key
 
 _FIX = "Score every setting on the same rows, or set `same_rows: false` to compare them as they are."

@@ -12,12 +12,13 @@ from reportgen.config.scheduling import AGE
 from reportgen.errors import InputError
 from reportgen.evaluation.evaluate import evaluate
 from reportgen.evaluation.gates import judged
-from reportgen.evaluation.geometry import geometry_of
+from reportgen.evaluation.geometry import measure_points
 from reportgen.evaluation.workers import Workers
 from reportgen.results.history import Past
-from reportgen.results.model import Run, Study
+from reportgen.results.model import Study
+from reportgen.results.provenance import RunInfo
 from reportgen.sources.files import Source
-from reportgen.sources.plan import Model, plan_of
+from reportgen.sources.plan import Model, plan_models
 
 
 def study_of(
@@ -30,9 +31,9 @@ def study_of(
 ) -> Study:
     """Without `drawn`, leaves out the work that only figures need."""
     started, clock, folder = datetime.now(UTC), time.perf_counter(), origin.folder
-    models = plan_of(config, folder, in_memory) if config.predictions else []
+    models = plan_models(config, folder, in_memory) if config.predictions else []
     evaluation, inputs = evaluate(config, models, workers, drawn, past) if models else (None, [])
-    geometry, more = geometry_of(config.points, folder, config.statistics.seed) if config.points else (None, [])
+    geometry, more = measure_points(config.points, folder, config.statistics.seed) if config.points else (None, [])
     is_aged = any(gate.condition.name == AGE for gate in config.gates)
     gates = judged(config.gates, evaluation, _age_days(models, started) if is_aged else None)
 
@@ -43,7 +44,7 @@ def study_of(
             for each in evaluation.skipped
         ]
         evaluation = replace(evaluation, skipped=skipped)
-    return Study(config, folder, evaluation, geometry, gates, Run(started, time.perf_counter() - clock, inputs))
+    return Study(config, folder, evaluation, geometry, gates, RunInfo(started, time.perf_counter() - clock, inputs))
 
 
 def _age_days(models: Sequence[Model], now: datetime) -> float | None:

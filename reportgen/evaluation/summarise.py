@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.evaluation.effects import FPR_GRID
-from reportgen.evaluation.measures import Measured, Method
+from reportgen.evaluation.measures import EvaluationOptions, Measured
 from reportgen.evaluation.outcomes import replicated, setting_of
-from reportgen.results.model import Finding, Input
-from reportgen.results.setting import Setting, Skipped
+from reportgen.results.provenance import Finding, Input, Skipped
+from reportgen.results.setting import Setting
 from reportgen.sources.plan import skip_or_raise
 from reportgen.sources.recipe import Recipe
 from reportgen.sources.sample import Coverage
 from reportgen.sources.task import Task
-from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.chance import above_chance
 from reportgen.stats.replicates import Replicates
 
@@ -31,7 +31,7 @@ class Scored:
 class Summary:
     source: str
     classes: tuple[str, ...]
-    is_plain: bool
+    is_iid: bool
     given: Scored
     twin: Scored | None  # made whenever it may be wanted: that depends on how many settings there are
     coverage: Coverage
@@ -51,7 +51,7 @@ class Batch:
     inputs: list[Input]
 
 
-def summarise(task: Task, method: Method) -> Batch:
+def summarise(task: Task, method: EvaluationOptions) -> Batch:
     try:
         recipes, inputs = task.open()
     except InputError as error:
@@ -65,16 +65,16 @@ def summarise(task: Task, method: Method) -> Batch:
     return batch
 
 
-def _summary(recipe: Recipe, method: Method) -> Summary:
+def _summary(recipe: Recipe, method: EvaluationOptions) -> Summary:
     sample = recipe.sample(method.excluded)
     choosing, entry = sample.choosing, recipe.layout.entry
     given = _scored(Measured(choosing, method))
-    may_flip = entry.direction == "auto" and method.rule.threshold is None and entry.knn is None
+    may_flip = entry.direction == "auto" and not method.objective.fixed and entry.knn is None
     twin = _scored(Measured(choosing, method, flipped=True)) if may_flip and above_chance(-given.setting.z) else None
     return Summary(
         sample.source,
         sample.classes,
-        sample.is_plain,
+        sample.is_iid,
         given,
         twin,
         sample.coverage(),

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from reportgen.config.grid import recent_axes
 from reportgen.config.model import Config
 from reportgen.errors import ConfigError, InputError
-from reportgen.evaluation.measures import Method
+from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
 from reportgen.evaluation.summarise import Batch, Scored, Summary, summarise
 from reportgen.evaluation.workers import Job, Workers
-from reportgen.results.model import Input
-from reportgen.results.setting import Setting, Skipped
+from reportgen.results.provenance import Input, Skipped
+from reportgen.results.setting import Setting
 from reportgen.sources.plan import Model
 from reportgen.sources.task import Task
 from reportgen.stats.chance import above_chance
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    method: Method
+    method: EvaluationOptions
     found: list[tuple[Summary, Task]]  # in grid order
     skipped: list[Skipped]
     inputs: list[Input]
@@ -45,7 +45,7 @@ class Sweep:
         return {entry.scored.setting: entry for entry in (*given, *kept)}
 
 
-def sweep_of(config: Config, models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
+def sweep_of(config: Config, models: Sequence[Model], method: EvaluationOptions, workers: Workers) -> Sweep:
     sweep = _once(models, method, workers)
     require_same_classes(sweep.summaries)
     if all(entry.same_rows for entry in config.predictions):
@@ -56,7 +56,7 @@ def sweep_of(config: Config, models: Sequence[Model], method: Method, workers: W
     return sweep
 
 
-def _once(models: Sequence[Model], method: Method, workers: Workers) -> Sweep:
+def _once(models: Sequence[Model], method: EvaluationOptions, workers: Workers) -> Sweep:
     batches = workers.run(
         "Scoring",
         [Job(partial(summarise, method=method), [task], method, Batch) for model in models for task in model.tasks],

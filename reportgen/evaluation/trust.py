@@ -5,23 +5,27 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.evaluation.leaders import Look
-from reportgen.results.model import Outlook
-from reportgen.results.setting import Setting, Standing, Versus
+from reportgen.results.model import ExpectedPerformance
+from reportgen.results.setting import PairedTest, Setting, Standing
 from reportgen.stats.influence import holm
-from reportgen.stats.intervals import Belief, Sizes
+from reportgen.stats.intervals import EffectiveSizes, Optimism, RatePosterior
+from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.stats.resampling import Design
-from reportgen.stats.rule import Rule
+from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.selection import Selection
 
 
-def outlook_of(point: Point, sizes: Sizes, rule: Rule, design: Design, selection: Selection | None = None) -> Outlook:
+def outlook_of(
+    point: Point, sizes: EffectiveSizes, objective: Objective, bootstrap: Bootstrap, selection: Selection | None = None
+) -> ExpectedPerformance:
     """Of a fixed rule or, given the `selection` that led to it, of one chosen on these very rows."""
     is_lucky = point.kind not in ("none", "all")  # those two do the same on any data
-    luck = (selection.tpr_luck, selection.fpr_luck) if selection and is_lucky else (0, 0)
-    belief = Belief.about(point.counts, sizes, design, luck)
-    gaps = rule.bare_gaps(belief.draws)
-    return Outlook(belief.estimates(rule.stakes, design), [float(np.mean(gap <= 0)) for gap in gaps], sizes)
+    optimism = selection.optimism if selection and is_lucky else Optimism()
+    posterior = RatePosterior.about(point.counts, sizes, bootstrap, optimism)
+    gaps = objective.observed_gaps(posterior.draws)
+    return ExpectedPerformance(
+        posterior.estimates(objective.metric_params, bootstrap), [float(np.mean(gap <= 0)) for gap in gaps], sizes
+    )
 
 
 def standings_of(
@@ -29,10 +33,12 @@ def standings_of(
 ) -> list[Standing]:
     tested = {setting: look.p for setting, look in looks.items() if look.p is not None}
     adjusted = dict(zip(tested, holm(list(tested.values()), len(settings) - 1), strict=True))
-    versus = {each: Versus(auc_lead(each, winner), p, adjusted[each]) for each, p in tested.items()}
+    paired_test = {each: PairedTest(auc_lead(each, winner), p, adjusted[each]) for each, p in tested.items()}
     return [
-        Standing(rate, is_level and not each.shortfall, versus.get(each))
-        for each, rate, is_level in zip(settings, selection.win_rates.tolist(), selection.level.tolist(), strict=True)
+        Standing(rate, indistinguishable and not each.shortfall, paired_test.get(each))
+        for each, rate, indistinguishable in zip(
+            settings, selection.win_rates.tolist(), selection.indistinguishable.tolist(), strict=True
+        )
     ]
 
 

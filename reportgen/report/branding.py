@@ -22,7 +22,7 @@ class Brand:
     paper: str
 
 
-def brand_of(output: Output, folder: Path) -> Brand:
+def load_brand(output: Output, folder: Path) -> Brand:
     colour = ink = np.array(list(bytes.fromhex(output.accent[1:]))) / 255
     while 1.05 / (_luminance(ink) + 0.05) < _READABLE:
         ink = ink * 0.95

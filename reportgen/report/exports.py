@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pydantic_core import to_json
 
 from reportgen.report.parts import CODE, Tile, Verdict
-from reportgen.report.verdict import verdict_of
+from reportgen.report.verdict import word_verdict
 from reportgen.results.export import run_to_dict, to_dict
 from reportgen.results.model import Evaluation, Study
 from reportgen.results.setting import Setting
@@ -71,7 +71,7 @@ def _inert(cell: object) -> object:
 
 
 def summary_markdown(study: Study) -> bytes:
-    verdict = verdict_of(study)
+    verdict = word_verdict(study)
     heading = [
         f"# {_literal(verdict.title)}",
         _literal(verdict.notes),
@@ -81,7 +81,7 @@ def summary_markdown(study: Study) -> bytes:
 
 
 def summary_text(study: Study) -> str:
-    verdict = verdict_of(study)
+    verdict = word_verdict(study)
     return "\n\n".join(filter(None, [verdict.headline, *_summary(study, verdict, str)]))
 
 

@@ -6,7 +6,7 @@ from reportgen.report.figures.roc import main_picture
 from reportgen.report.figures.typeface import wrapped
 from reportgen.report.parts import Picture, Verdict
 from reportgen.report.sections.points import scatter_picture
-from reportgen.report.verdict import verdict_of
+from reportgen.report.verdict import word_verdict
 from reportgen.results.model import Study
 
 # In points, as the stylesheet lays page one out.
@@ -22,8 +22,8 @@ class Front:
     stands_alone: bool  # it fills a page of its own
 
 
-def front_of(study: Study) -> Front:
-    verdict = verdict_of(study)
+def fit_front_page(study: Study) -> Front:
+    verdict = word_verdict(study)
     output = study.config.output
     room = (
         _PAGES[output.paper]

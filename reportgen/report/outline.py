@@ -44,7 +44,7 @@ _SECTIONS: dict[SectionName, tuple[str, Builder]] = {
 }
 
 
-def sections_of(study: Study, front: Front) -> dict[str, Section]:
+def build_sections(study: Study, front: Front) -> dict[str, Section]:
     """Every section by name, with no parts if it is left out."""
     more = Section("more_findings", "Also worth knowing", [Bullets(front.overflow)] if front.overflow else [])
     return {more.name: more} | {

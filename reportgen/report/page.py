@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from reportgen.errors import InputError
-from reportgen.report.branding import brand_of
-from reportgen.report.explorer import explorer_of
+from reportgen.report.branding import load_brand
+from reportgen.report.explorer import explorer_data
 from reportgen.report.figures.style import ACCENT
-from reportgen.report.front import front_of
-from reportgen.report.outline import sections_of
+from reportgen.report.front import fit_front_page
+from reportgen.report.outline import build_sections
 from reportgen.report.parts import Picture, Pictures
 from reportgen.report.templating import rendered
 from reportgen.results.model import Study
@@ -27,9 +27,9 @@ class Page:
         if study.evaluation and not any(outcome.trace for outcome in study.evaluation.winner.outcomes.values()):
             raise InputError("results", "they were evaluated with figures=False", "Evaluate again without it.")
         self._study = study
-        self._brand = brand_of(study.config.output, study.folder)
-        self._front = front_of(study)
-        self._sections = sections_of(study, self._front)
+        self._brand = load_brand(study.config.output, study.folder)
+        self._front = fit_front_page(study)
+        self._sections = build_sections(study, self._front)
 
     @property
     def pictures(self) -> list[Picture]:
@@ -44,11 +44,11 @@ class Page:
 
     @cached_property
     def svgs(self) -> dict[str, str]:
-        from reportgen.report.figures.svg import drawing, svg_of
+        from reportgen.report.figures.svg import drawing, to_svg
 
         figures, ink = self.figures(), self._brand.ink
         with drawing():
-            return {name: svg_of(each, name).replace(f'="{ACCENT}"', f'="{ink}"') for name, each in figures.items()}
+            return {name: to_svg(each, name).replace(f'="{ACCENT}"', f'="{ink}"') for name, each in figures.items()}
 
     def html(self, printed: bool) -> str:
         study = self._study
@@ -58,7 +58,7 @@ class Page:
             "front": self._front,
             "sections": self._sections,
             "svgs": {} if printed else {name: Markup(svg) for name, svg in self.svgs.items()},
-            "explorer": explorer_of(study.evaluation) if study.evaluation and is_explored else None,
+            "explorer": explorer_data(study.evaluation) if study.evaluation and is_explored else None,
             "brand": self._brand,
             "printed": printed,
             "version": VERSION,

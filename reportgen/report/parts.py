@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from reportgen.config.model import Config, Recommend
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.report.figures.style import HALF, PANEL
 from reportgen.stats.metrics import AREAS, METRIC
 
 if TYPE_CHECKING:
     from reportgen.report.figures.chart import Chart
 
-_WORDS = {*METRIC, *AREAS, *Config.model_fields, *Predictions.model_fields, *Recommend.model_fields}
+_WORDS = {*METRIC, *AREAS, *Config.model_fields, *PredictionsConfig.model_fields, *Recommend.model_fields}
 CODE = rf"`((?:{'|'.join(sorted(_WORDS))})(?::[^`\\]+)?)`"  # how a sentence quotes the config
 
 
@@ -35,7 +35,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     kind: ClassVar = "table"
     title: str
     columns: Sequence[str]
@@ -77,7 +77,7 @@ class Pictures:
     narrow: bool = False
 
 
-Part = Paragraph | Bullets | Table | Pictures
+Part = Paragraph | Bullets | TextTable | Pictures
 Tone = Literal["good", "warning", "bad"]
 
 

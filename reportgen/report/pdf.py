@@ -48,7 +48,7 @@ class OwnPrinter:
 
     def pdf(self) -> bytes:
         html, svgs = self._items
-        return _pdf_of(html, lambda: svgs)
+        return _render_pdf(html, lambda: svgs)
 
 
 class _SecondPrinter:
@@ -97,15 +97,15 @@ def serve() -> None:
 
     Thread(target=receive, daemon=True).start()
     try:
-        _pdf_of(_WARM_UP, dict)
-        pickle.dump(_pdf_of(received.get(), received.get), output)
+        _render_pdf(_WARM_UP, dict)
+        pickle.dump(_render_pdf(received.get(), received.get), output)
     except PdfUnavailable as error:
         pickle.dump(error, output)
     output.flush()
     received.get()
 
 
-def _pdf_of(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
+def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
     try:
         with redirect_stdout(io.StringIO()):  # it prints advice of its own before it raises
             from weasyprint import HTML

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from reportgen.arrays import Floats, Ints
 from reportgen.results.setting import Outcome, Setting
-from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.metrics import Counts
-from reportgen.values import Value, ascending, is_number, name_of, params_key
+from reportgen.values import Value, ascending, is_number, params_key, setting_name
 from reportgen.wording import exact, shortened
 
 
@@ -74,7 +74,7 @@ def answer_tracks(settings: Sequence[Setting]) -> list[Track]:
     families = defaultdict(list)
     for setting in settings:
         rest = {name: value for name, value in setting.params.items() if name != swept}
-        name = (name_of(rest) + " (flipped)" * setting.flipped).strip()
+        name = (setting_name(rest) + " (flipped)" * setting.flipped).strip()
         families[params_key(rest), name].append(setting)
     tracks = []
     for (_, name), family in families.items():
@@ -95,7 +95,7 @@ def short_names(settings: Sequence[Setting]) -> list[str]:
         for each in settings
     ]
     return [
-        name_of({name: _brief(value) for name, value in own.items()}) + " (flipped)" * setting.flipped
+        setting_name({name: _brief(value) for name, value in own.items()}) + " (flipped)" * setting.flipped
         if own
         else setting.name
         for setting, own in zip(settings, differing, strict=True)

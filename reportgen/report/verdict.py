@@ -9,16 +9,16 @@ from reportgen.report.points_words import verdict_on_points
 from reportgen.results.model import Evaluation, Judged, Study
 from reportgen.results.nouns import Nouns, class_name, threshold_text
 from reportgen.results.setting import Setting
-from reportgen.stats.metrics import label_of, spoken
+from reportgen.stats.metrics import metric_label, spoken
+from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.stats.rule import Rule
-from reportgen.values import name_of
+from reportgen.values import setting_name
 from reportgen.wording import count, decimal, exact, percent, plural, sentence_case, series
 
 _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
 
 
-def verdict_of(study: Study) -> Verdict:
+def word_verdict(study: Study) -> Verdict:
     if study.evaluation:
         verdict = _on_predictions(study.evaluation)
     else:
@@ -71,11 +71,13 @@ def _on_predictions(evaluation: Evaluation) -> Verdict:
 
 
 def headline(evaluation: Evaluation) -> str:
-    winner, rule = evaluation.winner, evaluation.rule
+    winner, objective = evaluation.winner, evaluation.objective
     advice = instruction(winner, evaluation.nouns)
     if evaluation.status == "infeasible":
-        wanted = rule.conditions_in_words or f"a defined {rule.metric.label}"
-        return f"No setting and threshold {'can be trusted to give' if rule.margin else 'gives'} {wanted}."
+        wanted = (
+            series([condition.in_words for condition in objective.conditions]) or f"a defined {objective.metric.label}"
+        )
+        return f"No setting and threshold {'can be trusted to give' if objective.margin else 'gives'} {wanted}."
     if evaluation.status == "no_better_than_chance":
         return f"No better than chance: nothing here clearly beats a coin flip. The best on this data is to {advice}."
     if winner.flipped:
@@ -85,7 +87,7 @@ def headline(evaluation: Evaluation) -> str:
 
 def instruction(setting: Setting, nouns: Nouns) -> str:
     action = _flagging_classes(setting) if setting.several else flagging(setting.point, nouns.positive)
-    return f"use {name_of(setting.params, ' ')}, and {action}" if setting.params else action
+    return f"use {setting_name(setting.params, ' ')}, and {action}" if setting.params else action
 
 
 def _flagging_classes(setting: Setting) -> str:
@@ -107,11 +109,11 @@ def flagging(point: Point, positive: str) -> str:
     return f"{'always' if point.kind == 'all' else 'never'} predict {positive}"
 
 
-def objective(rule: Rule) -> str:
+def objective_in_words(objective: Objective) -> str:
     """What the choice makes best, as in "the highest recall"."""
-    if rule.by == "corner_distance":
+    if objective.by == "corner_distance":
         return "the best balance of misses and false alarms"
-    return f"the {'highest' if rule.sign > 0 else 'lowest'} {label_of(rule.by)}"
+    return f"the {'highest' if objective.sign > 0 else 'lowest'} {metric_label(objective.by)}"
 
 
 def in_counts(point: Point, nouns: Nouns, data: str = "this data") -> str:
@@ -153,17 +155,19 @@ def _tried(evaluation: Evaluation) -> list[str]:
 
 
 def _reason(evaluation: Evaluation) -> str:
-    rule, winner = evaluation.rule, evaluation.winner
+    objective, winner = evaluation.objective, evaluation.winner
     if evaluation.status == "infeasible":
         return f"The figures below are for the nearest miss: {instruction(winner, evaluation.nouns)}."
     if not (tried := _tried(evaluation)):
         return "This was the only rule tried."
-    conditions = rule.conditions_in_words
-    return f"Of {series(tried)}, this gives {objective(rule)}{f' with {conditions}' if conditions else ''}."
+    conditions = series([condition.in_words for condition in objective.conditions])
+    return (
+        f"Of {series(tried)}, this gives {objective_in_words(objective)}{f' with {conditions}' if conditions else ''}."
+    )
 
 
 def _tiles_title(evaluation: Evaluation) -> str:
-    share, confirmed = evaluation.rule.stakes.prevalence, evaluation.detail.confirmed
+    share, confirmed = evaluation.objective.metric_params.prevalence, evaluation.detail.confirmed
     where = f", if {percent(share, 6)} of cases were {evaluation.nouns.positive}" if share else ""
     if confirmed:
         return f"On {plural(confirmed.rows, 'held-out case')} that had no say in the choice{where}"
@@ -213,9 +217,11 @@ def _lead(evaluation: Evaluation) -> str:
     if outlook is None:
         return _graded(evaluation.winner.value("recall"), evaluation.winner.value("precision")) + counts
     is_corrected = evaluation.held_out is None and evaluation.had_a_choice
-    luck = "The best of many tries looks better than it is, and these figures allow for that. " if is_corrected else ""
+    optimism = (
+        "The best of many tries looks better than it is, and these figures allow for that. " if is_corrected else ""
+    )
     graded = _graded(outlook.metrics["recall"].value, outlook.metrics["precision"].value)
-    return f"{graded}{luck}“Likely” means {percent(evaluation.design.confidence)} sure. {counts}"
+    return f"{graded}{optimism}“Likely” means {percent(evaluation.bootstrap.confidence)} sure. {counts}"
 
 
 def _class_tiles(evaluation: Evaluation) -> list[Tile]:

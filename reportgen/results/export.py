@@ -4,9 +4,10 @@ import platform
 import sys
 from typing import Any
 
-from reportgen.results.model import Baseline, Evaluation, Run, Study
+from reportgen.results.model import Baseline, Evaluation, Study
 from reportgen.results.points import Answer, Geometry
-from reportgen.results.setting import Outcome, Setting, Several, Subset
+from reportgen.results.provenance import RunInfo
+from reportgen.results.setting import MulticlassSummary, Outcome, Setting, Subset
 from reportgen.stats.areas import standardised
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import AREAS
@@ -32,7 +33,7 @@ def _evaluation(evaluation: Evaluation) -> Json:
     names, euclidean, manhattan = evaluation.similarity
     return {
         "recommendation": _recommendation(evaluation),
-        "settings": [_setting(setting, evaluation.design.partial_fpr) for setting in evaluation.settings],
+        "settings": [_setting(setting, evaluation.bootstrap.partial_fpr) for setting in evaluation.settings],
         "skipped": [{"params": dict(each.params), "reason": each.reason} for each in evaluation.skipped],
         "similarity": {"names": list(names), "euclidean": euclidean.tolist(), "manhattan": manhattan.tolist()},
         "baseline": _baseline(evaluation.baseline) if evaluation.baseline else None,
@@ -43,8 +44,10 @@ def _evaluation(evaluation: Evaluation) -> Json:
 def _baseline(baseline: Baseline) -> Json:
     today = baseline.today
     classes = {name: point_to_dict(point) for name, point in today.classes.items()} if today else {}
-    rule = {"point": None, "classes": classes} if classes else {"point": point_to_dict(today.point if today else None)}
-    return {"params": dict(baseline.params), **rule, "clearly_beaten": baseline.is_beaten}
+    objective = (
+        {"point": None, "classes": classes} if classes else {"point": point_to_dict(today.point if today else None)}
+    )
+    return {"params": dict(baseline.params), **objective, "clearly_beaten": baseline.is_beaten}
 
 
 def _geometry(geometry: Geometry) -> Json:
@@ -60,7 +63,7 @@ def _geometry(geometry: Geometry) -> Json:
     }
 
 
-def run_to_dict(run: Run) -> Json:
+def run_to_dict(run: RunInfo) -> Json:
     libraries = {name: sys.modules[name].__version__ for name in ("numpy", "polars") if name in sys.modules}
     return {
         "started": run.started.isoformat(timespec="seconds"),
@@ -105,11 +108,11 @@ def _setting(setting: Setting, partial_fpr: float) -> Json:
         "folds": {name: {"auc": _estimate(fold.auc)} for name, fold in setting.folds.items()},
         "partial_auc": {"raw": setting.partial_auc, "standardised": standardised(setting.partial_auc, partial_fpr)},
         "win_rate": standing.win_rate if standing else None,
-        "versus_recommended": standing.versus._asdict() if standing and standing.versus else None,
+        "versus_recommended": standing.paired_test._asdict() if standing and standing.paired_test else None,
     }
 
 
-def _several(setting: Setting, several: Several) -> Json:
+def _several(setting: Setting, several: MulticlassSummary) -> Json:
     return {
         "n_pos": None,
         "n_neg": None,
@@ -128,8 +131,8 @@ def _several(setting: Setting, several: Several) -> Json:
 
 def _chosen(setting: Setting) -> Json:
     points = {name: point_to_dict(point) for name, point in setting.points.items()}
-    rule = {"point": None, "classes": points} if setting.several else {"point": point_to_dict(setting.point)}
-    return {"name": setting.name, "params": dict(setting.params), **rule}
+    objective = {"point": None, "classes": points} if setting.several else {"point": point_to_dict(setting.point)}
+    return {"name": setting.name, "params": dict(setting.params), **objective}
 
 
 def _recommendation(evaluation: Evaluation) -> Json:
@@ -149,7 +152,7 @@ def _recommendation(evaluation: Evaluation) -> Json:
     feasible = evaluation.status != "infeasible"
     return {
         "status": evaluation.status,
-        "by": evaluation.rule.by,
+        "by": evaluation.objective.by,
         "flipped": feasible and winner.flipped,
         **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": _chosen(winner)}),
     }

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from reportgen.deploy.policy import Cutoff
 from reportgen.stats.intervals import Estimate
-from reportgen.stats.point import Cutoff
 from reportgen.values import Params
 
 FORMAT = 1

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from reportgen.arrays import Floats
 from reportgen.config.model import Config
 from reportgen.lazy import lazy
 from reportgen.results.history import Record
 from reportgen.results.nouns import Nouns
 from reportgen.results.points import Geometry
-from reportgen.results.setting import Setting, Skipped, Subset
-from reportgen.stats.arrays import Floats
+from reportgen.results.provenance import Finding, RunInfo, Skipped
+from reportgen.results.setting import Setting, Subset
 from reportgen.stats.calibration import Calibration
-from reportgen.stats.intervals import Estimate, Sizes
+from reportgen.stats.intervals import EffectiveSizes, Estimate
+from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.stats.resampling import Design
-from reportgen.stats.rule import Rule
+from reportgen.stats.resampling import Bootstrap
 from reportgen.values import Params
 from reportgen.wording import series, shortened
 
@@ -25,19 +25,12 @@ Status = Literal["infeasible", "no_better_than_chance", "ok"]
 
 
 @dataclass(frozen=True)
-class Finding:
-    kind: str
-    text: str
-    prominent: bool = True  # it changes how to read the recommendation, so it belongs on page one
-
-
-@dataclass(frozen=True)
-class Outlook:
+class ExpectedPerformance:
     """What to expect of the recommended rule on new data."""
 
     metrics: dict[str, Estimate]
     holds: list[float]  # the chance of each condition
-    sizes: Sizes
+    sizes: EffectiveSizes
 
 
 @dataclass(frozen=True)
@@ -104,37 +97,20 @@ class Judged(NamedTuple):
     reason: str
 
 
-class Input(NamedTuple):
-    """A file that was read."""
-
-    path: str
-    hash: str
-    bytes: int
-
-
-@dataclass(frozen=True)
-class Run:
-    """All that may differ between equal runs."""
-
-    started: datetime
-    seconds: float
-    inputs: list[Input]
-
-
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     config: Config
-    rule: Rule
-    design: Design
+    objective: Objective
+    bootstrap: Bootstrap
     classes: tuple[str, ...]
     settings: list[Setting]  # in grid order, then the flipped twins
     ranked: list[Setting]  # best first
     tied: list[Setting]  # as good as the winner on the objective
     skipped: list[Skipped]
     status: Status
-    is_plain: bool  # the rows are independent and unweighted
-    expected: Outlook | None  # corrected for the choice
-    held_out: Outlook | None  # from the confirming rows of a split
+    is_iid: bool  # the rows are independent and unweighted
+    expected: ExpectedPerformance | None  # corrected for the choice
+    held_out: ExpectedPerformance | None  # from the confirming rows of a split
     threshold_range: tuple[float, float] | None
     caution: Caution | None
     detail: Detail
@@ -153,7 +129,7 @@ class Evaluation:
         return self.ranked[0]
 
     @property
-    def outlook(self) -> Outlook | None:
+    def outlook(self) -> ExpectedPerformance | None:
         """The one to lead with: held-out rows need no correction."""
         return self.held_out or self.expected
 
@@ -163,7 +139,7 @@ class Evaluation:
 
     @property
     def chose_threshold(self) -> bool:
-        return self.rule.threshold is None and self.winner.point.kind != "answers"
+        return not self.objective.fixed and self.winner.point.kind != "answers"
 
     @property
     def had_a_choice(self) -> bool:
@@ -188,7 +164,7 @@ class Evaluation:
     @property
     def level(self) -> list[Setting]:
         """The other settings that these rows cannot tell from the winner."""
-        return [each for each in self.ranked[1:] if each.standing and each.standing.is_level]
+        return [each for each in self.ranked[1:] if each.standing and each.standing.indistinguishable]
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +176,7 @@ class Study:
     evaluation: Evaluation | None
     geometry: Geometry | None
     gates: list[Judged]
-    run: Run
+    run: RunInfo
 
     @property
     def passed(self) -> bool:

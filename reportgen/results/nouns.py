@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from reportgen.stats.point import Cutoff
+from reportgen.deploy.policy import Cutoff
 from reportgen.values import label_key
 from reportgen.wording import exact
 

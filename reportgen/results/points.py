@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reportgen.config.points import Points
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints
+from reportgen.config.points import PointsConfig
 
 LARGEST_MATRIX = 5000
 
@@ -28,7 +28,7 @@ class Answer:
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    config: Points
+    config: PointsConfig
     ids: list[str]
     coordinates: Floats  # as given, before any scaling
     matrix: Floats | None  # none past LARGEST_MATRIX points

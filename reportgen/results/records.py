@@ -1,12 +1,12 @@
 """Today's run as a record for the history."""
 
+from reportgen.deploy.policy import Cutoff
 from reportgen.results.history import FOLLOWED, FORMAT, Record
 from reportgen.results.model import Evaluation, Study
 from reportgen.stats.intervals import Estimate
-from reportgen.stats.point import Cutoff
 
 
-def record_of(study: Study, evaluation: Evaluation) -> Record:
+def history_record(study: Study, evaluation: Evaluation) -> Record:
     winner, outlook = evaluation.winner, evaluation.outlook
     points = {} if winner.shortfall else winner.points
     in_use = evaluation.baseline.today if evaluation.baseline else None

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reportgen.errors import without_folders
-from reportgen.stats.arrays import defined
+from reportgen.arrays import defined
 from reportgen.stats.choice import Choice
-from reportgen.stats.intervals import Estimate, Sizes
+from reportgen.stats.intervals import EffectiveSizes, Estimate
 from reportgen.stats.metrics import AREAS
+from reportgen.stats.multiclass import Confusion
 from reportgen.stats.point import Point
-from reportgen.stats.several import Confusion
 from reportgen.stats.thresholds import Trace
-from reportgen.values import Params, name_of
+from reportgen.values import Params, setting_name
 
 TINY = 10  # fewer rows of a class than this say next to nothing
 
@@ -22,7 +21,7 @@ class Outcome:
 
     n_pos: int
     n_neg: int
-    sizes: Sizes
+    sizes: EffectiveSizes
     auc: Estimate
     average_precision: Estimate
     choice: Choice
@@ -39,7 +38,7 @@ class Subset:
     """A fixed rule on some of the rows."""
 
     rows: int
-    sizes: Sizes
+    sizes: EffectiveSizes
     auc: Estimate
     point: Point  # of several classes, their summed counts
     classes: dict[str, Point]
@@ -58,7 +57,7 @@ class Subset:
         return self.sizes.smaller < TINY
 
 
-class Versus(NamedTuple):
+class PairedTest(NamedTuple):
     """A paired test of a setting's AUC against the recommended one's."""
 
     auc_difference: float
@@ -71,12 +70,12 @@ class Standing:
     """How a setting fares when the whole choice is repeated on resamples."""
 
     win_rate: float
-    is_level: bool  # these rows cannot tell it from the winner
-    versus: Versus | None
+    indistinguishable: bool  # these rows cannot tell it from the winner
+    paired_test: PairedTest | None
 
 
 @dataclass(frozen=True, eq=False)
-class Several:
+class MulticlassSummary:
     """What only a setting with more than two classes has."""
 
     classes: tuple[str, ...]
@@ -102,12 +101,12 @@ class Setting:
     partial_auc: float
     outcomes: dict[str, Outcome]  # of the positive class or, of several, of each that has rows
     folds: dict[str, Subset]
-    several: Several | None
+    several: MulticlassSummary | None
     standing: Standing | None = None
 
     @property
     def name(self) -> str:
-        return (name_of(self.params) or self.column) + (" (flipped)" if self.flipped else "")
+        return (setting_name(self.params) or self.column) + (" (flipped)" if self.flipped else "")
 
     @property
     def outcome(self) -> Outcome:
@@ -153,21 +152,3 @@ class Setting:
     def drawn_classes(self) -> list[str]:
         """Nobody can read a hundred figures, so past a dozen only the weakest get one."""
         return self.weakest_first[: 12 if len(self.outcomes) <= 12 else 6]
-
-
-@dataclass(frozen=True)
-class Skipped:
-    params: Params
-    place: str
-    cause: str
-    fix: str
-    broken: bool  # and not merely unfinished or superseded
-
-    @property
-    def file(self) -> str:
-        """Without its folders, which may be private."""
-        return self.place.rpartition("/")[2]
-
-    @property
-    def reason(self) -> str:
-        return f"{self.file}: {without_folders(self.cause)}"

@@ -13,7 +13,7 @@ from xxhash import xxh3_128_digest
 
 from reportgen.errors import InputError
 from reportgen.evaluation.workers import Job, Result, Workers
-from reportgen.results.model import Input
+from reportgen.results.provenance import Input
 from reportgen.sources.files import Source
 
 _SUM = 16  # bytes of checksum before each entry

@@ -6,20 +6,20 @@ from pathlib import Path
 from reportgen.config.load import load_config
 from reportgen.errors import InputError, listing
 from reportgen.evaluation.workers import Workers
-from reportgen.results.setting import Skipped
+from reportgen.results.provenance import Skipped
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
-from reportgen.sources.plan import Model, plan_of, skip_or_raise
+from reportgen.sources.plan import Model, plan_models, skip_or_raise
 from reportgen.sources.tables.table import Need
 from reportgen.sources.task import Task
-from reportgen.values import Params, name_of
+from reportgen.values import Params, setting_name
 from reportgen.wording import plural
 
 
 def check_config(path: Path) -> list[str]:
     config, origin = load_config(path)
     with origin.locating():
-        lines = [line for model in plan_of(config, origin.folder) for line in _model(model)]
+        lines = [line for model in plan_models(config, origin.folder) for line in _model(model)]
     if points := config.points:
         file = File.at(origin.folder, normal_path(points.path))
         table, _ = file.read(tuple(Need(name, "text") for name in points.features))
@@ -39,8 +39,8 @@ def _model(model: Model) -> Iterator[str]:
     for key in ("labels_from", "label", "id", "weight", "fold"):
         if getattr(entry, key):
             yield f"  {key}: {getattr(entry, key)}"
-    yield from (f"  {name_of(params) or 'the only setting'}: {line}" for params, line in found)
-    yield from (f"  skipped {name_of(each.params)}: {each.reason}" for each in skipped)
+    yield from (f"  {setting_name(params) or 'the only setting'}: {line}" for params, line in found)
+    yield from (f"  skipped {setting_name(each.params)}: {each.reason}" for each in skipped)
 
 
 def _task(task: Task) -> tuple[list[tuple[Params, str]], list[Skipped]]:

@@ -7,7 +7,7 @@ import msgspec
 from reportgen.config.output import FILE_NAMES, Output
 from reportgen.results.history import FORMAT, Past, Record
 from reportgen.results.model import Study
-from reportgen.results.records import record_of
+from reportgen.results.records import history_record
 
 
 class _Header(msgspec.Struct):
@@ -39,7 +39,7 @@ def new_record(study: Study, folder: Path) -> dict[Path, bytes]:
     """The file to add, unless the same inputs and config already have one. Call it with the folder locked."""
     if study.evaluation is None:
         return {}
-    record = record_of(study, study.evaluation)
+    record = history_record(study, study.evaluation)
     past = read_past(folder) if any(folder.glob(f"*-{record.fingerprint}.json")) else Past()
     if any(each.fingerprint == record.fingerprint for each in past.records):
         return {}

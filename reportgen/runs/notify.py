@@ -26,7 +26,7 @@ class Message:
         return f"{self.exit_code}\n{self.better_rule}"
 
 
-def services_of(notify: Notify) -> list[Any]:
+def notify_services(notify: Notify) -> list[Any]:
     """Checked before the run, so that a mistyped URL does not wait for the night when it is needed."""
     apprise = imported("apprise", "notify")
     logging.getLogger("apprise").disabled = True  # it would log the URLs

@@ -15,17 +15,17 @@ from reportgen.evaluation.workers import Workers
 from reportgen.report.exports import summary_text
 from reportgen.report.files import render_files
 from reportgen.report.pdf import Printer
-from reportgen.report.verdict import verdict_of
+from reportgen.report.verdict import word_verdict
 from reportgen.results.model import Study
 from reportgen.runs.cluster import cluster_at
 from reportgen.runs.history import history_folder, new_record, read_past
-from reportgen.runs.notify import Message, deliver, services_of
+from reportgen.runs.notify import Message, deliver, notify_services
 from reportgen.runs.publish import copy_to, replace_files, writing_in
 from reportgen.wording import series
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     out: Path | None = None
     formats: str | None = None
     overrides: Sequence[str] = ()
@@ -35,7 +35,7 @@ class Options:
 
 
 @dataclass
-class Outcome:
+class RunOutcome:
     """How far a run got."""
 
     study: Study | None = None
@@ -54,14 +54,14 @@ class Outcome:
             self.errors.append(error)
 
 
-def run_config(path: Path, options: Options, workers: Workers) -> Outcome:
-    origin, outcome = open_config(path, options.overrides), Outcome()
+def run_config(path: Path, options: RunOptions, workers: Workers) -> RunOutcome:
+    origin, outcome = open_config(path, options.overrides), RunOutcome()
     # These two are read apart, so that a fault elsewhere in the config can still be delivered.
     notify, output = origin.section("notify", Notify), origin.section("output", Output) or Output.model_validate({})
     out = options.out or out_folder(output, path.parent, origin.stem)
     history = history_folder(output, path.parent, out)
     with origin.locating():
-        services = services_of(notify) if notify else []
+        services = notify_services(notify) if notify else []
     try:
         outcome.attempt(lambda: _report(origin, options, workers, out, history, outcome))
     except Exception as error:  # nobody is watching, so even a bug must be heard of
@@ -78,7 +78,7 @@ def out_folder(output: Output, config_folder: Path, stem: str) -> Path:
 
 
 def _report(
-    origin: Origin, options: Options, workers: Workers, out: Path, history: Path | None, outcome: Outcome
+    origin: Origin, options: RunOptions, workers: Workers, out: Path, history: Path | None, outcome: RunOutcome
 ) -> None:
     config = origin.config()
     formats = config.output.formats if options.formats is None else parse_formats(options.formats, "--format")
@@ -123,13 +123,13 @@ def _publish(config: Config, origin: Origin, files: dict[str, bytes]) -> None:
         ) from None
 
 
-def _message(outcome: Outcome, name: str) -> Message:
+def _message(outcome: RunOutcome, name: str) -> Message:
     study, faults = outcome.study, [f"Error: {error.brief}" for error in outcome.errors]
     if study is None:
         return Message(
             f"No report: {name}", "\n\n".join(faults) or "The run was interrupted.", outcome.exit_code if faults else 1
         )
-    verdict, evaluation = verdict_of(study), study.evaluation
+    verdict, evaluation = word_verdict(study), study.evaluation
     better_rule = ""
     if evaluation and (baseline := evaluation.baseline) and baseline.is_beaten and study.passed:
         better_rule = f"{evaluation.winner.name} over the rule from {baseline.source}"

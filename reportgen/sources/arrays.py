@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reportgen.results.model import Input
+from reportgen.results.provenance import Input
 from reportgen.sources.tables.column import Places
 from reportgen.sources.tables.table import Needs, Table
 

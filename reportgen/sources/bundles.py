@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from reportgen.errors import InputError
-from reportgen.results.model import Input
+from reportgen.results.provenance import Input
 from reportgen.sources.files import File, Read
 from reportgen.sources.storage import Stamp, is_url
-from reportgen.sources.tables.formats import scan_of
+from reportgen.sources.tables.formats import scan_table
 from reportgen.sources.tables.table import Needs, Scan
 from reportgen.sources.task import Task
 
@@ -36,8 +36,8 @@ def read_together(tasks: Sequence[Task]) -> tuple[list[Task], bool]:
                 with suppress(InputError):
                     if (stamp := file.stamp()).size < min(_SMALL, room):
                         data, room = file.content(), room - stamp.size
-                        if scan := scan_of(data, file.name, task.layout.needs):
-                            pending[task, file] = scan, stamp, file.input_of(data)
+                        if scan := scan_table(data, file.name, task.layout.needs):
+                            pending[task, file] = scan, stamp, file.as_input(data)
     read: dict[tuple[Task, object], File] = {}
     with suppress(InputError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         frames = pl.collect_all([scan.frame for scan, _, _ in pending.values()]) if pending else []

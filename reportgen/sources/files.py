@@ -14,10 +14,10 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 from reportgen.config.environment import without_credentials
 from reportgen.errors import InputError
 from reportgen.lazy import Once
-from reportgen.results.model import Input
+from reportgen.results.provenance import Input
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.storage import Local, Stamp, is_url, storage_of
-from reportgen.sources.tables.formats import format_of, read_table
+from reportgen.sources.storage import Local, Stamp, is_url, storage_for
+from reportgen.sources.tables.formats import file_format, read_table
 from reportgen.sources.tables.table import Needs, Table, concatenated, positions
 
 Read = tuple[Table, list[Input]]
@@ -50,7 +50,7 @@ class File:
 
     def head(self) -> Self:
         """The file's first lines, if its format can be read in part."""
-        is_lines = format_of(self.name) in ("CSV", "JSON Lines") and not self.name.lower().endswith(".gz")
+        is_lines = file_format(self.name) in ("CSV", "JSON Lines") and not self.name.lower().endswith(".gz")
         return replace(self, most=1 << 14) if is_lines else self
 
     def content(self) -> bytes:
@@ -66,9 +66,9 @@ class File:
         finally:
             if self.stamp() != before:  # and that is the cause of any other fault
                 raise changed(self.name)
-        return table, [self.input_of(data)]
+        return table, [self.as_input(data)]
 
-    def input_of(self, data: bytes) -> Input:
+    def as_input(self, data: bytes) -> Input:
         return Input(self.name, xxh3_128_hexdigest(data), len(data))
 
     def hashed(self) -> list[Input]:
@@ -100,11 +100,11 @@ class File:
         """A folder's files, less the _SUCCESS, _temporary and .crc that Spark leaves."""
         with self._failing_clearly():
             paths = self._storage.files_under(self.location)
-        return sorted(path for path in paths if format_of(path) and not any(map(_is_bookkeeping, path.split("/"))))
+        return sorted(path for path in paths if file_format(path) and not any(map(_is_bookkeeping, path.split("/"))))
 
     @property
     def _storage(self) -> Local:
-        return storage_of(self.location)
+        return storage_for(self.location)
 
     def _part(self, path: str) -> Self:
         return replace(self, name=f"{self.name.rstrip('/')}/{path}", location=f"{self.location.rstrip('/')}/{path}")
@@ -164,7 +164,7 @@ def find(folder: Path, pattern: Pattern) -> list[str]:
     """The paths that may fit the pattern, spelt as it is."""
     text = pattern.fill({})
     try:
-        return [text] if is_url(text) and not pattern.fields else storage_of(text).find(folder, pattern.glob)
+        return [text] if is_url(text) and not pattern.fields else storage_for(text).find(folder, pattern.glob)
     except OSError as error:
         raise unreadable(without_credentials(text), error) from None
 

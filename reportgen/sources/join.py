@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from reportgen.config.predictions import Predictions
+from reportgen.arrays import Ints
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError, listing
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.rows import refuse_repeats, tag_hash, tag_hashes
 from reportgen.sources.tables.table import Table
-from reportgen.stats.arrays import Ints
 from reportgen.values import Params, folded
 from reportgen.wording import plural
 
@@ -23,7 +23,7 @@ class Joined:
     note: Finding | None = None
 
 
-def joined(predictions: Table, labels: Table, entry: Predictions, params: Params) -> Joined:
+def joined(predictions: Table, labels: Table, entry: PredictionsConfig, params: Params) -> Joined:
     """The predictions with the other file's columns, its label under the name `LABEL`.
 
     `params` are the prediction file's own.

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.config.predictions import MOST_CLASSES, Predictions
+from reportgen.arrays import Floats, Ints
+from reportgen.config.predictions import MOST_CLASSES, PredictionsConfig
 from reportgen.errors import InputError, listing
 from reportgen.sources.tables.column import BLANKS, Categories, Column
-from reportgen.stats.arrays import Floats, Ints
-from reportgen.values import Key, ascending, folded, label_key, value_of
+from reportgen.values import Key, ascending, folded, label_key, parse_value
 
 POSITIVE, NEGATIVE, MISSING = 0, 1, -1
 OBVIOUS_PAIRS: tuple[tuple[Key, Key], ...] = ((1, 0), (1, -1), ("true", "false"), ("yes", "no"))
@@ -27,7 +27,7 @@ class Coding:
     found: tuple[str, ...]
 
     @classmethod
-    def of(cls, column: Column, found: dict[Key, str], entry: Predictions, scored: tuple[str, ...]) -> Self:
+    def of(cls, column: Column, found: dict[Key, str], entry: PredictionsConfig, scored: tuple[str, ...]) -> Self:
         """`scored` are the classes that have scores of their own, if any do."""
         if max(len(found), len(scored)) > MOST_CLASSES:
             cause = f"there are more classes than the limit of {MOST_CLASSES:,}"
@@ -47,7 +47,7 @@ class Coding:
         return len(self.classes) > 2
 
     @classmethod
-    def _binary(cls, column: Column, found: dict[Key, str], entry: Predictions, has_class_scores: bool) -> Self:
+    def _binary(cls, column: Column, found: dict[Key, str], entry: PredictionsConfig, has_class_scores: bool) -> Self:
         has_rest = [folded(text) for text in entry.negative] == [_REST] or (has_class_scores and not entry.negative)
         negative = {} if has_rest else {label_key(text): text for text in entry.negative}
         positive = {label_key(text): text for text in entry.positive} or _obvious_positive(found, negative)
@@ -105,7 +105,7 @@ def distinct_labels(texts: Sequence[str], declared: Sequence[str]) -> dict[Key, 
     """One spelling of each value, in order. NA and its like mean no label, unless the config names them."""
     blanks = BLANKS - set(map(folded, declared))
     spellings = {label_key(text): text for text in reversed(texts) if folded(text) not in blanks}
-    return dict(sorted(spellings.items(), key=lambda item: ascending(value_of(item[1]))))
+    return dict(sorted(spellings.items(), key=lambda item: ascending(parse_value(item[1]))))
 
 
 def _obvious_positive(found: dict[Key, str], negative: dict[Key, str]) -> dict[Key, str]:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.config.grid import Grid, recent_axes
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.tables.table import Need, Needs
 
 
 @dataclass(frozen=True)
 class Layout:
-    entry: Predictions
+    entry: PredictionsConfig
     scorer: Scorer
     grid: Grid  # every parameter, in order
     stacked: tuple[str, ...]  # those that are columns

@@ -8,7 +8,7 @@ from typing import Self
 
 from reportgen.config.grid import Axis
 from reportgen.errors import InputError
-from reportgen.values import Key, Params, key_of, name_of, value_of
+from reportgen.values import Key, Params, parse_value, setting_name, value_key
 
 Reading = dict[str, str]
 Listed = Mapping[str, frozenset[Key]]
@@ -19,11 +19,11 @@ _ANYTHING = ""  # the name of a `*`
 
 
 def listed_keys(grid: Mapping[str, Axis]) -> Listed:
-    return {name: frozenset(map(key_of, axis)) for name, axis in grid.items() if isinstance(axis, tuple)}
+    return {name: frozenset(map(value_key, axis)) for name, axis in grid.items() if isinstance(axis, tuple)}
 
 
 def is_listed(params: Params, listed: Listed) -> bool:
-    return all(key_of(value) in listed[name] for name, value in params.items() if name in listed)
+    return all(value_key(value) in listed[name] for name, value in params.items() if name in listed)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Pattern:
         """The fields' texts, if `text` fits with listed values. Fitting in two ways is an error."""
         found = self.readings(text, listed)
         if len(found) > 1:
-            cause = f"the name {text!r} can be read as {name_of(found[0])} or as {name_of(found[1])}"
+            cause = f"the name {text!r} can be read as {setting_name(found[0])} or as {setting_name(found[1])}"
             raise InputError(place, cause, "List the values under `grid`, or set them apart in the name.")
         return found[0] if found else None
 
@@ -87,7 +87,7 @@ class Pattern:
                     piece = text[start:end]
                     if self.is_path and "/" in piece:
                         break
-                    if name not in listed or key_of(value_of(piece)) in listed[name]:
+                    if name not in listed or value_key(parse_value(piece)) in listed[name]:
                         _extend(reached.setdefault(end + len(literal), []), readings, name, piece)
         return reached.get(len(text), [])
 
@@ -96,7 +96,7 @@ def _extend(found: list[Reading], readings: list[Reading], name: str, piece: str
     for reading in readings:
         if len(found) == _MOST_READINGS:
             return
-        if name not in reading or key_of(value_of(reading[name])) == key_of(value_of(piece)):
+        if name not in reading or value_key(parse_value(reading[name])) == value_key(parse_value(piece)):
             longer = {**reading, name: reading.get(name, piece)} if name != _ANYTHING else reading
             if longer not in found:
                 found.append(longer)

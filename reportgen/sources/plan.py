@@ -10,10 +10,10 @@ from pathlib import Path
 
 from reportgen.config.grid import Grid, absent, listed_axes, recent_axes, refuse_past_limit
 from reportgen.config.model import Config
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
-from reportgen.results.setting import Skipped
+from reportgen.results.provenance import Skipped
 from reportgen.sources.discovery.dates import newest
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
 from reportgen.sources.discovery.runs import PassedOver, Run
@@ -23,7 +23,7 @@ from reportgen.sources.patterns import Pattern, is_listed, listed_keys
 from reportgen.sources.scoring.choose import scorer_for
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.task import Piece, Task
-from reportgen.values import Key, Params, Value, ascending, key_of, name_of, params_key, value_of
+from reportgen.values import Key, Params, Value, ascending, params_key, parse_value, setting_name, value_key
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,14 @@ class Model:
     def position(self, params: Params) -> list[object]:
         """Sorts settings as the grid lists them, with `auto` values ascending."""
         places = self._places
-        return [places[name][key_of(value)] if name in places else ascending(value) for name, value in params.items()]
+        return [
+            places[name][value_key(value)] if name in places else ascending(value) for name, value in params.items()
+        ]
 
     @cached_property
     def _places(self) -> dict[str, dict[Key, int]]:
         listed = listed_axes(self.layout.grid, self.layout.grid)
-        return {name: {key_of(value): at for at, value in enumerate(axis)} for name, axis in listed.items()}
+        return {name: {value_key(value): at for at, value in enumerate(axis)} for name, axis in listed.items()}
 
     def lacking(self, found: Sequence[Params], skipped: Sequence[Skipped]) -> list[Skipped]:
         """The listed combinations of values that never turned up, if they may be skipped."""
@@ -51,19 +53,19 @@ class Model:
         lacking = []
         for params in absent(listed_axes(self.layout.grid, names), found):
             if not any(each <= params_key(params) or params_key(params) <= each for each in broken):
-                cause = f"no rows of {self.tasks[0].pieces[0].source.name} have {name_of(params)}"
+                cause = f"no rows of {self.tasks[0].pieces[0].source.name} have {setting_name(params)}"
                 error = ConfigError(("grid",), cause, "List only values that the data has, or write auto.")
                 lacking.append(skip_or_raise(self.layout.entry, params, error))
         return lacking
 
 
-def skip_or_raise(entry: Predictions, params: Params, error: InputError) -> Skipped:
+def skip_or_raise(entry: PredictionsConfig, params: Params, error: InputError) -> Skipped:
     if entry.on_error == "stop" and not isinstance(error, PassedOver):
         raise error
     return Skipped(params, error.place, error.cause, error.fix, broken=not isinstance(error, PassedOver))
 
 
-def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None = None) -> list[Model]:
+def plan_models(config: Config, folder: Path, in_memory: Mapping[str, Source] | None = None) -> list[Model]:
     """`in_memory` gives the source for a `path` that is not a file."""
     config, entries = _chosen_models(config)
     entries = [(index, _pooling_dates(entry, config.grid | entry.grid)) for index, entry in entries]
@@ -79,23 +81,23 @@ def plan_of(config: Config, folder: Path, in_memory: Mapping[str, Source] | None
     return models
 
 
-def _chosen_models(config: Config) -> tuple[Config, list[tuple[int, Predictions]]]:
+def _chosen_models(config: Config) -> tuple[Config, list[tuple[int, PredictionsConfig]]]:
     """`model` in the top grid picks among named models."""
     entries = list(enumerate(config.predictions))
     wanted = listed_axes(config.grid, ["model"]).get("model")
     if wanted is None or entries[0][1].name is None:
         return config, entries
-    by_name = {key_of(value_of(entry.name)): (index, entry) for index, entry in entries}
+    by_name = {value_key(parse_value(entry.name)): (index, entry) for index, entry in entries}
     for name in wanted:
-        if key_of(name) not in by_name:
+        if value_key(name) not in by_name:
             raise ConfigError(
                 ("grid", "model"), f"no model is named {name!r}", suggestion(str(name), map(str, by_name))
             )
     grid = {name: axis for name, axis in config.grid.items() if name != "model"}
-    return config.model_copy(update={"grid": grid}), [by_name[key_of(name)] for name in wanted]
+    return config.model_copy(update={"grid": grid}), [by_name[value_key(name)] for name in wanted]
 
 
-def _pooling_dates(entry: Predictions, grid: Grid) -> Predictions:
+def _pooling_dates(entry: PredictionsConfig, grid: Grid) -> PredictionsConfig:
     """Several dates are repeats, never options to choose from."""
     for name, recent in recent_axes(grid).items():
         if recent.last > 1 and entry.fold not in (None, name):
@@ -113,7 +115,7 @@ def _at_entry(index: int) -> Iterator[None]:
         raise ConfigError(key, error.cause, error.fix) from None
 
 
-def _runs(entry: Predictions, config: Config, folder: Path, in_memory: Mapping[str, Source] | None) -> list[Run]:
+def _runs(entry: PredictionsConfig, config: Config, folder: Path, in_memory: Mapping[str, Source] | None) -> list[Run]:
     grid, path = config.grid | entry.grid, entry.path or ""
     if in_memory:
         return [Run(path, {}, in_memory[path])]
@@ -138,12 +140,12 @@ def _runs(entry: Predictions, config: Config, folder: Path, in_memory: Mapping[s
             fix = "Check `path`, which is relative to the config" + (", and `grid`." if params else ".")
             error = InputError(pattern.fill(params), "no such file", fix)
         else:
-            error = ConfigError(("grid",), f"no run has {name_of(params)}", "List only values that were run.")
+            error = ConfigError(("grid",), f"no run has {setting_name(params)}", "List only values that were run.")
         runs.append(Run(error.place, params, error))
     return runs + list(_absent_folds(entry, runs, {name: axis for name, axis in listed.items() if name == entry.fold}))
 
 
-def _absent_folds(entry: Predictions, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]]) -> Iterator[Run]:
+def _absent_folds(entry: PredictionsConfig, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]]) -> Iterator[Run]:
     """Where the values to pool are listed, every setting must have each."""
     by_setting = defaultdict(list)
     for run in runs if folds else ():
@@ -154,7 +156,7 @@ def _absent_folds(entry: Predictions, runs: Sequence[Run], folds: dict[str, tupl
             yield Run(name, own[0].params | fold, InputError(name, "no such file", "Run it again, or mend `grid`."))
 
 
-def _run_names(entry: Predictions, runs: Sequence[Run]) -> list[str]:
+def _run_names(entry: PredictionsConfig, runs: Sequence[Run]) -> list[str]:
     """The parameters that differ from file to file."""
     named = list(dict.fromkeys(name for run in runs for name in run.params))
     return (
@@ -164,7 +166,7 @@ def _run_names(entry: Predictions, runs: Sequence[Run]) -> list[str]:
     )
 
 
-def _layout(entry: Predictions, config: Config, runs: Sequence[Run]) -> Layout:
+def _layout(entry: PredictionsConfig, config: Config, runs: Sequence[Run]) -> Layout:
     grid, of_runs = config.grid | entry.grid, _run_names(entry, runs)
     scorer = scorer_for(entry, {*of_runs, *listed_axes(grid, grid)})
     bound = [*of_runs, *scorer.names]
@@ -189,7 +191,7 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) ->
     own: Params = (
         {}
         if entry.name is None
-        else {"model": value if str(value := value_of(entry.name)) == entry.name else entry.name}
+        else {"model": value if str(value := parse_value(entry.name)) == entry.name else entry.name}
     )
     labels = _label_files(entry, runs, folder)
     pieces: dict[frozenset[tuple[str, Key]], list[Piece]] = defaultdict(list)
@@ -212,13 +214,13 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) ->
     return Model(layout, tasks, skipped)
 
 
-def _labels_name(entry: Predictions, run: Run) -> str | None:
+def _labels_name(entry: PredictionsConfig, run: Run) -> str | None:
     if entry.labels_from is None:
         return None
     return Pattern.parse(normal_path(entry.labels_from)).fill({**run.params, **run.spelling})
 
 
-def _label_files(entry: Predictions, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
+def _label_files(entry: PredictionsConfig, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
     names = [_labels_name(entry, run) for run in runs]
     files = {name: File.at(folder, name) for name in filter(None, names)}
     shared: dict[str | None, Source] = {

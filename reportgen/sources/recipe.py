@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.arrays import Ints
 from reportgen.config.grid import recent_axes
 from reportgen.errors import InputError, listing
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.layout import Layout
 from reportgen.sources.rows import CONFIRM, UNUSED, Rows, repeated_pair, tag_hash
 from reportgen.sources.sample import Sample, pooled
 from reportgen.sources.scoring.base import Index, Variant
-from reportgen.stats.arrays import Ints
 from reportgen.values import Params
 
 _SEEN_AGAIN = Finding(

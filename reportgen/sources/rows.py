@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from reportgen.config.predictions import Predictions, Split
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.config.predictions import PredictionsConfig, Split
 from reportgen.errors import InputError
 from reportgen.sources.labels import MISSING
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table
-from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.values import Value, label_key
 
 CHOOSE, CONFIRM, UNUSED = 0, 1, 2
@@ -35,7 +35,7 @@ class Rows:
     names: Mapping[int, str]
 
 
-def rows_of(table: Table, label: Column, truth: Ints, entry: Predictions, fold_column: str | None) -> Rows:
+def read_rows(table: Table, label: Column, truth: Ints, entry: PredictionsConfig, fold_column: str | None) -> Rows:
     columns: dict[str, NDArray[Any]] = {}
     names: dict[int, str] = {}
     if entry.id is not None:

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
+from reportgen.arrays import Bools, Floats, Ints, distinct, grouped
 from reportgen.errors import InputError
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.labels import MISSING
 from reportgen.sources.rows import CHOOSE, CONFIRM
-from reportgen.stats.arrays import Bools, Floats, Ints, distinct, grouped
 from reportgen.stats.target import Target
-from reportgen.values import Params, ascending, label_key, name_of, value_of
+from reportgen.values import Params, ascending, label_key, parse_value, setting_name
 
 
 class Coverage(NamedTuple):
@@ -71,7 +71,7 @@ class Sample:
         return len(self.classes) > 2
 
     @property
-    def is_plain(self) -> bool:
+    def is_iid(self) -> bool:
         """Whether the rows are independent and count alike, as the classical tests assume."""
         return not {"weight", "group"} & self.columns.keys()
 
@@ -79,7 +79,9 @@ class Sample:
         """The positive class against the rest or, of several, each class that has rows."""
         totals = self.totals()
         return {
-            self.classes[code]: Target(self.truth == code, scores, self.weights, self.lower or flipped)
+            self.classes[code]: Target(
+                self.truth == code, scores, self.weights, "<=" if self.lower or flipped else ">="
+            )
             for code, scores in enumerate(self.scores)
             if totals[code] or with_empty or not self.is_several
         }
@@ -124,7 +126,7 @@ class Sample:
         """The rows with each value of a column of tags, in the order of the values."""
         tags = self.columns[column]
         found = {self.names[int(tags[rows[0]])]: rows for rows in grouped(tags)}
-        return dict(sorted(found.items(), key=lambda item: ascending(value_of(item[0]))))
+        return dict(sorted(found.items(), key=lambda item: ascending(parse_value(item[0]))))
 
     def blanks(self) -> Bools:
         """The rows with no label or no score."""
@@ -157,7 +159,7 @@ class Sample:
     def require_two_classes(self, where: str = "") -> None:
         left = [name for name, rows in zip(self.classes, self.totals(), strict=True) if rows]
         if len(left) < 2:
-            which = f"the setting {name_of(self.params)}" if self.params else "it"
+            which = f"the setting {setting_name(self.params)}" if self.params else "it"
             has = f"only the class {left[0]!r}" if left else "no rows"
             fix = "Evaluate on rows that include both classes, each with a label and a score."
             raise InputError(

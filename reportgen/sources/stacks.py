@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.arrays import Ints, grouped
 from reportgen.config.grid import Grid, recent_axes, refuse_past_limit
 from reportgen.sources.discovery.dates import newest
 from reportgen.sources.patterns import is_listed, listed_keys
 from reportgen.sources.scoring.base import Index
 from reportgen.sources.tables.table import Table
-from reportgen.stats.arrays import Ints, grouped
-from reportgen.values import Key, Params, Value, key_of
+from reportgen.values import Key, Params, Value, value_key
 
 
-def stacks_of(table: Table, names: Sequence[str], grid: Grid) -> list[tuple[Params, Index]]:
+def find_stacks(table: Table, names: Sequence[str], grid: Grid) -> list[tuple[Params, Index]]:
     """The rows of each combination of values that the table has."""
     if not names:
         return [({}, slice(None))]
@@ -39,7 +39,7 @@ def only_listed(table: Table, names: Sequence[str], grid: Grid) -> Table:
     }
     for name, keys in listed_keys(grid).items():
         codes, values = table.column(name, "grid").values()
-        wanted = np.array([key_of(value) in keys for value in values])
+        wanted = np.array([value_key(value) in keys for value in values])
         if not wanted.all() and wanted.any():
             table = table.take(wanted[codes].nonzero()[0])
     return table
@@ -49,5 +49,5 @@ def _coded(table: Table, name: str) -> tuple[Ints, list[Value]]:
     """One code for each value, however it is spelt."""
     codes, values = table.column(name, "grid").values()
     first: dict[Key, int] = {}
-    merged = [first.setdefault(key_of(value), at) for at, value in enumerate(values)]
+    merged = [first.setdefault(value_key(value), at) for at, value in enumerate(values)]
     return (codes if len(first) == len(values) else np.array(merged)[codes]), values

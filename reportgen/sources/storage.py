@@ -80,7 +80,7 @@ def is_url(location: str) -> bool:
     return "://" in location
 
 
-def storage_of(location: str) -> Local:
+def storage_for(location: str) -> Local:
     return Remote() if is_url(location) else Local()
 
 

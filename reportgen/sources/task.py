@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from reportgen.config.grid import refuse_past_limit
 from reportgen.lazy import Once
-from reportgen.results.model import Finding, Input
+from reportgen.results.provenance import Finding, Input
 from reportgen.sources.files import Source
 from reportgen.sources.join import LABEL, joined
 from reportgen.sources.labels import Coding, distinct_labels
 from reportgen.sources.layout import Layout
 from reportgen.sources.recipe import Part, Recipe
-from reportgen.sources.rows import Rows, rows_of
+from reportgen.sources.rows import Rows, read_rows
 from reportgen.sources.scoring.base import Context, Variant
-from reportgen.sources.stacks import only_listed, stacks_of
+from reportgen.sources.stacks import find_stacks, only_listed
 from reportgen.sources.tables.column import Categories, Column
 from reportgen.sources.tables.table import Table, positions
 from reportgen.values import Key, Params, params_key
@@ -81,7 +81,7 @@ class Task:
         recipes: dict[object, Recipe] = {}
         for file, own in zip(files, variants, strict=True):
             rows = file.rows(coding)
-            stacks = stacks_of(file.table, file.stacked, layout.grid)
+            stacks = find_stacks(file.table, file.stacked, layout.grid)
             refuse_past_limit(len(own) * len(stacks))
             for variant in own:
                 for stack, index in stacks:
@@ -106,7 +106,7 @@ class Task:
         table = only_listed(table, stacked, layout.grid)
         column = table.column(label, "label")
         found = column.categories()
-        rows = cache(lambda coding: rows_of(table, column, coding.truth(found), layout.entry, layout.fold_column))
+        rows = cache(lambda coding: read_rows(table, column, coding.truth(found), layout.entry, layout.fold_column))
         return _Opened(piece.params, table, column, found, rows, stacked, note, inputs)
 
     def _variants(self, file: _Opened, labels: dict[Key, str]) -> Iterator[Variant]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.curve import Curve, Ladder, Steps
-from reportgen.stats.metrics import METRIC, Counts, Metric, Stakes
+from reportgen.stats.curve import Curve, SortedScores, Steps
+from reportgen.stats.metrics import METRIC, Counts, Metric, MetricParams
 
 
 @dataclass(frozen=True)
@@ -20,42 +20,61 @@ class Areas:
     peaks: list[float]  # the best merit under some metrics; if they reward a catch, it lies at the top of a step
 
 
-def auc_of(curve: Curve) -> float:
-    return _auc(curve, sum(curve.over_steps(_lost_duels)))
+def roc_auc(curve: Curve) -> float:
+    return _auc(curve, sum(curve.over_steps(_discordant_pairs)))
 
 
-def areas_of(curve: Curve, stakes: Stakes, partial_fpr: float, peaked: Sequence[Metric] = ()) -> Areas:
+class _StepSums(NamedTuple):
+    """What adds up over the stretches of a curve."""
+
+    discordant: float
+    precision: float
+    partial: float
+    pos_squares: float
+    neg_squares: float
+    shared_ties: float
+
+
+def measure_areas(
+    curve: Curve, metric_params: MetricParams, partial_fpr: float, peaked: Sequence[Metric] = ()
+) -> Areas:
     positives, negatives = curve.pos.total, curve.neg.total
 
-    def measure(steps: Steps) -> list[float]:
+    def measure(steps: Steps) -> tuple[_StepSums, list[float]]:
         rise, outranked = steps.tp - steps.tp_before, (steps.fp + steps.fp_before) / 2
         counts = Counts(steps.tp, steps.fp, positives, negatives)
         # Each row's placement is the part of the other class that it loses to. The variance needs its square.
-        neg_squares: Any = (rise * (2 * positives - steps.tp - steps.tp_before)) @ steps.fp_before
-        shared_ties: Any = 0
+        neg_squares = float((rise * (2 * positives - steps.tp - steps.tp_before)) @ steps.fp_before)
+        shared_ties = 0.0
         if steps.fp is not steps.fp_before:
             tied = steps.fp - steps.fp_before
-            neg_squares += tied @ ((positives - steps.tp + rise / 2) ** 2 - (positives - steps.tp) ** 2)
-            shared_ties = 3 * (rise * tied) @ (rise + tied)
-        precision, partial = rise @ METRIC["precision"].of(counts, stakes), _area_up_to(steps, partial_fpr * negatives)
-        peaks = [np.fmax.reduce(metric.sign * metric.of(counts, stakes), initial=-np.inf) for metric in peaked]
-        sums: list[Any] = [rise @ outranked, precision, partial, rise @ outranked**2, neg_squares, shared_ties]
-        return list(map(float, [*sums, *peaks]))
+            neg_squares += float(tied @ ((positives - steps.tp + rise / 2) ** 2 - (positives - steps.tp) ** 2))
+            shared_ties = float(3 * (rise * tied) @ (rise + tied))
+        sums = _StepSums(
+            discordant=float(rise @ outranked),
+            precision=float(rise @ METRIC["precision"].of(counts, metric_params)),
+            partial=_area_up_to(steps, partial_fpr * negatives),
+            pos_squares=float(rise @ outranked**2),
+            neg_squares=neg_squares,
+            shared_ties=shared_ties,
+        )
+        merits = (metric.sign * metric.of(counts, metric_params) for metric in peaked)
+        return sums, [float(np.fmax.reduce(merit, initial=-np.inf)) for merit in merits]
 
-    found = list(zip(*curve.over_steps(measure), strict=True))
-    lost, precision, partial, pos_squares, neg_squares, shared_ties = map(sum, found[:6])
-    duels, variance = positives * negatives, None
+    sums, peaks = zip(*curve.over_steps(measure), strict=True)
+    total = _StepSums(*map(sum, zip(*sums, strict=True)))
+    pairs, variance = positives * negatives, None
     if min(positives, negatives) > 1:
-        pos_spread = (pos_squares - lost**2 / positives) / negatives**2 / (positives - 1)
-        neg_spread = (neg_squares - lost**2 / negatives) / positives**2 / (negatives - 1)
+        pos_spread = (total.pos_squares - total.discordant**2 / positives) / negatives**2 / (positives - 1)
+        neg_spread = (total.neg_squares - total.discordant**2 / negatives) / positives**2 / (negatives - 1)
         variance = pos_spread / positives + neg_spread / negatives
     return Areas(
-        auc=_auc(curve, lost),
-        average_precision=min(precision / positives, 1.0),
-        partial_auc=partial / duels,
+        auc=_auc(curve, total.discordant),
+        average_precision=min(total.precision / positives, 1.0),
+        partial_auc=total.partial / pairs,
         variance=variance,
-        cubed_ties=shared_ties + _cubed_ties(curve.pos) + _cubed_ties(curve.neg),
-        peaks=list(map(max, found[6:])),
+        cubed_ties=total.shared_ties + _cubed_ties(curve.pos) + _cubed_ties(curve.neg),
+        peaks=list(map(max, zip(*peaks, strict=True))),
     )
 
 
@@ -65,14 +84,14 @@ def standardised(partial_auc: float, partial_fpr: float) -> float:
     return (1 + (partial_auc - chance) / (partial_fpr - chance)) / 2
 
 
-def _lost_duels(steps: Steps) -> float:
+def _discordant_pairs(steps: Steps) -> float:
     """The pairs in which the negative outranks the positive; a tie is half of one."""
     return float((steps.tp - steps.tp_before) @ (steps.fp + steps.fp_before)) / 2
 
 
-def _auc(curve: Curve, lost: float) -> float:
-    duels = curve.pos.total * curve.neg.total
-    return max((duels - lost) / duels, 0.0)
+def _auc(curve: Curve, discordant: float) -> float:
+    pairs = curve.pos.total * curve.neg.total
+    return max((pairs - discordant) / pairs, 0.0)
 
 
 def _area_up_to(steps: Steps, limit: float) -> float:
@@ -87,9 +106,9 @@ def _area_up_to(steps: Steps, limit: float) -> float:
     return area
 
 
-def _cubed_ties(ladder: Ladder) -> float:
-    differs = ladder.scores[1:] != ladder.scores[:-1]
+def _cubed_ties(side: SortedScores) -> float:
+    differs = side.scores[1:] != side.scores[:-1]
     if differs.all():
-        return len(ladder.scores)
+        return len(side.scores)
     sizes = np.diff(differs.nonzero()[0], prepend=-1.0, append=len(differs))
     return float(sizes**2 @ sizes)

@@ -1,11 +1,11 @@
-"""Whether scores that look like probabilities behave like them."""
+"""The reliability curve and Brier score: whether scores that look like probabilities behave like them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, distinct
-from reportgen.stats.metrics import Stakes
+from reportgen.arrays import Floats, distinct
+from reportgen.stats.metrics import MetricParams
 from reportgen.stats.target import Target
 
 _BINS = 10
@@ -19,12 +19,12 @@ class Calibration:
     observed: Floats  # the share of positives in it
 
 
-def calibration_of(target: Target, stakes: Stakes) -> Calibration | None:
+def calibration_curve(target: Target, metric_params: MetricParams) -> Calibration | None:
     curve = target.curve
     ends = curve.landmarks(2)
-    if target.lower or ends[0] < 0 or ends[-1] > 1 or curve.has_two_scores:
+    if target.direction == "<=" or ends[0] < 0 or ends[-1] > 1 or curve.has_two_scores:
         return None
-    share = stakes.prevalence or curve.pos.total / (curve.pos.total + curve.neg.total)
+    share = metric_params.prevalence or curve.pos.total / (curve.pos.total + curve.neg.total)
     # Bins hold equal parts of the two classes taken as equally common, so that rare positives are not lumped.
     marks = curve.landmarks(200)
     counts = curve.counts(marks)
@@ -33,13 +33,13 @@ def calibration_of(target: Target, stakes: Stakes) -> Calibration | None:
         marks.take((1 - (counts.tpr + counts.fpr) / 2).searchsorted(np.arange(1, _BINS) / _BINS), mode="clip"),
     )
     masses, sums, brier = [], [], 0.0
-    for ladder, truth, weight in ((curve.pos, 1, share), (curve.neg, 0, 1 - share)):
-        scores = ladder.scores.astype(float, copy=False)
-        mass = np.broadcast_to(1.0, len(scores)) if ladder.tail is None else -np.diff(ladder.tail)
-        cuts = ladder.scores.searchsorted(edges[1:])
+    for side, truth, weight in ((curve.pos, 1, share), (curve.neg, 0, 1 - share)):
+        scores = side.scores.astype(float, copy=False)
+        mass = np.broadcast_to(1.0, len(scores)) if side.tail is None else -np.diff(side.tail)
+        cuts = side.scores.searchsorted(edges[1:])
         parts = list(zip(np.split(scores, cuts), np.split(mass, cuts), strict=True))
-        masses.append(np.array([own.sum() for _, own in parts]) * weight / ladder.total)
-        sums.append(np.array([(part * own).sum() for part, own in parts]) * weight / ladder.total)
-        brier += sum(float(((part - truth) ** 2 * own).sum()) for part, own in parts) * weight / ladder.total
+        masses.append(np.array([own.sum() for _, own in parts]) * weight / side.total)
+        sums.append(np.array([(part * own).sum() for part, own in parts]) * weight / side.total)
+        brier += sum(float(((part - truth) ** 2 * own).sum()) for part, own in parts) * weight / side.total
     whole = masses[0] + masses[1]
     return Calibration(brier, share * (1 - share), (sums[0] + sums[1]) / whole, masses[0] / whole)

@@ -1,12 +1,12 @@
-"""The test of whether an AUC differs from 0.5."""
+"""The Mann-Whitney test of whether an AUC differs from 0.5, and its cluster-robust form."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import Floats, Ints
 from reportgen.stats.areas import Areas
-from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.curve import Curve
 from reportgen.stats.target import Target
 
@@ -14,25 +14,25 @@ LEVEL = 0.05
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RankStatistic:
     """How far the positives' ranks lie above the middle, and the variance of that under chance."""
 
     excess: float = 0.0
     variance: float = 0.0
 
-    def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(self.excess + other.excess, self.variance + other.variance)
+    def __add__(self, other: "RankStatistic") -> "RankStatistic":
+        return RankStatistic(self.excess + other.excess, self.variance + other.variance)
 
     @property
     def z(self) -> float:
         return self.excess / math.sqrt(self.variance) if self.variance > 0 else 0.0
 
 
-def mann_whitney(curve: Curve, areas: Areas) -> Evidence:
+def mann_whitney(curve: Curve, areas: Areas) -> RankStatistic:
     """For independent, unweighted rows: the normal approximation, corrected for ties."""
-    rows, duels = curve.pos.total + curve.neg.total, curve.pos.total * curve.neg.total
+    rows, pairs = curve.pos.total + curve.neg.total, curve.pos.total * curve.neg.total
     rank_spread = (1 - areas.cubed_ties / rows**3) / 12
-    return Evidence(duels / rows * (areas.auc - 0.5), duels / (rows - 1) * rank_spread)
+    return RankStatistic(pairs / rows * (areas.auc - 0.5), pairs / (rows - 1) * rank_spread)
 
 
 def contributions(target: Target) -> Floats:
@@ -43,10 +43,10 @@ def contributions(target: Target) -> Floats:
     return np.where(abs(offsets) < 1e-12, 0.0, parts)  # rounding must not make evidence of equal scores
 
 
-def robust_evidence(by_row: Floats, groups: Ints | None) -> Evidence:
+def robust_rank_statistic(by_row: Floats, groups: Ints | None) -> RankStatistic:
     """For weights, groups or several classes: the variance is read from the independent parts of the excess."""
     parts = by_row if groups is None else np.bincount(np.unique_inverse(groups).inverse_indices, by_row)
-    return Evidence(float(parts.sum()), float(parts @ parts))
+    return RankStatistic(float(parts.sum()), float(parts @ parts))
 
 
 def two_sided_p(z: float) -> float:

@@ -1,17 +1,18 @@
-"""The best point of a curve under a rule, exactly, without scoring every point."""
+"""The best point of a curve under an objective, exactly, by branch and bound."""
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints, distinct
+from reportgen.arrays import Floats, Ints, distinct
+from reportgen.deploy.policy import Cutoff, in_precision_of
 from reportgen.stats.curve import Curve
 from reportgen.stats.metrics import METRIC, Counts
-from reportgen.stats.point import ANSWER_CUT, Cutoff, Direction, Point
-from reportgen.stats.rule import TOLERANCE, Rule
-from reportgen.stats.thresholds import between, in_precision_of
+from reportgen.stats.objective import TOLERANCE, Objective
+from reportgen.stats.point import Point
+from reportgen.stats.thresholds import between
 
 
 @dataclass(frozen=True)
@@ -21,28 +22,24 @@ class Choice:
     ties: int  # the other thresholds that were just as good
 
 
-def choose(curve: Curve, rule: Rule, answers: bool = False) -> Choice:
-    fixed = ANSWER_CUT if answers else rule.threshold
-    if fixed is None:
-        thresholds = candidates(curve, rule)
+def choose(curve: Curve, objective: Objective) -> Choice:
+    fixed = objective.fixed
+    if fixed:
+        thresholds = np.array([in_precision_of(curve.pos.scores, curve.signed(fixed.boundary))])
     else:
-        thresholds = np.array([in_precision_of(curve.pos.scores, curve.signed(fixed))])
+        thresholds = candidates(curve, objective)
     counts = curve.counts(thresholds)
-    merit = rule.merit(counts)
-    shortfall = shortfall_of(rule.gaps(counts), merit)
+    merit = objective.merit(counts)
+    shortfall = total_shortfall(objective.gaps(counts), merit)
     tied = leading(shortfall, merit)
-    best = tied[0] if len(tied) == 1 else _break_tie(tied, counts, rule)
+    best = tied[0] if len(tied) == 1 else _break_tie(tied, counts, objective)
 
-    direction: Direction = "<=" if curve.lower else ">="
-    if fixed is None:
-        cutoff = cutoff_at(curve, float(thresholds[best]), direction)
-    else:
-        cutoff = Cutoff("answers", None, direction) if answers else Cutoff("threshold", fixed, direction)
+    cutoff = replace(fixed, direction=curve.direction) if fixed else _cutoff_at(curve, float(thresholds[best]))
     at_best = Counts(counts.tp[best], counts.fp[best], counts.positives, counts.negatives)
-    return Choice(Point.of(cutoff, at_best, rule.stakes), float(shortfall[best]), len(tied) - 1)
+    return Choice(Point.of(cutoff, at_best, objective.metric_params), float(shortfall[best]), len(tied) - 1)
 
 
-def shortfall_of(gaps: list[Floats], merit: Floats) -> Floats:
+def total_shortfall(gaps: list[Floats], merit: Floats) -> Floats:
     """The summed shortfall; infinite where a condition or the objective is undefined."""
     total = sum((np.maximum(gap, 0) for gap in gaps), start=merit * 0)
     return np.fmin(total, np.inf)
@@ -64,12 +61,12 @@ def narrowed(among: Ints, costs: Iterable[Callable[[Ints], Floats]]) -> Ints:
     return among
 
 
-def _break_tie(tied: Ints, counts: Counts, rule: Rule) -> int:
-    distance = METRIC["corner_distance"].of(counts, rule.stakes)
+def _break_tie(tied: Ints, counts: Counts, objective: Objective) -> int:
+    distance = METRIC["corner_distance"].of(counts, objective.metric_params)
     return int(narrowed(tied, [distance.take])[-1])  # the highest threshold flags the fewest
 
 
-def candidates(curve: Curve, rule: Rule) -> Floats:
+def candidates(curve: Curve, objective: Objective) -> Floats:
     """Every threshold that could win or tie, ascending.
 
     Landmarks cut the curve into boxes. Within a box each metric takes its extremes at the corners, so a box
@@ -85,8 +82,8 @@ def candidates(curve: Curve, rule: Rule) -> Floats:
         curve.pos.total,
         curve.neg.total,
     )
-    merit, gaps = rule.merit(corners), rule.gaps(corners)
-    shortfall = shortfall_of([gap[0] for gap in gaps], merit[0])
+    merit, gaps = objective.merit(corners), objective.gaps(corners)
+    shortfall = total_shortfall([gap[0] for gap in gaps], merit[0])
     least = shortfall.min()
     beaten = np.zeros(len(shortfall), dtype=bool)
     if gaps:
@@ -101,10 +98,10 @@ def candidates(curve: Curve, rule: Rule) -> Floats:
     )
 
 
-def cutoff_at(curve: Curve, last_flagged: float, direction: Direction) -> Cutoff:
+def _cutoff_at(curve: Curve, last_flagged: float) -> Cutoff:
     if math.isnan(last_flagged):
-        return Cutoff("none", None, direction)
+        return Cutoff("none", None, curve.direction)
     below = curve.next_below(last_flagged)
     if below is None:
-        return Cutoff("all", None, direction)
-    return Cutoff("threshold", curve.signed(between(below, last_flagged, curve.dtype)), direction)
+        return Cutoff("all", None, curve.direction)
+    return Cutoff("threshold", curve.signed(between(below, last_flagged, curve.dtype)), curve.direction)

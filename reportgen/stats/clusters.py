@@ -1,10 +1,10 @@
-"""Putting like with like."""
+"""K-Means, and leaf order for heat maps."""
 
 from contextlib import suppress
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints
 
 _RESTARTS, _ROUNDS = 10, 30
 
@@ -29,7 +29,7 @@ def k_means(points: Floats, clusters: int, seed: int) -> Ints:
     return first.argsort().argsort()[codes]
 
 
-def like_beside_like(matrix: Floats) -> list[int]:
+def leaf_order(matrix: Floats) -> list[int]:
     """An order of the points in which near ones stand together."""
     if len(matrix) > 12:
         from scipy.cluster.hierarchy import leaves_list, linkage

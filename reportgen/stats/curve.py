@@ -12,7 +12,8 @@ from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from reportgen.stats.arrays import Bools, Floats, Ints, distinct, run_starts
+from reportgen.arrays import Bools, Floats, Ints, distinct, run_starts
+from reportgen.deploy.policy import Direction, oriented
 from reportgen.stats.metrics import Counts
 
 Result = TypeVar("Result")
@@ -22,7 +23,7 @@ _CHUNK = 1 << 14  # keeps the temporaries of a long curve in the processor's cac
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder:
+class SortedScores:
     """One class's scores, ascending. With weights, `tail[i]` is the weight of `scores[i:]`."""
 
     scores: Floats
@@ -81,20 +82,20 @@ class Steps(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Flags `score >= threshold`. With `lower`, the scores are held negated, which loses nothing."""
+    """Flags `score >= threshold`. In the other `direction` the scores are held negated, which loses nothing."""
 
-    pos: Ladder
-    neg: Ladder
-    lower: bool
+    pos: SortedScores
+    neg: SortedScores
+    direction: Direction
 
     @classmethod
-    def of(cls, positive: Bools, scores: Floats, weights: Floats | None = None, lower: bool = False) -> Self:
-        scores = -scores if lower else scores
+    def of(cls, positive: Bools, scores: Floats, weights: Floats | None = None, direction: Direction = ">=") -> Self:
+        scores = oriented(scores, direction)
         room, split = np.empty(len(scores), scores.dtype), np.count_nonzero(positive)
         return cls(
-            Ladder.of(positive, scores, weights, room[:split]),
-            Ladder.of(~positive, scores, weights, room[split:]),
-            lower,
+            SortedScores.of(positive, scores, weights, room[:split]),
+            SortedScores.of(~positive, scores, weights, room[split:]),
+            direction,
         )
 
     @property
@@ -108,14 +109,14 @@ class Curve:
 
     def signed(self, threshold: float) -> float:
         """Converts a threshold between the user's scale and the curve's."""
-        return (-threshold if self.lower else threshold) + 0.0
+        return oriented(threshold, self.direction) + 0.0
 
     @property
     def has_two_scores(self) -> bool:
         """Whether there are at most two distinct scores, so that the curve is really one point."""
-        ladders = (self.pos.scores, self.neg.scores)
-        low, high = min(scores[0] for scores in ladders), max(scores[-1] for scores in ladders)
-        return all(scores.searchsorted(low, "right") >= scores.searchsorted(high) for scores in ladders)
+        sides = (self.pos.scores, self.neg.scores)
+        low, high = min(scores[0] for scores in sides), max(scores[-1] for scores in sides)
+        return all(scores.searchsorted(low, "right") >= scores.searchsorted(high) for scores in sides)
 
     def counts(self, thresholds: Floats) -> Counts:
         return Counts(self.pos.flagged(thresholds), self.neg.flagged(thresholds), self.pos.total, self.neg.total)
@@ -134,16 +135,15 @@ class Curve:
         taken = np.ceil(wanted).astype(np.intp) if self.neg.tail is None else self.neg.tail[::-1].searchsorted(wanted)
         at = scores.take(len(scores) - taken, mode="clip")
         (tp_before, fp_before), (tp, fp) = (
-            [ladder.weight_from(ladder.scores.searchsorted(at, side)) for ladder in (self.pos, self.neg)]
-            for side in _SIDES
+            [own.weight_from(own.scores.searchsorted(at, side)) for own in (self.pos, self.neg)] for side in _SIDES
         )
         heights: Floats = tp_before + (tp - tp_before) * (wanted - fp_before) / np.maximum(fp - fp_before, 1e-300)
         return heights / self.pos.total
 
     def next_below(self, score: float) -> float | None:
         """The highest score under this one."""
-        ladders = (self.pos.scores, self.neg.scores)
-        found = [(scores, scores.searchsorted(scores.dtype.type(score))) for scores in ladders]
+        sides = (self.pos.scores, self.neg.scores)
+        found = [(scores, scores.searchsorted(scores.dtype.type(score))) for scores in sides]
         return max((float(scores[index - 1]) for scores, index in found if index), default=None)
 
     def over_steps(self, measure: Callable[[Steps], Result]) -> list[Result]:

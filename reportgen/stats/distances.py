@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 
 Distance = Literal["euclidean", "manhattan"]
 POWERS: dict[Distance, int] = {"euclidean": 2, "manhattan": 1}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints
 from reportgen.stats.chance import two_sided_p
-from reportgen.stats.resampling import Blocks, Design
+from reportgen.stats.resampling import Blocks, Bootstrap
 from reportgen.stats.target import Target
 
 
-def influence_of(target: Target, mass: Floats) -> tuple[float, Floats]:
+def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
     """The AUC under these weights, and how much each row moves it."""
     positives = mass * target.positive
     negatives = mass - positives
@@ -21,12 +21,12 @@ def influence_of(target: Target, mass: Floats) -> tuple[float, Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Dependence:
+class SamplingDesign:
     """How the rows were sampled: independently within each class, or else in blocks."""
 
     truth: Ints
     blocks: Blocks | None
-    design: Design
+    bootstrap: Bootstrap
 
     def variance(self, influence: Floats) -> float | None:
         """DeLong's where its assumptions hold, and otherwise the bootstrap's, to first order."""
@@ -39,10 +39,15 @@ class Dependence:
                 return None
             return max(float(squares @ (sizes / np.maximum(sizes - 1, 1))), 0.0)
         count = self.blocks.size
-        if self.design.resamples < 2 or count < 2:
+        if self.bootstrap.resamples < 2 or count < 2:
             return None
-        deviations = self.design.draws(count) @ np.bincount(self.blocks.of_row, influence, count)
-        return float(deviations.var()) * count / (count - 1) * self.design.few_units(min(count, self.design.resamples))
+        deviations = self.bootstrap.draws(count) @ np.bincount(self.blocks.of_row, influence, count)
+        return (
+            float(deviations.var())
+            * count
+            / (count - 1)
+            * self.bootstrap.few_units(min(count, self.bootstrap.resamples))
+        )
 
 
 def paired_p(difference: float, variance: float | None) -> float | None:

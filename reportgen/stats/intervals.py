@@ -1,21 +1,20 @@
-"""How sure the figures of a fixed rule are."""
+"""Confidence intervals for the figures of one rule."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from reportgen.stats.arrays import Bools, Floats, Ints, defined
-from reportgen.stats.metrics import METRIC, Counts, Stakes, all_metrics
-from reportgen.stats.resampling import Design
+from reportgen.arrays import Bools, Floats, Ints, defined
+from reportgen.stats.metrics import METRIC, Counts, MetricParams, all_metrics
+from reportgen.stats.resampling import Bootstrap
 
 _DRAWS = 4000
-# A resample's winner is less lucky than the real one, by a factor of √2 when all settings are equally good, and
+# A resample's winner shows less optimism than the real one, by a factor of √2 when all settings are equally good, and
 # more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
-# the luck as it was found and is wider by _DOUBT in variance. benchmarks/simulate.py checks both numbers.
-LUCK_FACTOR, _DOUBT = 1.45, 1.4
+# the optimism as it was found and inflates the variance. benchmarks/simulate.py checks both numbers.
+_OPTIMISM_FACTOR, _VARIANCE_INFLATION = 1.45, 1.4
 
 
 class Estimate(NamedTuple):
@@ -24,7 +23,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-class Sizes(NamedTuple):
+class EffectiveSizes(NamedTuple):
     """How many independent, equally weighted rows the data is worth: of each class, and to the prevalence."""
 
     positives: float
@@ -54,7 +53,7 @@ def effective_size(weights: Floats, flags: Bools, groups: Ints | None) -> float:
 
 
 def wilson(share: Any, size: float, z: Any) -> Any:
-    """The bound on a share that lies `z` deviations above it, or below for a negative `z`.
+    """Wilson's score bound on a share that lies `z` deviations above it, or below for a negative `z`.
 
     It has the continuity correction, and so never shrinks to nothing at 0 or 1.
     """
@@ -63,66 +62,77 @@ def wilson(share: Any, size: float, z: Any) -> Any:
     return np.clip((shifted + z**2 / (2 * size) + z * spread) / (1 + z**2 / size), 0, 1)
 
 
-def share_estimate(share: float | None, size: float, design: Design) -> Estimate:
+def share_estimate(share: float | None, size: float, bootstrap: Bootstrap) -> Estimate:
     if share is None or not size:
         return Estimate(share)
-    return Estimate(share, float(wilson(share, size, -design.z)), float(wilson(share, size, design.z)))
+    return Estimate(share, float(wilson(share, size, -bootstrap.z)), float(wilson(share, size, bootstrap.z)))
 
 
-def auc_estimate(auc: float, variance: float | None, sizes: Sizes, design: Design) -> Estimate:
+def auc_estimate(auc: float, variance: float | None, sizes: EffectiveSizes, bootstrap: Bootstrap) -> Estimate:
     if auc in (0, 1):
-        # There is no variance to go by, but each row of the smaller class has won a duel of its own.
-        reach = 1 - ((1 - design.confidence) / 2) ** (1 / max(sizes.smaller, 1))
+        # There is no variance to go by, but each row of the smaller class has won a pair of its own.
+        reach = 1 - ((1 - bootstrap.confidence) / 2) ** (1 / max(sizes.smaller, 1))
     elif variance is None or variance < 1e-24:  # as when all scores are equal
         return Estimate(auc)
     else:
-        reach = design.z * math.sqrt(variance)
+        reach = bootstrap.z * math.sqrt(variance)
     return Estimate(auc, max(auc - reach, 0.0), min(auc + reach, 1.0))
 
 
-def precision_area_estimate(area: float, positives: float, design: Design) -> Estimate:
-    """Average precision is a mean over the positives, and varies about as a share of that many does."""
+def precision_area_estimate(area: float, positives: float, bootstrap: Bootstrap) -> Estimate:
+    """A logit interval: average precision is a mean over the positives, and varies as a share of that many does."""
     if not 0 < area < 1:
-        return share_estimate(area, positives, design)
-    odds, factor = area / (1 - area), math.exp(min(design.z / math.sqrt(positives * area * (1 - area)), 30))
+        return share_estimate(area, positives, bootstrap)
+    odds, factor = area / (1 - area), math.exp(min(bootstrap.z / math.sqrt(positives * area * (1 - area)), 30))
     return Estimate(area, odds / (odds + factor), odds * factor / (1 + odds * factor))
 
 
+class Optimism(NamedTuple):
+    """Harrell's bootstrap optimism: the mean of each resample winner's in-bag rate less its rate on all rows."""
+
+    tpr: float = 0.0
+    fpr: float = 0.0
+
+    def corrected(self, counts: Counts, factor: float = _OPTIMISM_FACTOR) -> Counts:
+        return counts._replace(
+            tp=np.clip(counts.tpr - factor * self.tpr, 0, 1) * counts.positives,
+            fp=np.clip(counts.fpr - factor * self.fpr, 0, 1) * counts.negatives,
+        )
+
+
 @dataclass(frozen=True, eq=False)
-class Belief:
+class RatePosterior:
     """What a rule's true rates may be: Jeffreys posteriors about a best guess."""
 
     guess: Counts
     draws: Counts
 
     @classmethod
-    def about(cls, counts: Counts, sizes: Sizes, design: Design, luck: Sequence[float] = (0, 0)) -> "Belief":
-        """`luck` is what the winners of resamples had in their two rates."""
-        rng = np.random.default_rng([design.seed, 3])
+    def about(cls, counts: Counts, sizes: EffectiveSizes, bootstrap: Bootstrap, optimism: Optimism) -> Self:
+        rng = np.random.default_rng([bootstrap.seed, 3])
 
         def drawn(share: float, size: float) -> Floats:
             return rng.beta(share * size + 0.5, (1 - share) * size + 0.5, _DRAWS)
 
-        share, doubt = counts.positives / counts.total, _DOUBT if any(luck) else 1
-        shares = drawn(share, sizes.cases)
-        (tpr, fpr), centres = np.clip([counts.tpr, counts.fpr] - np.outer([LUCK_FACTOR, 1], luck), 0, 1)
-        tprs, fprs = (drawn(rate, size / doubt) for rate, size in zip(centres, sizes[:2], strict=True))
-        guess = Counts(tpr * share, fpr * (1 - share), share, 1 - share)
-        return cls(guess, Counts(tprs * shares, fprs * (1 - shares), shares, 1 - shares))
+        centre, inflation = optimism.corrected(counts, factor=1), _VARIANCE_INFLATION if any(optimism) else 1
+        prevalence = drawn(counts.positives / counts.total, sizes.cases)
+        tpr, fpr = drawn(centre.tpr, sizes.positives / inflation), drawn(centre.fpr, sizes.negatives / inflation)
+        draws = Counts(tpr * prevalence, fpr * (1 - prevalence), prevalence, 1 - prevalence)
+        return cls(optimism.corrected(counts), draws)
 
-    def estimates(self, stakes: Stakes, design: Design) -> dict[str, Estimate]:
-        tail = int(_DRAWS * (1 - design.confidence) / 2)
-        values = all_metrics(self.guess, stakes)
+    def estimates(self, metric_params: MetricParams, bootstrap: Bootstrap) -> dict[str, Estimate]:
+        tail = int(_DRAWS * (1 - bootstrap.confidence) / 2)
+        values = all_metrics(self.guess, metric_params)
         estimates = dict.fromkeys(values, Estimate(None))
         for name, value in values.items():
             if value is not None:
-                ordered = np.sort(METRIC[name].of(self.draws, stakes))
+                ordered = np.sort(METRIC[name].of(self.draws, metric_params))
                 low, high = np.minimum(ordered[tail], value), np.maximum(ordered[-1 - tail], value)
                 estimates[name] = Estimate(value, defined(low), defined(high))
         return estimates
 
 
-class Band(NamedTuple):
+class ConfidenceBand(NamedTuple):
     """A curve's points, each moved out and in as far as its two rates could together be off."""
 
     outward: list[tuple[Floats, Floats]]
@@ -133,7 +143,7 @@ class Band(NamedTuple):
         return np.min(low, axis=0), np.max(high, axis=0)
 
 
-def band_of(counts: Counts, sizes: Sizes, z: float) -> Band:
+def confidence_band(counts: Counts, sizes: EffectiveSizes, z: float) -> ConfidenceBand:
     """It holds point by point, not for the whole curve at once."""
 
     def moved(z: float) -> list[tuple[Floats, Floats]]:
@@ -145,4 +155,4 @@ def band_of(counts: Counts, sizes: Sizes, z: float) -> Band:
             for angle in np.radians([15, 45, 75])
         ]
 
-    return Band(moved(z), moved(-z))
+    return ConfidenceBand(moved(z), moved(-z))

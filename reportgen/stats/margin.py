@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from reportgen.stats.intervals import Sizes, wilson
+from reportgen.stats.intervals import EffectiveSizes, wilson
 from reportgen.stats.metrics import Counts
 
 _STEPS = np.array([step for step in product((-1.0, 0.0, 1.0), repeat=3) if any(step)])
@@ -15,9 +15,9 @@ _DIRECTIONS = _STEPS / np.linalg.norm(_STEPS, axis=1, keepdims=True)
 @dataclass(frozen=True)
 class Margin:
     z: float
-    sizes: Sizes | None = None  # filled in for each curve
+    sizes: EffectiveSizes | None = None  # filled in for each curve
 
-    def worlds(self, counts: Counts) -> Counts:
+    def scenarios(self, counts: Counts) -> Counts:
         """Along a new first axis, the counts if recall, false alarm rate and prevalence were together `z` off."""
         assert self.sizes is not None
         positives, negatives, cases = self.sizes

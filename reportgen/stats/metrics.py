@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from reportgen import wording
-from reportgen.stats.arrays import Floats, defined
+from reportgen.arrays import Floats, defined
 
 
 class Counts(NamedTuple):
@@ -40,7 +40,7 @@ class Counts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stakes:
+class MetricParams:
     """What the metrics need to know besides the counts."""
 
     beta: float = 1.0
@@ -48,7 +48,7 @@ class Stakes:
     cost_fn: float = 1.0
     prevalence: float | None = None
 
-    def in_use(self, counts: Counts) -> Counts:
+    def at_prevalence(self, counts: Counts) -> Counts:
         """The counts as they would be at the prevalence."""
         if self.prevalence is None:
             return counts
@@ -67,16 +67,16 @@ class Metric:
     formula: str
     meaning: str
     reading: str
-    compute: Callable[[Counts, Stakes], Any]
+    compute: Callable[[Counts, MetricParams], Any]
 
     @property
     def sign(self) -> int:
         return 1 if self.better == "higher" else -1
 
-    def of(self, counts: Counts, stakes: Stakes) -> Floats:
+    def of(self, counts: Counts, metric_params: MetricParams) -> Floats:
         """The metric at each confusion matrix; NaN where it divides by zero."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            values: Floats = self.compute(stakes.in_use(counts), stakes)
+            values: Floats = self.compute(metric_params.at_prevalence(counts), metric_params)
         return values
 
     def show(self, value: float | None, digits: int = 1) -> str:
@@ -85,7 +85,7 @@ class Metric:
 
 def _ratio(top: Any, bottom: Any) -> Any:
     """A quotient that is NaN, not infinite, over zero."""
-    return top / bottom * (bottom / bottom)
+    return np.where(bottom == 0, np.nan, top / bottom)[()]
 
 
 def _fbeta(c: Counts, beta: float) -> Any:
@@ -133,7 +133,7 @@ METRICS = (
     Metric("fbeta", (), "F-beta", "weighted F-score",
            "higher", "share", "(1+{β}²)×{TP} / ((1+{β}²)×{TP} + {FP} + {β}²×{FN})",
            "Like F1, with recall counting β times as much as precision.",
-           "F1 with recall weighted {β} to 1.", lambda c, stakes: _fbeta(c, stakes.beta)),
+           "F1 with recall weighted {β} to 1.", lambda c, metric_params: _fbeta(c, metric_params.beta)),
     Metric("mcc", (), "MCC", "Matthews correlation coefficient, phi coefficient",
            "higher", "signed", "({TP}×{TN} − {FP}×{FN}) / √({flagged} × {unflagged} × {P} × {N})",
            "The correlation between flags and the truth.",
@@ -152,7 +152,7 @@ METRICS = (
     Metric("cost", (), "cost", "expected cost, misclassification cost",
            "lower", "number", "({FP cost}×{FP} + {FN cost}×{FN}) / {all}", "The mean cost of mistakes per case.",
            "Mistakes cost {value} per case.",
-           lambda c, stakes: (stakes.cost_fp * c.fp + stakes.cost_fn * c.fn) / c.total),
+           lambda c, metric_params: (metric_params.cost_fp * c.fp + metric_params.cost_fn * c.fn) / c.total),
     Metric("flag_rate", (), "flag rate", "alert rate, predicted positive rate",
            "lower", "share", "({TP} + {FP}) / {all}", "The share of all cases that are flagged.",
            "It flags {value} of all cases.", lambda c, _: (c.tp + c.fp) / c.total),
@@ -171,15 +171,15 @@ METRIC = {name: metric for metric in METRICS for name in (metric.name, *metric.a
 AREAS = {"auc": "AUC", "average_precision": "average precision"}
 
 
-def all_metrics(counts: Counts, stakes: Stakes) -> dict[str, float | None]:
+def all_metrics(counts: Counts, metric_params: MetricParams) -> dict[str, float | None]:
     """Every metric of one confusion matrix."""
     with np.errstate(invalid="ignore", divide="ignore"):
         scalars = Counts(*map(np.float64, counts))
-        scalars = stakes.in_use(scalars) if scalars.positives and scalars.negatives else scalars
-        return {metric.name: defined(metric.compute(scalars, stakes)) for metric in METRICS}
+        scalars = metric_params.at_prevalence(scalars) if scalars.positives and scalars.negatives else scalars
+        return {metric.name: defined(metric.compute(scalars, metric_params)) for metric in METRICS}
 
 
-def label_of(name: str) -> str:
+def metric_label(name: str) -> str:
     return AREAS.get(name) or METRIC[name].label
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats, Ints, distinct
+from reportgen.arrays import Floats, Ints, distinct
 
 MOST_BLOCKS = 256
 _EVENLY_UP_TO = 16 * MOST_BLOCKS  # with more units, chance alone fills the blocks evenly enough
@@ -23,7 +23,7 @@ class Blocks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Design:
+class Bootstrap:
     """The `statistics` of a config."""
 
     confidence: float = 0.95

@@ -1,15 +1,14 @@
 """One class against the rest. A twin, a fold and a slice are just more of these."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import Bools, Floats, Ints, run_starts
+from reportgen.deploy.policy import Direction
 from reportgen.lazy import lazy
-from reportgen.stats.arrays import Bools, Floats, Ints, run_starts
 from reportgen.stats.curve import Curve
 from reportgen.stats.metrics import Counts
-from reportgen.stats.point import Cutoff
 from reportgen.stats.resampling import Blocks
 
 _CHUNK = 1 << 16
@@ -20,15 +19,11 @@ class Target:
     positive: Bools
     scores: Floats
     weights: Floats | None = None
-    lower: bool = False
-
-    def take(self, rows: Ints | slice) -> Self:
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, positive=self.positive[rows], scores=self.scores[rows], weights=weights)
+    direction: Direction = ">="
 
     @lazy
     def curve(self) -> Curve:
-        return Curve.of(self.positive, self.scores, self.weights, self.lower)
+        return Curve.of(self.positive, self.scores, self.weights, self.direction)
 
     @lazy
     def has_both_classes(self) -> bool:
@@ -39,18 +34,18 @@ class Target:
         """Each row's weight."""
         return np.ones(len(self.positive)) if self.weights is None else self.weights
 
-    def counts(self, cutoff: Cutoff) -> Counts:
-        flagged, positive = cutoff.flags(self.scores), self.positive
+    def counts(self, flagged: Bools) -> Counts:
+        positive = self.positive
         masks = (flagged & positive, flagged & ~positive, positive, ~positive)
         return Counts(*(np.count_nonzero(mask) if self.weights is None else self.weights[mask].sum() for mask in masks))
 
-    def block_counts(self, cutoff: Cutoff, blocks: Blocks) -> Floats:
+    def block_counts(self, flagged: Bools, blocks: Blocks) -> Floats:
         """The four fields of `Counts`, for each block."""
         totals = np.zeros(4 * blocks.size)
-        for start in range(0, len(self.scores), _CHUNK):
-            part = self.take(rows := slice(start, start + _CHUNK))
-            cells = blocks.of_row[rows].astype(np.intp) * 4 + part.positive * 2 + cutoff.flags(part.scores)
-            totals += np.bincount(cells, part.weights, len(totals))
+        for start in range(0, len(flagged), _CHUNK):
+            rows = slice(start, start + _CHUNK)
+            cells = blocks.of_row[rows].astype(np.intp) * 4 + self.positive[rows] * 2 + flagged[rows]
+            totals += np.bincount(cells, None if self.weights is None else self.weights[rows], len(totals))
         tn, fp, fn, tp = totals.reshape(-1, 4).T
         return np.array([tp, fp, tp + fn, fp + tn], float)
 
@@ -60,7 +55,7 @@ class Target:
         order = self.scores.argsort()
         ascending = run_starts(self.scores[order]).cumsum()
         ranks = np.empty_like(order)
-        ranks[order] = ascending[-1] - ascending if self.lower else ascending - 1
+        ranks[order] = ascending - 1 if self.direction == ">=" else ascending[-1] - ascending
         return ranks
 
     def share_below(self, mass: Floats) -> Floats:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats
+from reportgen.arrays import Floats
+from reportgen.deploy.policy import oriented
 from reportgen.stats.curve import Curve
 from reportgen.stats.metrics import Counts
 
@@ -33,13 +34,6 @@ def between(low: float, high: float, dtype: np.dtype[Any], share: float = 0.5) -
     return high
 
 
-def in_precision_of(scores: Floats, threshold: float) -> np.floating[Any]:
-    """A typed threshold as NumPy and polars compare it, so that 0.7 flags a float32 0.7."""
-    with np.errstate(over="ignore"):
-        narrowed: np.floating[Any] = scores.dtype.type(threshold)
-    return narrowed if np.isfinite(narrowed) else np.float64(threshold)
-
-
 @dataclass(frozen=True, eq=False)
 class Trace:
     """Exact points along a curve, for drawing and exploring, from flagging nothing to flagging all.
@@ -56,9 +50,9 @@ class Trace:
         return Counts(self.tp, self.fp, self.tp[-1], self.fp[-1])
 
 
-def trace_of(curve: Curve, size: int) -> Trace:
+def trace_curve(curve: Curve, size: int) -> Trace:
     marks, dtype = curve.landmarks(size, corner=True)[::-1].tolist(), curve.dtype
     inner = np.array([between(low, high, dtype, 0.98) for high, low in pairwise(marks)])
     counts = curve.counts(np.concatenate([[np.nan], inner, [-np.inf]]).astype(dtype))
-    thresholds = np.concatenate([[np.nan], (-inner if curve.lower else inner) + 0.0, [np.nan]])
+    thresholds = np.concatenate([[np.nan], oriented(inner, curve.direction) + 0.0, [np.nan]])
     return Trace(thresholds, counts.tp, counts.fp)

@@ -8,7 +8,7 @@ import pytest
 from reportgen.config.conditions import parse_condition
 from reportgen.errors import InputError
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.scoring.formula import parse_formula, value_of_term
+from reportgen.sources.scoring.formula import evaluate_term, parse_formula
 
 PIECES = [
     *"abs019.e+-*/(){}[]<>=!,%`'\\_ \n\0é雨٣²",
@@ -27,7 +27,7 @@ PIECES = [
 
 def formula(text, rng):
     with np.errstate(all="ignore"):
-        return np.shape(value_of_term(parse_formula(text)[0], lambda name: np.array([1.0, -2.0]))) in ((), (2,))
+        return np.shape(evaluate_term(parse_formula(text)[0], lambda name: np.array([1.0, -2.0]))) in ((), (2,))
 
 
 def condition(text, rng):

@@ -5,13 +5,13 @@ from scipy.stats import mannwhitneyu, rankdata
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 import reportgen
-from reportgen.stats.areas import areas_of
+from reportgen.stats.areas import measure_areas
 from reportgen.stats.chance import mann_whitney, two_sided_p
 from reportgen.stats.choice import choose
 from reportgen.stats.curve import Curve
-from reportgen.stats.metrics import METRICS, Stakes
-from reportgen.stats.rule import Condition, Rule
-from reportgen.stats.thresholds import between, trace_of
+from reportgen.stats.metrics import METRICS, MetricParams
+from reportgen.stats.objective import Condition, Objective
+from reportgen.stats.thresholds import between, trace_curve
 
 SHAPES = {
     "smooth": lambda x: x,
@@ -37,7 +37,7 @@ def test_areas_and_the_chance_test_match_their_oracles(shape):
     for seed in range(15):
         y, s, _ = draw(shape, seed)
         curve = Curve.of(y, s)
-        areas = areas_of(curve, Stakes(), 0.1)
+        areas = measure_areas(curve, MetricParams(), 0.1)
         ranks = rankdata(s)
         assert areas.auc == pytest.approx(duel_auc(y, s), abs=1e-14)
         assert areas.average_precision == pytest.approx(average_precision_score(y, ranks), abs=1e-14)
@@ -56,8 +56,8 @@ def test_the_choice_is_the_best_of_all_thresholds_and_works_as_printed(shape, me
             for _ in range(rng.integers(3))
         ]
         lower = bool(seed % 2)
-        rule = Rule(metric, tuple(Condition(*each) for each in conditions), stakes=Stakes(2, 1, 3))
-        choice = choose(Curve.of(y, s, lower=lower), rule)
+        rule = Objective(metric, tuple(Condition(*each) for each in conditions), metric_params=MetricParams(2, 1, 3))
+        choice = choose(Curve.of(y, s, direction="<=" if lower else ">="), rule)
         point = choice.point
         counts = (point.tp, point.fp, point.fn, point.tn)
         expected = brute_force_best(y, -s if lower else s, metric, conditions, beta=2, cost_fn=3)
@@ -72,7 +72,7 @@ def test_the_choice_is_the_best_of_all_thresholds_and_works_as_printed(shape, me
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_traced_point_is_exact(shape):
     y, s, _ = draw(shape, 3, most=2000)
-    trace = trace_of(Curve.of(y, s), 16)
+    trace = trace_curve(Curve.of(y, s), 16)
     for threshold, tp, fp in list(zip(trace.thresholds, trace.tp, trace.fp, strict=True))[1:-1]:
         assert tally(y, s >= float(threshold))[:2] == (tp, fp)
 

@@ -1,7 +1,8 @@
 """What the reader should know, in plain words, most important first. Each check looks for one kind of thing."""
 
 from reportgen.evaluation.findings import changes, choice, data, parameters, trust
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import Evaluation
+from reportgen.results.provenance import Finding
 
 _CHECKS = (
     choice.infeasible,

@@ -3,28 +3,31 @@
 from collections.abc import Iterator
 
 from reportgen.results.history import Past
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import Evaluation
 from reportgen.results.nouns import threshold_text
-from reportgen.values import name_of
+from reportgen.results.provenance import Finding
+from reportgen.values import setting_name
 from reportgen.wording import decimal, percent, series, shortened
 
 
 def baseline(evaluation: Evaluation) -> Iterator[Finding]:
     if (found := evaluation.baseline) is None:
         return
-    name, today = shortened(name_of(found.params), 60), found.today
+    name, today = shortened(setting_name(found.params), 60), found.today
     if today is None:
         text = f"The rule in use ({name}, from {found.source}) is not in today’s data. Restore it, or set `baseline`."
         yield Finding("baseline_missing", text)
         return
-    rule = ", ".join(filter(None, [name, "" if today.classes else threshold_text(today.point), f"from {found.source}"]))
+    objective = ", ".join(
+        filter(None, [name, "" if today.classes else threshold_text(today.point), f"from {found.source}"])
+    )
     rates = f"catches {percent(today.mean('recall'), 0)} and falsely flags {percent(today.mean('fpr'), 0)}"
     kind, advice = {
         True: ("clearly_better", "The new rule is clearly better."),
         False: ("keep_baseline", "The new rule is not clearly better, so there is no need to redeploy."),
         None: ("baseline", ""),
     }[found.is_beaten]
-    yield Finding(kind, f"On today’s data the rule in use ({rule}) {rates}. {advice}".strip())
+    yield Finding(kind, f"On today’s data the rule in use ({objective}) {rates}. {advice}".strip())
 
 
 def drift(evaluation: Evaluation) -> Iterator[Finding]:

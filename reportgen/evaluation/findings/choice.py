@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import Evaluation
+from reportgen.results.provenance import Finding
 from reportgen.stats.chance import above_chance
-from reportgen.stats.metrics import label_of
+from reportgen.stats.metrics import metric_label
 from reportgen.wording import decimal, percent, plural, series
 
 _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
@@ -13,11 +14,15 @@ _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
 def infeasible(evaluation: Evaluation) -> Iterator[Finding]:
     only_for_caution = evaluation.caution is not None and not evaluation.caution.best.shortfall
     if evaluation.status == "infeasible" and not only_for_caution:
-        rule = evaluation.rule
-        if unmet := rule.unmet(evaluation.winner.points.values()):
+        objective = evaluation.objective
+        if unmet := [
+            c.in_words
+            for c in objective.conditions
+            if not all(c.gap(p.value(c.name)) <= 0 for p in evaluation.winner.points.values())
+        ]:
             text = f"Even the nearest miss does not have {series(unmet)}. Relax `subject_to`, or improve the model."
         else:
-            text = f"The {rule.metric.label} is undefined at every point allowed. Change `by` or `threshold`."
+            text = f"The {objective.metric.label} is undefined at every point allowed. Change `by` or `threshold`."
         yield Finding("infeasible", text)
 
 
@@ -62,22 +67,22 @@ def trivial(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def rare(evaluation: Evaluation) -> Iterator[Finding]:
-    winner, rule = evaluation.winner, evaluation.rule
+    winner, objective = evaluation.winner, evaluation.objective
     share = 1 / len(winner.outcomes) if winner.several else winner.point.counts.positives / winner.point.counts.total
-    share = rule.stakes.prevalence or share
-    considered = any(condition.name in ("precision", "flag_rate") for condition in rule.conditions)
+    share = objective.metric_params.prevalence or share
+    considered = any(condition.name in ("precision", "flag_rate") for condition in objective.conditions)
     precision, recall = winner.value("precision"), winner.value("recall") or 0
     if share >= 0.2 or considered or evaluation.status == "infeasible" or winner.point.kind != "threshold":
         return
     rare = f"Only {percent(share)} of cases are {'of any one class' if winner.several else evaluation.nouns.positive}"
-    if precision is not None and precision < 0.5 and rule.metric.name in _BLIND_TO_RARITY and rule.threshold is None:
+    if precision is not None and precision < 0.5 and objective.metric.name in _BLIND_TO_RARITY and not objective.fixed:
         yield Finding(
             "rare_positives",
             f"{rare}, so most flags ({percent(1 - precision, 0)}) are false alarms. Choosing by "
-            f"{rule.metric.label} ignores that. If false alarms are costly, use `by: f1`, `by: cost` or "
+            f"{objective.metric.label} ignores that. If false alarms are costly, use `by: f1`, `by: cost` or "
             '`subject_to: ["precision >= 0.5"]` instead.',
         )
-    elif recall < 0.5 and rule.by == "accuracy":
+    elif recall < 0.5 and objective.by == "accuracy":
         text = f"{rare}, so accuracy rewards missing them. Use `by: f1` or `by: cost` instead."
         yield Finding("rare_positives", text)
 
@@ -89,14 +94,14 @@ def ties(evaluation: Evaluation) -> Iterator[Finding]:
     if rivals and evaluation.status != "infeasible":
         yield Finding(
             "tie",
-            f"There was a tie on {label_of(evaluation.rule.by)} with {', and with '.join(rivals)}. It went "
+            f"There was a tie on {metric_label(evaluation.objective.by)} with {', and with '.join(rivals)}. It went "
             "to the point nearer the corner, then to fewer flags, then the higher AUC, then the first listed.",
             prominent=bool(evaluation.tied),
         )
 
 
 def unused_keys(evaluation: Evaluation) -> Iterator[Finding]:
-    rule, given = evaluation.rule, evaluation.config.recommend.model_fields_set
+    objective, given = evaluation.objective, evaluation.config.recommend.model_fields_set
     for key, metric in {"costs": "cost", "beta": "fbeta"}.items():
-        if key in given and metric not in (rule.by, *(each.name for each in rule.conditions)):
+        if key in given and metric not in (objective.by, *(each.name for each in objective.conditions)):
             yield Finding("unused_key", f"`{key}` played no part in the choice. For that, set `by: {metric}`.")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import Evaluation
 from reportgen.results.nouns import class_name
+from reportgen.results.provenance import Finding
 from reportgen.results.setting import TINY
-from reportgen.values import is_repeat, name_of
+from reportgen.values import is_repeat, setting_name
 from reportgen.wording import count, decimal, percent, plural, series, shortened
 
 FEW = 30
@@ -15,7 +16,9 @@ _POOLING_LOSS = 0.02
 def skipped(evaluation: Evaluation) -> Iterator[Finding]:
     for broken, lead in ((True, "Left out as broken, so possibly better than the winner"), (False, "Runs not used")):
         names = [
-            shortened(name_of(each.params) or each.file, 80) for each in evaluation.skipped if each.broken == broken
+            shortened(setting_name(each.params) or each.file, 80)
+            for each in evaluation.skipped
+            if each.broken == broken
         ]
         if names:
             text = f"{lead}: {series(names, most=5, comma='; ')}. The reasons are under Method and inputs."
@@ -81,7 +84,7 @@ def few(evaluation: Evaluation) -> Iterator[Finding]:
     sizes = (evaluation.held_out or winner.outcome).sizes
     rows, noun = min((round(sizes.positives), nouns.positive), (round(sizes.negatives), nouns.negative))
     if rows < FEW:
-        basis = f"{'only' if evaluation.is_plain else 'the equivalent of only'} {plural(rows, f'{noun} case')}"
+        basis = f"{'only' if evaluation.is_iid else 'the equivalent of only'} {plural(rows, f'{noun} case')}"
         then = "too few to say how the rule will do" if rows < TINY else "so they could be far off"
         text = f"These figures rest on {basis}, {then} on new data."
         yield Finding("few_rows", text)

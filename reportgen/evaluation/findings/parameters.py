@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import Evaluation
+from reportgen.results.provenance import Finding
 from reportgen.values import ascending, is_number, is_repeat
 from reportgen.wording import series
 

@@ -3,25 +3,27 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.results.model import Evaluation, Finding
+from reportgen.results.model import Evaluation
 from reportgen.results.nouns import threshold_text
+from reportgen.results.provenance import Finding
 from reportgen.results.setting import TINY, Setting, Subset
 from reportgen.stats.chance import LEVEL, two_sided_p
-from reportgen.stats.metrics import METRIC, label_of, spoken
+from reportgen.stats.metrics import METRIC, metric_label, spoken
 from reportgen.wording import chance, count, decimal, percent, plural, series
 
 
 def conditions(evaluation: Evaluation) -> Iterator[Finding]:
-    outlook, rule = evaluation.outlook, evaluation.rule
-    if outlook and rule.conditions and evaluation.status != "infeasible":
+    outlook, objective = evaluation.outlook, evaluation.objective
+    if outlook and objective.conditions and evaluation.status != "infeasible":
         odds = [
-            f"{chance(holds)} for {each.in_words}" for each, holds in zip(rule.conditions, outlook.holds, strict=True)
+            f"{chance(holds)} for {each.in_words}"
+            for each, holds in zip(objective.conditions, outlook.holds, strict=True)
         ]
         yield Finding("conditions", f"The chance of meeting the conditions on new data is {series(odds)}.")
 
 
 def caution(evaluation: Evaluation) -> Iterator[Finding]:
-    found, by = evaluation.caution, evaluation.rule.by
+    found, by = evaluation.caution, evaluation.objective.by
     if found is None or found.best.shortfall:
         return
 
@@ -35,15 +37,21 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
             if found.more_rows
             else "a better model or a looser condition"
         )
-        lead = f"On this data {described(found.best)} meets the conditions, but no" if evaluation.rule.margin else "No"
+        lead = (
+            f"On this data {described(found.best)} meets the conditions, but no"
+            if evaluation.objective.margin
+            else "No"
+        )
         yield Finding("no_cautious_point", f"{lead} point can be vouched for on new data. That would take {more}.")
     elif found.cautious.name == found.best.name and all(
         found.cautious.value(name) == found.best.value(name) for name in ("recall", "fpr")
     ):
         yield Finding("cautious_point", "This point meets the conditions with room to spare, so caution costs nothing.")
     else:
-        cost = f"{label_of(by)} {spoken(by, found.cautious.value(by))} in place of {spoken(by, found.best.value(by))}"
-        if evaluation.rule.margin:
+        cost = (
+            f"{metric_label(by)} {spoken(by, found.cautious.value(by))} in place of {spoken(by, found.best.value(by))}"
+        )
+        if evaluation.objective.margin:
             text = f"This is the cautious point. It has {cost} for {described(found.best)}, the best on this data."
         else:
             text = f"To be confident of the conditions, use {described(found.cautious)}, for {cost} (`margin: true`)."
@@ -59,7 +67,11 @@ def confirmation(evaluation: Evaluation) -> Iterator[Finding]:
             "rows are not really new, and may flatter the rule.",
         )
     if detail.confirmed and evaluation.status != "infeasible":
-        if unmet := evaluation.rule.unmet(detail.confirmed.points):
+        if unmet := [
+            c.in_words
+            for c in evaluation.objective.conditions
+            if not all(c.gap(p.value(c.name)) <= 0 for p in detail.confirmed.points)
+        ]:
             yield Finding("not_confirmed", f"On the held-out data the rule does not have {series(unmet)}.")
         elif _collapses(evaluation, detail.confirmed):
             text = "The rule does far worse on the held-out data than luck explains. Find out how the two parts differ."
@@ -111,10 +123,10 @@ def _fault(subset: Subset, others: list[Subset], evaluation: Evaluation, tests: 
                 and spread
                 and two_sided_p(max(worse - (1 / own_size + 1 / size) / 2, 0) / spread) * tests < LEVEL
             ):
-                return f"{label_of(name)} {percent(own, 0)} against {percent(rest, 0)} elsewhere"
+                return f"{metric_label(name)} {percent(own, 0)} against {percent(rest, 0)} elsewhere"
     rated = [each for each in (subset, *others) if each.auc.low is not None and not each.is_tiny]
     if len(rated) > 1 and rated[0] is subset:
-        errors = [((each.auc.high or 0) - (each.auc.low or 0)) / (2 * evaluation.design.z) for each in rated]
+        errors = [((each.auc.high or 0) - (each.auc.low or 0)) / (2 * evaluation.bootstrap.z) for each in rated]
         shares = [each.rows / sum(other.rows for other in rated[1:]) for each in rated[1:]]
         rest = sum(share * (each.auc.value or 0) for share, each in zip(shares, rated[1:], strict=True))
         spread = math.hypot(errors[0], *(share * error for share, error in zip(shares, errors[1:], strict=True)))

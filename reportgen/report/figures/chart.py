@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.placement import FAR, NEAR, POINTED_FROM, Room
 from reportgen.report.figures.style import GRID, INK, MUTED, SMALL, TEXT, Pen
-from reportgen.report.figures.typeface import fitted, width_of, wrapped
-from reportgen.stats.arrays import Floats
+from reportgen.report.figures.typeface import fitted, text_width, wrapped
 from reportgen.wording import percent
 
 _LEADING = 1.25
@@ -49,8 +49,8 @@ class Chart:
     def __init__(self, width: float, height: float, x: Axis, y: Axis, grid: bool = True) -> None:
         from reportgen.report.figures.canvas import Canvas  # and with it matplotlib
 
-        left = 17 + max((width_of(text, SMALL) for _, text in y.ticks), default=0)
-        overhangs = (width_of(text, SMALL) / 2 - (x.high - at) / (x.high - x.low) * width / 2 for at, text in x.ticks)
+        left = 17 + max((text_width(text, SMALL) for _, text in y.ticks), default=0)
+        overhangs = (text_width(text, SMALL) / 2 - (x.high - at) / (x.high - x.low) * width / 2 for at, text in x.ticks)
         right = max([5, *overhangs]) + 1
         bottom, top = 27, 6
         self.x, self.y = x, y
@@ -143,7 +143,7 @@ class Chart:
         reaches: tuple[float, ...],
         most: float,
     ) -> bool:
-        box = np.array([max(width_of(line, size, bold) for line in lines) + 3, len(lines) * size * _LEADING])
+        box = np.array([max(text_width(line, size, bold) for line in lines) + 3, len(lines) * size * _LEADING])
         spot = self.room.place(box, anchors, costs, reaches, most)
         if spot is None:
             return False
@@ -160,14 +160,14 @@ class Chart:
     def _draw_axes(self, left: float, bottom: float, grid: bool) -> None:
         x, y, (width, height) = self.x, self.y, self.room.size
         if grid:
-            rules = [[(at, y.low), (at, y.high)] for at, _ in x.ticks] + [
+            objectives = [[(at, y.low), (at, y.high)] for at, _ in x.ticks] + [
                 [(x.low, at), (x.high, at)] for at, _ in y.ticks
             ]
-            self.canvas.segments(rules, colors=GRID, linewidths=0.6, zorder=1)
+            self.canvas.segments(objectives, colors=GRID, linewidths=0.6, zorder=1)
             self.line([x.low, x.low, x.high], [y.high, y.low, y.low], Pen(MUTED, 0.6), order=2, weight=0)
         clear_from = -left
         for at, text in x.ticks:
-            middle, half = self.to_points(at, y.low)[0, 0], width_of(text, SMALL) / 2
+            middle, half = self.to_points(at, y.low)[0, 0], text_width(text, SMALL) / 2
             if middle - half >= clear_from:
                 self.text((middle, -11), text, ha="center")
                 clear_from = middle + half + 3

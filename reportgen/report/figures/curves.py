@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Chart
 from reportgen.report.figures.style import Pen
 from reportgen.report.tracks import Track
-from reportgen.stats.arrays import Floats
 
 
 def draw_lines(chart: Chart, lines: Sequence[tuple[Floats, Floats]], pens: Sequence[Pen]) -> list[Floats]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.style import ACCENT, INK, ORANGE, SMALL, Pen
-from reportgen.report.figures.typeface import fitted, width_of
-from reportgen.stats.arrays import Floats
+from reportgen.report.figures.typeface import fitted, text_width
 
 Side = tuple[str, Sequence[str]]  # a title, and a name for each row or column
 _SHADES = 10
@@ -36,7 +36,7 @@ def heat_map(
     for shade in range(_SHADES):
         _fill(chart, shades == shade, 0.04 + 0.56 * shade / (_SHADES - 1))  # light enough to write on
     cell = chart.room.size / (columns, rows)
-    if cell[1] >= 9 and all(width_of(text, SMALL) < cell[0] - 2 for row in texts for text in row):
+    if cell[1] >= 9 and all(text_width(text, SMALL) < cell[0] - 2 for row in texts for text in row):
         for row, line in enumerate(texts):
             for column, text in enumerate(line):
                 at = cell * (column + 0.5, rows - row - 0.5) - (0, 2.5)

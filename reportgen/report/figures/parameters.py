@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
-from reportgen.report.figures.roc import roc_chart, window_of
+from reportgen.report.figures.roc import roc_chart, zoom_window
 from reportgen.report.figures.style import ACCENT, GUIDE, SMALL, Pen, pens
 from reportgen.report.figures.typeface import fitted
 from reportgen.report.tracks import Track
 from reportgen.results.model import Effect, Evaluation
-from reportgen.stats.arrays import Floats
-from reportgen.stats.metrics import METRIC, label_of
+from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.values import Value, is_number
 from reportgen.wording import sentence_case, shortened
 
@@ -27,7 +27,7 @@ def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: 
     settings = [effect.settings[at] for at in spread]
     tracks = [Track.of(shortened(str(each.params[effect.name]), 22), each.outcome) for each in settings]
     lead, point = settings.index(evaluation.winner), evaluation.winner.point
-    window = window_of([tracks[lead]], point)
+    window = zoom_window([tracks[lead]], point)
     chart, ink = roc_chart(evaluation.nouns, width, height, *window), pens(len(tracks), lead)
     chart.line([0, 1], [0, 1], GUIDE, weight=0.3)
     drawn = draw_lines(chart, [(track.counts.fpr, track.counts.tpr) for track in tracks], ink)
@@ -37,12 +37,12 @@ def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: 
 
 
 def objective_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
-    by, values = evaluation.rule.by, [each.params[effect.name] for each in effect.settings]
+    by, values = evaluation.objective.by, [each.params[effect.name] for each in effect.settings]
     heights = np.array([each.value(by) for each in effect.settings], float)
     low, high = float(np.nanmin(heights, initial=np.inf)), float(np.nanmax(heights, initial=-np.inf))
     low, high = (low, high) if low <= high else (0, 1)
     pad, is_share = max((high - low) / 6, abs(high) / 200), by in METRIC and METRIC[by].unit == "share"
-    title = f"{sentence_case(label_of(by))} ({'higher' if evaluation.rule.sign > 0 else 'lower'} is better)"
+    title = f"{sentence_case(metric_label(by))} ({'higher' if evaluation.objective.sign > 0 else 'lower'} is better)"
     y = (Axis.share if is_share else Axis.linear)(title, low - pad, high + pad)
     x, places = _value_axis(effect.name, values)
     chart, best = Chart(width, height, x, y), effect.settings.index(evaluation.winner)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import Floats
+from reportgen.arrays import Floats
 
 _CELL = 2.0
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Axis, Chart, round_up
 from reportgen.report.figures.curves import draw_lines, name_lines, write_marks
 from reportgen.report.figures.style import (
@@ -28,11 +29,10 @@ from reportgen.report.tracks import Track, answer_tracks, ranked_tracks
 from reportgen.report.verdict import in_counts
 from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns, class_name, threshold_text
-from reportgen.stats.arrays import Floats
-from reportgen.stats.intervals import Band, band_of
+from reportgen.stats.intervals import ConfidenceBand, confidence_band
 from reportgen.stats.metrics import Counts
+from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.stats.rule import Rule
 from reportgen.wording import percent, plural, series, shortened
 
 _TITLE = "What each choice catches, and its price in false alarms"
@@ -47,17 +47,17 @@ class Scene:
     family: Sequence[Counts]  # the other curves, drawn faintly
     point: Point
     label: str
-    rule: Rule
+    objective: Objective
     nouns: Nouns
-    band: Band | None = None  # round the first track
+    band: ConfidenceBand | None = None  # round the first track
     marks_all: bool = False  # every track's own best point, and not only the first's
 
     @property
     def window(self) -> tuple[float, float]:
-        return window_of(self.named, self.point)
+        return zoom_window(self.named, self.point)
 
 
-def window_of(tracks: Sequence[Track], point: Point) -> tuple[float, float]:
+def zoom_window(tracks: Sequence[Track], point: Point) -> tuple[float, float]:
     """The widest false alarm rate and miss rate in view: under 1 when the action is in a corner."""
     if point.kind in ("none", "all"):
         return 1, 1
@@ -87,8 +87,10 @@ def main_picture(evaluation: Evaluation, height: float) -> Picture:
         family = []
     family += [setting.outcome.trace.counts for setting in curves if setting.outcome.trace]
     label = {"ok": "Recommended", "infeasible": "Nearest miss"}.get(evaluation.status, "Best here")
-    band = None if answers else band_of(named[0].counts, evaluation.winner.outcome.sizes, evaluation.design.z)
-    scene = Scene(named, family, point, label, evaluation.rule, nouns, band, marks_all=answers)
+    band = (
+        None if answers else confidence_band(named[0].counts, evaluation.winner.outcome.sizes, evaluation.bootstrap.z)
+    )
+    scene = Scene(named, family, point, label, evaluation.objective, nouns, band, marks_all=answers)
     alt = f"ROC curves of {plural(len(ranked), 'setting')}. {label}: {evaluation.winner.name}, {threshold_text(point)}."
     return Picture(
         "roc",
@@ -107,7 +109,9 @@ def _classes_picture(evaluation: Evaluation, height: float) -> Picture:
     count = len(names) if len(names) <= _ALL_NAMED_UP_TO else _NAMED
     point, label = winner.outcomes[names[0]].choice.point, shortened(class_name(names[0]), 24)
     family = [track.counts for track in tracks[count:]]
-    scene = Scene(tracks[:count], family, point, label, evaluation.rule, Nouns("class’s own", "other"), marks_all=True)
+    scene = Scene(
+        tracks[:count], family, point, label, evaluation.objective, Nouns("class’s own", "other"), marks_all=True
+    )
     caption = [
         f"Each line is one class against the rest, under {shortened(winner.name, 60)}. The numbers along it are "
         "thresholds, and the large dot is the chosen one.",
@@ -122,7 +126,7 @@ def _classes_picture(evaluation: Evaluation, height: float) -> Picture:
 
 def _notes(scene: Scene) -> list[str]:
     return [
-        *["Only points in a green area meet the conditions."] * bool(scene.rule.conditions),
+        *["Only points in a green area meet the conditions."] * bool(scene.objective.conditions),
         *["The corner is enlarged; the small chart shows the whole."] * (scene.window != (1, 1)),
     ]
 
@@ -160,7 +164,7 @@ def roc_figure(scene: Scene, width: float, height: float) -> Chart:
     diagonal = chart.line([0, 1], [0, 1], GUIDE, weight=0.5)
     lines = [(track.counts.fpr, track.counts.tpr) for track in scene.named]
     drawn = draw_lines(chart, lines, ink)
-    if not scene.rule.conditions:
+    if not scene.objective.conditions:
         chart.line([0, point.fpr], [1, point.tpr], Pen(INK, 0.8, (3, 2)), order=4, weight=2)
     for track, (x, y), pen in zip(scene.named, lines, ink, strict=True):
         if track.prefix:
@@ -181,7 +185,7 @@ def roc_figure(scene: Scene, width: float, height: float) -> Chart:
         chart.name(diagonal, "coin flip", MUTED, drawn)
     for track, line, (x, y), pen in list(zip(scene.named, drawn, lines, ink, strict=True))[1:]:
         write_marks(chart, track, x, y, pen, 5, [other for other in drawn if other is not line])
-    if not scene.rule.conditions:
+    if not scene.objective.conditions:
         chart.tag(0, 1, "perfect", MUTED)
     return chart
 
@@ -211,12 +215,12 @@ def sorted_rates(counts: Counts) -> tuple[Floats, Floats]:
 
 
 def _draw_allowed(chart: Chart, scene: Scene) -> None:
-    if not scene.rule.conditions:
+    if not scene.objective.conditions:
         return
     counts, steps = scene.point.counts, np.linspace(1e-6, 1 - 1e-6, 81)
     fpr, tpr = np.meshgrid(steps * chart.x.high, chart.y.low + steps * (1 - chart.y.low))
     gap = np.max(
-        scene.rule.bare_gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)),
+        scene.objective.observed_gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)),
         axis=0,
     )
     if gap.min() < 0:

@@ -22,7 +22,7 @@ class NotebookFigure(Figure):
     def _repr_svg_(self) -> str:
         """Shows it in a notebook that has not set matplotlib up."""
         with drawing():
-            return svg_of(self, str(id(self)))
+            return to_svg(self, str(id(self)))
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def svg_of(figure: Figure, name: str) -> str:
+def to_svg(figure: Figure, name: str) -> str:
     """Call it while `drawing`. The ids clash with no other name's."""
     matplotlib.rcParams["svg.hashsalt"] = name
     buffer = io.StringIO()

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.style import INK, Pen, pens
 from reportgen.report.tracks import Track
-from reportgen.stats.arrays import Floats
 from reportgen.wording import exact
 
 

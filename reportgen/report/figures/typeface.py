@@ -31,7 +31,7 @@ def _advance(character: str, bold: bool) -> float:
     return advance / 1000
 
 
-def width_of(text: str, size: float, bold: bool = False) -> float:
+def text_width(text: str, size: float, bold: bool = False) -> float:
     return size * sum(_advance(character, bold) for character in text)
 
 
@@ -43,12 +43,12 @@ def wrapped(text: str, size: float, width: float, bold: bool = False) -> list[st
     """Lines no wider than `width`, broken at spaces and, failing that, anywhere."""
     lines: list[str] = []
     for word in printable(text).split():
-        if lines and width_of(f"{lines[-1]} {word}", size, bold) <= width:
+        if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width:
             lines[-1] += f" {word}"
             continue
         lines.append("")
         for character in word:
-            if width_of(lines[-1] + character, size, bold) > width:
+            if text_width(lines[-1] + character, size, bold) > width:
                 lines.append("")
             lines[-1] += character
     return lines
@@ -58,7 +58,7 @@ def fitted(text: str, size: float, width: float, bold: bool = False) -> str:
     """One line no wider than `width`, cut in the middle if it must be."""
     text = short = printable(text)
     most = min(len(text), int(width / size * 4))
-    while most > 1 and width_of(short, size, bold) > width:
+    while most > 1 and text_width(short, size, bold) > width:
         most -= 1
         short = shortened(text, most)
     return short

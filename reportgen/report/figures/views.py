@@ -11,14 +11,14 @@ from reportgen.report.figures.thresholds import ScoreScale, mark_threshold
 from reportgen.report.tracks import Track
 from reportgen.results.nouns import Nouns
 from reportgen.stats.calibration import Calibration
-from reportgen.stats.metrics import METRIC, Stakes
+from reportgen.stats.metrics import METRIC, MetricParams
 
 _BINS = 24
 
 
-def precision_figure(tracks: Sequence[Track], stakes: Stakes, width: float, height: float) -> Chart:
+def precision_figure(tracks: Sequence[Track], metric_params: MetricParams, width: float, height: float) -> Chart:
     chart, ink, lead = Chart(width, height, Axis.share("Recall"), Axis.share("Precision")), pens(len(tracks)), tracks[0]
-    lines = [(track.counts.tpr, METRIC["precision"].of(track.counts, stakes)) for track in tracks]
+    lines = [(track.counts.tpr, METRIC["precision"].of(track.counts, metric_params)) for track in tracks]
     recall, precision = lines[0]
     chance = chart.line([0, 1], [precision[-1]] * 2, GUIDE, weight=0.5)
     drawn = draw_lines(chart, lines, ink)
@@ -63,8 +63,8 @@ def calibration_figure(calibration: Calibration, track: Track, nouns: Nouns, wid
     return chart
 
 
-def net_benefit_figure(track: Track, stakes: Stakes, width: float, height: float) -> Chart:
-    counts = stakes.in_use(track.counts)
+def net_benefit_figure(track: Track, metric_params: MetricParams, width: float, height: float) -> Chart:
+    counts = metric_params.at_prevalence(track.counts)
     share, cuts = counts.positives / counts.total, np.where(track.marks < 1, track.marks, np.nan)
     benefit = 100 * (counts.tp - counts.fp * cuts / (1 - cuts)) / counts.total
     x = Axis.linear("Threshold", 0, min(1.05 * float(np.nanmax(cuts, initial=0.01)), 1))

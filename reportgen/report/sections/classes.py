@@ -8,14 +8,14 @@ import numpy as np
 from reportgen.report.figures.grids import heat_map
 from reportgen.report.figures.roc import Scene, roc_figure
 from reportgen.report.figures.style import FULL, HALF
-from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, Table, in_pairs
+from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, TextTable, in_pairs
 from reportgen.report.sections.subsets import auc_text
 from reportgen.report.tracks import Track
 from reportgen.report.verdict import in_counts
 from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns, threshold_text
-from reportgen.results.setting import Several
-from reportgen.stats.metrics import label_of, shown
+from reportgen.results.setting import MulticlassSummary
+from reportgen.stats.metrics import metric_label, shown
 from reportgen.wording import count, decimal, percent, sentence_case
 
 _LISTED, _AS_TABLE, _AS_PICTURE, _PAIRS = 40, 10, 100, 10
@@ -31,7 +31,7 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
         f"weighted by their sizes, and {decimal(several.auc_hand_till.value)} "
         "as a mean over pairs of classes (Hand and Till)."
     )
-    measures = list(dict.fromkeys(["recall", "fpr", "precision", evaluation.rule.metric.name]))
+    measures = list(dict.fromkeys(["recall", "fpr", "precision", evaluation.objective.metric.name]))
     rows = []
     for name in winner.weakest_first[:_LISTED]:
         outcome = winner.outcomes[name]
@@ -44,8 +44,8 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
     )
     drawn = winner.drawn_classes
     notes += [f"The {len(drawn)} weakest are drawn below."] * (len(drawn) < len(winner.outcomes))
-    columns = ["Class", "Cases", "Threshold", *(sentence_case(label_of(each)) for each in measures), "AUC"]
-    yield Table("The classes, weakest first", columns, rows, " ".join(notes), style="named")
+    columns = ["Class", "Cases", "Threshold", *(sentence_case(metric_label(each)) for each in measures), "AUC"]
+    yield TextTable("The classes, weakest first", columns, rows, " ".join(notes), style="named")
     yield from in_pairs([_class_picture(evaluation, name, number) for number, name in enumerate(drawn)])
 
 
@@ -58,7 +58,7 @@ def _class_picture(evaluation: Evaluation, name: str, number: int) -> Picture:
         if outcome and outcome.trace
     ]
     point, nouns = evaluation.winner.outcomes[name].choice.point, Nouns.of(name)
-    scene = Scene(tracks, [], point, "", evaluation.rule, nouns)
+    scene = Scene(tracks, [], point, "", evaluation.objective, nouns)
     title = f"{sentence_case(nouns.positive) if nouns.positive != name else name} against the rest"
     return Picture(
         f"class-{number}", title, "", f"ROC curves. {in_counts(point, nouns)}", partial(roc_figure, scene), (HALF, 175)
@@ -98,16 +98,16 @@ def confusions(evaluation: Evaluation) -> Iterator[Part]:
     yield from _most_confused(several)
 
 
-def _matrix_table(several: Several) -> Table:
+def _matrix_table(several: MulticlassSummary) -> TextTable:
     matrix = several.confusion.matrix(len(several.classes))
     rows = [Row([name, *map(count, row), count(row.sum())]) for name, row in zip(several.classes, matrix, strict=True)]
     rows.append(Row(["Total", *map(count, matrix.sum(axis=0)), count(matrix.sum())]))
-    return Table(
+    return TextTable(
         "Confusion matrix: rows are actual, columns predicted", ["Actual class", *several.classes, "Total"], rows
     )
 
 
-def _most_confused(several: Several) -> Iterator[Table]:
+def _most_confused(several: MulticlassSummary) -> Iterator[TextTable]:
     actual, predicted, counts = several.confusion
     sizes, names = np.bincount(actual, counts), several.classes
     worst = [at for at in np.argsort(-counts, kind="stable") if actual[at] != predicted[at]][:_PAIRS]
@@ -123,7 +123,7 @@ def _most_confused(several: Several) -> Iterator[Table]:
         for at in worst
     ]
     if rows:
-        yield Table(
+        yield TextTable(
             "The pairs most confused",
             ["Actual class", "Taken for", "Cases", "Share of the class"],
             rows,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.parts import Part, Row, Table
+from reportgen.report.parts import Part, Row, TextTable
 from reportgen.results.model import Evaluation
 from reportgen.results.nouns import Nouns
-from reportgen.stats.metrics import METRIC, METRICS, Metric, Stakes
+from reportgen.stats.metrics import METRIC, METRICS, Metric, MetricParams
 from reportgen.stats.point import Point
 from reportgen.wording import count, exact, percent, sentence_case
 
@@ -13,16 +13,16 @@ from reportgen.wording import count, exact, percent, sentence_case
 def matrix(evaluation: Evaluation) -> Iterator[Part]:
     if evaluation.winner.several:
         return
-    point, nouns, rule = evaluation.winner.point, evaluation.nouns, evaluation.rule
+    point, nouns, objective = evaluation.winner.point, evaluation.nouns, evaluation.objective
     yield confusion_table(point, nouns)
-    terms = _terms(point, rule.stakes) | {"positives": nouns.positives, "negatives": nouns.negatives}
-    rows = [_worked(metric, point, terms, marked=metric is rule.metric) for metric in METRICS]
-    share = rule.stakes.prevalence
+    terms = _terms(point, objective.metric_params) | {"positives": nouns.positives, "negatives": nouns.negatives}
+    rows = [_worked(metric, point, terms, marked=metric is objective.metric) for metric in METRICS]
+    share = objective.metric_params.prevalence
     title = "Each metric, from those counts" + (f" rescaled to a prevalence of {percent(share, 6)}" if share else "")
-    yield Table(title, ["Metric", "In words", "Formula", "Value"], rows, words=3, style="worked")
+    yield TextTable(title, ["Metric", "In words", "Formula", "Value"], rows, words=3, style="worked")
 
 
-def confusion_table(point: Point, nouns: Nouns) -> Table:
+def confusion_table(point: Point, nouns: Nouns) -> TextTable:
     counts = point.counts
     caught, missed = f"{count(point.tp)} caught (TP)", f"{count(point.fn)} missed (FN)"
     false, cleared = f"{count(point.fp)} false alarms (FP)", f"{count(point.tn)} left alone (TN)"
@@ -32,14 +32,14 @@ def confusion_table(point: Point, nouns: Nouns) -> Table:
         Row(["Total", count(point.tp + point.fp), count(point.fn + point.tn), count(counts.total)]),
     ]
     columns = ["Actual class", f"Predicted {nouns.positive}", f"Predicted {nouns.negative}", "Total"]
-    return Table("Confusion matrix", columns, rows, style="matrix")
+    return TextTable("Confusion matrix", columns, rows, style="matrix")
 
 
-def _terms(point: Point, stakes: Stakes) -> dict[str, str]:
-    c = stakes.in_use(point.counts)
+def _terms(point: Point, metric_params: MetricParams) -> dict[str, str]:
+    c = metric_params.at_prevalence(point.counts)
     counts = {"TP": c.tp, "FP": c.fp, "FN": c.fn, "TN": c.tn, "P": c.positives, "N": c.negatives}
     counts |= {"all": c.total, "flagged": c.tp + c.fp, "unflagged": c.fn + c.tn}
-    given = {"β": stakes.beta, "FP cost": stakes.cost_fp, "FN cost": stakes.cost_fn}
+    given = {"β": metric_params.beta, "FP cost": metric_params.cost_fp, "FN cost": metric_params.cost_fn}
     return (
         {name: count(amount) for name, amount in counts.items()}
         | {name: exact(number) for name, number in given.items()}

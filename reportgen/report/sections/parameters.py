@@ -10,9 +10,9 @@ from reportgen.report.figures.parameters import family_figure, objective_figure
 from reportgen.report.figures.style import FULL
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, in_pairs
 from reportgen.results.model import Effect, Evaluation
-from reportgen.stats.clusters import like_beside_like
-from reportgen.stats.metrics import label_of, shown
-from reportgen.values import Key, Value, ascending, key_of
+from reportgen.stats.clusters import leaf_order
+from reportgen.stats.metrics import metric_label, shown
+from reportgen.values import Key, Value, ascending, value_key
 from reportgen.wording import percent, sentence_case, series, shortened
 
 _MOST_DRAWN, _MOST_CELLS = 6, 50
@@ -41,14 +41,14 @@ def parameters(evaluation: Evaluation) -> Iterator[Part]:
 
 
 def _pictures(evaluation: Evaluation, effect: Effect, number: int) -> Iterator[Picture]:
-    by, name = evaluation.rule.by, shortened(effect.name, 30)
+    by, name = evaluation.objective.by, shortened(effect.name, 30)
     values = series([f"{shown(by, each.value(by))} at {each.params[effect.name]}" for each in effect.settings], most=12)
     basis = "" if effect.is_held else "No other setting differs in this alone, so each value shows its best setting. "
     if all(each.outcome.trace and each.point.kind != "answers" and not each.several for each in effect.settings):
         alt = f"ROC curves for {len(effect.settings)} values of {name}."
         yield Picture(f"family-{number}", f"Curves by {name}", "", alt, partial(family_figure, evaluation, effect))
     caption = basis + "A hollow dot cannot meet the conditions." * any(each.shortfall for each in effect.settings)
-    title = f"{sentence_case(label_of(by))} by {name}"
+    title = f"{sentence_case(metric_label(by))} by {name}"
     yield Picture(
         f"objective-{number}", title, caption, f"{title}: {values}.", partial(objective_figure, evaluation, effect)
     )
@@ -56,12 +56,12 @@ def _pictures(evaluation: Evaluation, effect: Effect, number: int) -> Iterator[P
 
 def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
     """A heat map, if the two parameters form a grid."""
-    by, winner = evaluation.rule.by, evaluation.winner
+    by, winner = evaluation.objective.by, evaluation.winner
     having = [
         each for each in evaluation.ranked if {first, second} <= each.params.keys() and each.flipped == winner.flipped
     ]
     axes: dict[str, dict[Key, Value]] = {
-        name: {key_of(value): value for value in sorted((each.params[name] for each in having), key=ascending)}
+        name: {value_key(value): value for value in sorted((each.params[name] for each in having), key=ascending)}
         for name in (first, second)
     }
     down, across = sorted(axes, key=lambda name: len(axes[name]))
@@ -70,13 +70,13 @@ def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
     rows, columns = ({key: at for at, key in enumerate(axes[name])} for name in (down, across))
     merits, texts = np.full((len(rows), len(columns)), np.nan), [[""] * len(columns) for _ in rows]
     for each in reversed(having):  # so that the best of a cell is written last
-        row, column = cell = rows[key_of(each.params[down])], columns[key_of(each.params[across])]
-        merits[cell] = np.nan if each.shortfall else evaluation.rule.sign * (each.value(by) or 0)
+        row, column = cell = rows[value_key(each.params[down])], columns[value_key(each.params[across])]
+        merits[cell] = np.nan if each.shortfall else evaluation.objective.sign * (each.value(by) or 0)
         texts[row][column] = shown(by, each.value(by)) + "*" * bool(each.shortfall)
     low, high = np.nanmin(merits, initial=np.inf), np.nanmax(merits, initial=-np.inf)
     darkness = (merits - low) / (high - low) if high > low else merits * 0 + 0.5
     sides = [(name, list(map(str, axes[name].values()))) for name in (across, down)]
-    title = f"{sentence_case(label_of(by))} by {shortened(down, 30)} and {shortened(across, 30)}"
+    title = f"{sentence_case(metric_label(by))} by {shortened(down, 30)} and {shortened(across, 30)}"
     caption = "Darker is better, and the frame marks the best."
     caption += " Each cell shows its best setting." * (len(evaluation.effects) > 2)
     caption += " An unshaded cell cannot meet the conditions." * any(each.shortfall for each in having)
@@ -97,7 +97,7 @@ def similarity(evaluation: Evaluation) -> Iterator[Part]:
     words = f"The curves nearest the first setting’s are those of {series(nearest, comma='; ')}."
     yield Paragraph(f"Two settings behave alike when little area lies between their ROC curves. {words}")
     if len(names) > 2:
-        order = like_beside_like(areas)
+        order = leaf_order(areas)
         ordered = areas[np.ix_(order, order)]
         texts = [
             [percent(area, aligned=True) if row != column else "" for column, area in enumerate(line)]

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.grids import heat_map
 from reportgen.report.figures.scatter import MOST_DRAWN, scatter_figure
 from reportgen.report.figures.style import FULL, MAIN
-from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, Table
+from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, TextTable
 from reportgen.report.points_words import (
     SPELT_OUT,
     clusters_in_words,
@@ -20,8 +21,7 @@ from reportgen.report.points_words import (
 )
 from reportgen.results.model import Study
 from reportgen.results.points import Geometry
-from reportgen.stats.arrays import Floats
-from reportgen.stats.clusters import like_beside_like
+from reportgen.stats.clusters import leaf_order
 from reportgen.wording import count, series, shortened
 
 _AS_TABLE, _CELLS, _LISTED = 9, 60, 30
@@ -45,14 +45,16 @@ def points(study: Study) -> Iterator[Part]:
         rows = [
             Row([str(number), series(ids, most=12), count(len(ids))]) for number, ids in enumerate(members[:_LISTED], 1)
         ]
-        yield Table("Clusters", ["Cluster", "Points", "Size"], rows, _cut_short(len(members)), words=2, style="named")
+        yield TextTable(
+            "Clusters", ["Cluster", "Points", "Size"], rows, _cut_short(len(members)), words=2, style="named"
+        )
     if answers := list(geometry.answers.items()):
         target = [f"Predicted {geometry.config.target}"] * (geometry.config.target is not None)
         rows = [
             Row([name, neighbours_in_words(geometry, answer), *[prediction(answer)] * len(target)])
             for name, answer in answers[:_LISTED]
         ]
-        yield Table(
+        yield TextTable(
             "Nearest neighbours",
             ["Query", "Neighbours (distance)", *target],
             rows,
@@ -78,14 +80,14 @@ def scatter_picture(geometry: Geometry, width: float = MAIN, height: float = 240
     return Picture("points", "The points", "\n".join(caption), alt, partial(scatter_figure, geometry), (width, height))
 
 
-def _table(geometry: Geometry, matrix: Floats) -> Table:
+def _table(geometry: Geometry, matrix: Floats) -> TextTable:
     rows = [Row([name, *map(length, row)]) for name, row in zip(geometry.ids, matrix, strict=True)]
     names = [shortened(name, 80 // len(rows)) for name in geometry.ids]
-    return Table("Distance matrix", ["Point", *names], rows, style="named")
+    return TextTable("Distance matrix", ["Point", *names], rows, style="named")
 
 
 def _heat_map(geometry: Geometry, matrix: Floats) -> Pictures:
-    order = like_beside_like(matrix)
+    order = leaf_order(matrix)
     cells = min(len(order), _CELLS)
     starts = np.arange(cells) * len(order) // cells
     sizes = np.diff(starts, append=len(order))

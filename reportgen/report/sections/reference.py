@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from reportgen.report.parts import Bullets, Paragraph, Part, Row, Table
+from reportgen.report.parts import Bullets, Paragraph, Part, Row, TextTable
 from reportgen.results.model import Evaluation, Study
 from reportgen.stats.areas import standardised
-from reportgen.stats.metrics import METRICS, label_of
-from reportgen.values import name_of
+from reportgen.stats.metrics import METRICS, metric_label
+from reportgen.values import setting_name
 from reportgen.wording import decimal, percent, plural, sentence_case, series
 
 _LISTED = 12
@@ -34,7 +34,7 @@ def glossary(evaluation: Evaluation) -> Iterator[Part]:
     for metric in METRICS:
         names = ", ".join([*(f"`{name}`" for name in (metric.name, *metric.aliases)), metric.other_names])
         rows.append(Row([sentence_case(metric.label), names, metric.meaning]))
-    yield Table("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
+    yield TextTable("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
 
 
 def method(study: Study) -> Iterator[Part]:
@@ -46,15 +46,13 @@ def method(study: Study) -> Iterator[Part]:
 
 
 def _of_the_choice(evaluation: Evaluation) -> Iterator[Part]:
-    rule = evaluation.rule
-    conditions = rule.conditions_in_words
-    thresholds = (
-        "Every distinct score was tried as a threshold" if rule.threshold is None else "The threshold was fixed"
-    )
+    objective = evaluation.objective
+    conditions = series([condition.in_words for condition in objective.conditions])
+    thresholds = "Every distinct score was tried as a threshold" if not objective.fixed else "The threshold was fixed"
     among = f", among points with {conditions}" if conditions else ""
     yield Bullets(
         [
-            f"{thresholds}. The choice is by {label_of(rule.by)}{among}. "
+            f"{thresholds}. The choice is by {metric_label(objective.by)}{among}. "
             "A printed threshold gives exactly the counts shown.",
             "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
             "number of settings tried and for any folds, weights and groups.",
@@ -63,24 +61,24 @@ def _of_the_choice(evaluation: Evaluation) -> Iterator[Part]:
         ]
     )
     if skipped := evaluation.skipped:
-        rows = [Row([name_of(each.params) or each.file, each.reason]) for each in skipped[:_LISTED]]
+        rows = [Row([setting_name(each.params) or each.file, each.reason]) for each in skipped[:_LISTED]]
         note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
-        yield Table("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
+        yield TextTable("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
 
 
 def _intervals(evaluation: Evaluation) -> str:
-    design, winner = evaluation.design, evaluation.winner
+    bootstrap, winner = evaluation.bootstrap, evaluation.winner
     source = (
         "AUC intervals and paired tests are DeLong’s."
-        if evaluation.is_plain
+        if evaluation.is_iid
         else "DeLong’s method does not allow for weights or groups, so AUC intervals and paired tests come from "
         "resampling, with each group kept whole."
     )
     resampling = (
-        f"The tests have Holm’s adjustment for the number of settings, and the resamples use seed {design.seed}."
-        if design.resamples
+        f"The tests have Holm’s adjustment for the number of settings, and the resamples use seed {bootstrap.seed}."
+        if bootstrap.resamples
         else "Resampling was turned off, so nothing is corrected for having been chosen."
     )
-    partial = f"{decimal(standardised(winner.partial_auc, design.partial_fpr))} (0.5 is a coin flip)"
-    partial = f"Up to {percent(design.partial_fpr)} false alarms, the first setting’s partial AUC is {partial}."
+    partial = f"{decimal(standardised(winner.partial_auc, bootstrap.partial_fpr))} (0.5 is a coin flip)"
+    partial = f"Up to {percent(bootstrap.partial_fpr)} false alarms, the first setting’s partial AUC is {partial}."
     return f"{source} {resampling} {partial}"

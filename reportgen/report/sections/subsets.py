@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.parts import Paragraph, Part, Row, Table
+from reportgen.report.parts import Paragraph, Part, Row, TextTable
 from reportgen.results.model import Evaluation
 from reportgen.results.setting import TINY, Subset
 from reportgen.stats.intervals import Estimate, share_estimate
 from reportgen.stats.metrics import shown
-from reportgen.stats.resampling import Design
+from reportgen.stats.resampling import Bootstrap
 from reportgen.wording import count, decimal, percent, plural
 
 _LISTED = 20
@@ -28,7 +28,7 @@ def folds(evaluation: Evaluation) -> Iterator[Part]:
     rows = [_fold(name, fold) for name, fold in list(winner.folds.items())[:_LISTED]]
     note = f"The first {_LISTED}; results.json has all." if len(winner.folds) > _LISTED else ""
     columns = ["Fold", "Caught", "Missed", "False alarms", "Left alone", "Recall", "False alarm rate", "AUC"]
-    yield Table("", columns, rows, note, style="named")
+    yield TextTable("", columns, rows, note, style="named")
 
 
 def _fold(name: str, subset: Subset) -> Row:
@@ -40,7 +40,7 @@ def _fold(name: str, subset: Subset) -> Row:
 def slices(evaluation: Evaluation) -> Iterator[Part]:
     if evaluation.detail.slices:
         rows = "held-out rows" if evaluation.detail.confirmed else "rows"
-        level = percent(evaluation.design.confidence)
+        level = percent(evaluation.bootstrap.confidence)
         yield Paragraph(
             f"The one recommended rule, on the {rows} of each subgroup, with {level} intervals in brackets."
         )
@@ -52,15 +52,15 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
         )
         notes += [f"The largest {_LISTED} of {len(subsets):,}; results.json has all."] * (len(subsets) > _LISTED)
         columns = [column, "Cases", "Recall", "False alarm rate", "Precision", "AUC"]
-        table = [_slice(name, subset, evaluation.design) for name, subset in listed.items()]
-        yield Table(f"By {column}", columns, table, " ".join(notes), style="named")
+        table = [_slice(name, subset, evaluation.bootstrap) for name, subset in listed.items()]
+        yield TextTable(f"By {column}", columns, table, " ".join(notes), style="named")
 
 
-def _slice(name: str, subset: Subset, design: Design) -> Row:
+def _slice(name: str, subset: Subset, bootstrap: Bootstrap) -> Row:
     point, (positives, negatives, _) = subset.point, subset.sizes
     recall, fpr = (
-        share_estimate(point.metrics["recall"], positives, design),
-        share_estimate(point.metrics["fpr"], negatives, design),
+        share_estimate(point.metrics["recall"], positives, bootstrap),
+        share_estimate(point.metrics["fpr"], negatives, bootstrap),
     )
     rates = [
         percent(each.value, 0)

@@ -5,19 +5,20 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.deploy.policy import Cutoff
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.thresholds import against_threshold
-from reportgen.report.parts import Part, Picture, Row, Table, in_pairs
+from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.tracks import Track
 from reportgen.results.model import Evaluation
 from reportgen.results.nouns import threshold_text
-from reportgen.stats.metrics import METRIC, Counts, label_of, shown
-from reportgen.stats.point import Cutoff, Point
+from reportgen.stats.metrics import METRIC, Counts, metric_label, shown
+from reportgen.stats.point import Point
 from reportgen.wording import count, sentence_case
 
 
 def thresholds(evaluation: Evaluation) -> Iterator[Part]:
-    winner, stakes = evaluation.winner, evaluation.rule.stakes
+    winner, metric_params = evaluation.winner, evaluation.objective.metric_params
     if winner.several:
         return
     track = Track.of(winner.name, winner.outcome)
@@ -30,7 +31,10 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
         ("missed (FN)", counts.fn),
         ("left alone (TN)", counts.tn),
     ]
-    rates = [(label_of(name), METRIC[name].of(counts, stakes)) for name in ("recall", "specificity", "precision", "f1")]
+    rates = [
+        (metric_label(name), METRIC[name].of(counts, metric_params))
+        for name in ("recall", "specificity", "precision", "f1")
+    ]
     cases = Axis.linear("Cases", 0, max(counts.positives, counts.negatives))
     alt = "against the threshold, for the best setting. The table that follows has the values."
     yield from in_pairs(
@@ -54,14 +58,14 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
     yield _table(evaluation, track)
 
 
-def _table(evaluation: Evaluation, track: Track) -> Table:
-    counts, best, rule = track.counts, evaluation.winner.point, evaluation.rule
-    measures = list(dict.fromkeys(["recall", "fpr", "precision", rule.metric.name]))
+def _table(evaluation: Evaluation, track: Track) -> TextTable:
+    counts, best, objective = track.counts, evaluation.winner.point, evaluation.objective
+    measures = list(dict.fromkeys(["recall", "fpr", "precision", objective.metric.name]))
 
     def row(at: int) -> Row:
         here = Counts(counts.tp[at], counts.fp[at], counts.positives, counts.negatives)
         cutoff = best if at == track.chosen else Cutoff("threshold", track.marks[at], best.direction)
-        point = Point.of(cutoff, here, rule.stakes)
+        point = Point.of(cutoff, here, objective.metric_params)
         cells = [threshold_text(point), *map(count, (point.tp, point.fp, point.fn, point.tn))]
         return Row(cells + [shown(name, point.metrics[name]) for name in measures], at == track.chosen)
 
@@ -69,5 +73,5 @@ def _table(evaluation: Evaluation, track: Track) -> Table:
     offset = counts.tpr + counts.fpr - (best.counts.tpr + best.counts.fpr)
     marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 9), track.chosen])
     columns = ["Threshold", "Caught", "False alarms", "Missed", "Left alone"]
-    columns += [sentence_case(label_of(name)) for name in measures]
-    return Table(f"Thresholds for {evaluation.mention(evaluation.winner)}", columns, [row(at) for at in marks])
+    columns += [sentence_case(metric_label(name)) for name in measures]
+    return TextTable(f"Thresholds for {evaluation.mention(evaluation.winner)}", columns, [row(at) for at in marks])

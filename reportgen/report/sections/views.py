@@ -11,11 +11,11 @@ from reportgen.report.figures.views import (
     net_benefit_figure,
     precision_figure,
 )
-from reportgen.report.parts import Part, Picture, Row, Table, in_pairs
+from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.tracks import Track, ranked_tracks
 from reportgen.results.model import Evaluation
 from reportgen.results.nouns import threshold_text
-from reportgen.stats.metrics import METRICS, label_of, shown
+from reportgen.stats.metrics import METRICS, metric_label, shown
 from reportgen.wording import decimal, sentence_case
 
 
@@ -31,7 +31,7 @@ def views(evaluation: Evaluation) -> Iterator[Part]:
 
 
 def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
-    nouns, stakes, winner = evaluation.nouns, evaluation.rule.stakes, evaluation.winner
+    nouns, metric_params, winner = evaluation.nouns, evaluation.objective.metric_params, evaluation.winner
     leaders = ranked_tracks([each for each in evaluation.ranked[:3] if each.point.kind != "answers"], most=24)
     average = f"Average precision is {decimal(winner.average_precision.value, 2)}."
     yield Picture(
@@ -39,7 +39,7 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
         "Precision against recall",
         f"The more it catches, the less often a flag is right. {average}",
         f"Precision against recall for the leading settings. {average}",
-        partial(precision_figure, leaders, stakes),
+        partial(precision_figure, leaders, metric_params),
     )
     yield Picture(
         "distributions",
@@ -63,24 +63,26 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
             "Net benefit",
             "Catches less false alarms, weighed as the threshold implies. The model helps where its line is highest.",
             "Net benefit against the threshold, for the model, for flagging all and for flagging none.",
-            partial(net_benefit_figure, track, stakes),
+            partial(net_benefit_figure, track, metric_params),
         )
 
 
-def _alternatives(evaluation: Evaluation) -> Table:
+def _alternatives(evaluation: Evaluation) -> TextTable:
     measures, order = ("recall", "fpr", "precision"), [metric.name for metric in METRICS]
     rows = [
         Row(
             [
-                sentence_case(label_of(by)),
+                sentence_case(metric_label(by)),
                 evaluation.mention(setting),
                 threshold_text(point),
                 *(shown(name, point.metrics[name]) for name in measures),
             ],
-            marked=by == evaluation.rule.by and not evaluation.rule.conditions and evaluation.rule.threshold is None,
+            marked=by == evaluation.objective.by
+            and not evaluation.objective.conditions
+            and not evaluation.objective.fixed,
         )
         for by, setting, point in sorted(evaluation.alternatives, key=lambda each: order.index(each.by), reverse=True)
     ]
-    columns = ["Chosen by", "Setting", "Threshold", *(sentence_case(label_of(name)) for name in measures)]
-    note = "Each with no conditions." if evaluation.rule.conditions else ""
-    return Table("What the usual rules would pick", columns, rows, note, words=2, style="ranking few")
+    columns = ["Chosen by", "Setting", "Threshold", *(sentence_case(metric_label(name)) for name in measures)]
+    note = "Each with no conditions." if evaluation.objective.conditions else ""
+    return TextTable("What the usual rules would pick", columns, rows, note, words=2, style="ranking few")

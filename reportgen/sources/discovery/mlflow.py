@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.config.grid import Grid
-from reportgen.config.predictions import Mlflow, Predictions
+from reportgen.config.predictions import Mlflow, PredictionsConfig
 from reportgen.errors import ConfigError, InputError, listing, suggestion
 from reportgen.sources.discovery.mlflow_stores import Logged, store_at
-from reportgen.sources.discovery.neighbours import params_of
+from reportgen.sources.discovery.neighbours import flat_params
 from reportgen.sources.discovery.runs import PassedOver, Run, named_by_what_varies
 from reportgen.values import params_key
 
 
-def runs_in_mlflow(entry: Predictions, mlflow: Mlflow, grid: Grid, folder: Path) -> list[Run]:
+def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder: Path) -> list[Run]:
     store = store_at(mlflow.uri, folder)
     experiments = store.experiments()
     by_name = {**{each: each for each in experiments.values()}, **experiments}
@@ -21,13 +21,13 @@ def runs_in_mlflow(entry: Predictions, mlflow: Mlflow, grid: Grid, folder: Path)
         raise ConfigError(("mlflow", "experiment"), cause, suggestion(mlflow.experiment, experiments))
     logged = sorted(store.runs(by_name[mlflow.experiment]), key=lambda run: (run.started, run.id), reverse=True)
 
-    def run_of(each: Logged) -> Run:
+    def to_run(each: Logged) -> Run:
         name = f"{each.name or each.id}/{mlflow.artifact}"
         unfinished = PassedOver(name, f"the run did not finish ({each.status.lower()})", "")
         source = store.artifact(each, mlflow.artifact, name) if each.status == "FINISHED" else unfinished
-        return Run(name, params_of(each.params), source)
+        return Run(name, flat_params(each.params), source)
 
-    runs = [run_of(each) for each in _of_one_sweep(logged, mlflow.parent)]
+    runs = [to_run(each) for each in _of_one_sweep(logged, mlflow.parent)]
     runs = named_by_what_varies(runs, grid, {*grid, entry.fold or ""}, entry.ignore_params)
     newest: dict[object, Run] = {}
     for at, run in enumerate(runs):

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 from reportgen.config.document import read_yaml
 from reportgen.errors import ConfigError, InputError
 from reportgen.extras import imported
-from reportgen.results.model import Input
+from reportgen.results.provenance import Input
 from reportgen.sources.files import File
 from reportgen.sources.storage import Stamp, is_url
 
@@ -60,7 +60,7 @@ def _bad_uri(cause: str, fix: str) -> ConfigError:
 
 
 @dataclass(frozen=True)
-class Local:
+class LocalStore:
     path: Path
 
     def artifact(self, run: Logged, path: str, name: str) -> File:
@@ -73,7 +73,7 @@ class Local:
         return File(name, str(next((each for each in nearby if each.is_dir()), Path(recorded)) / path))
 
 
-class Database(Local):
+class Database(LocalStore):
     def experiments(self) -> dict[str, str]:
         rows = self._rows("SELECT name, experiment_id FROM experiments WHERE lifecycle_stage = 'active'")
         return {name: str(number) for name, number in rows}
@@ -102,7 +102,7 @@ class Database(Local):
             raise _bad_uri(f"cannot read this as an MLflow store ({error})", "Check the path.") from None
 
 
-class Folder(Local):
+class Folder(LocalStore):
     def experiments(self) -> dict[str, str]:
         return {meta["name"]: folder.name for folder, meta in _active(self.path) if "name" in meta}
 
@@ -186,7 +186,7 @@ class Download(File):
         return Stamp(self.started, 0, None)
 
     def hashed(self) -> list[Input]:
-        return [self.input_of(self.content())]
+        return [self.as_input(self.content())]
 
     def content(self) -> bytes:
         def error_for(problem: str) -> InputError:

@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.config.document import read_yaml
 from reportgen.errors import InputError
 from reportgen.sources.files import File
-from reportgen.values import Params, Value, value_of
+from reportgen.values import Params, Value, parse_value
 
 _SECRET = re.compile(
     r"(?:^|[._-])(?:password|passwd|secret|credentials?|api_?key|access_?key|(?:auth|access|api|hf)_?token)s?$", re.I
@@ -19,16 +19,16 @@ def params_in(file: File) -> Params:
         case None:
             return {}
         case dict(mapping):
-            return params_of(mapping)
+            return flat_params(mapping)
         case list(overrides) if all(isinstance(each, str) for each in overrides):
             pairs = (each.partition("=") for each in overrides)
-            return params_of(
+            return flat_params(
                 {name.lstrip("+~"): None if name[:1] == "~" else text.strip("'\"") for name, _, text in pairs}
             )
     raise InputError(file.name, "this holds no parameters", "Save them as `name: value`, or as Hydra's `name=value`.")
 
 
-def params_of(mapping: Mapping[str, Any]) -> Params:
+def flat_params(mapping: Mapping[str, Any]) -> Params:
     """Nested names joined by dots, less any credentials that were logged with them."""
     return {name: value for name, value in _flat(mapping, "") if not _SECRET.search(name)}
 
@@ -38,4 +38,4 @@ def _flat(mapping: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Value]
         if isinstance(value, dict):
             yield from _flat(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, value_of(str(value).replace("'", "") if isinstance(value, list) else value)
+            yield prefix + name, parse_value(str(value).replace("'", "") if isinstance(value, list) else value)

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.config.grid import Grid, refuse_past_limit
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
 from reportgen.sources.discovery.neighbours import params_in
 from reportgen.sources.discovery.runs import Run, named_by_what_varies, refuse_twins
 from reportgen.sources.files import File, find
 from reportgen.sources.patterns import Pattern, Reading, listed_keys
-from reportgen.values import value_of
+from reportgen.values import parse_value
 
 
-def runs_by_path(entry: Predictions, grid: Grid, folder: Path) -> list[Run]:
+def runs_by_path(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
     path = normal_path(entry.path or "")
     runs = [
         _run(name, reading, File.at(folder, name, entry.sheet))
@@ -45,10 +45,10 @@ def _matches(path: str, grid: Grid, folder: Path) -> dict[str, Reading]:
 
 
 def _run(name: str, reading: Reading, source: File | InputError) -> Run:
-    return Run(name, {field: value_of(text) for field, text in reading.items()}, source, reading)
+    return Run(name, {field: parse_value(text) for field, text in reading.items()}, source, reading)
 
 
-def _with_neighbours(runs: list[Run], entry: Predictions, path: str, grid: Grid, folder: Path) -> list[Run]:
+def _with_neighbours(runs: list[Run], entry: PredictionsConfig, path: str, grid: Grid, folder: Path) -> list[Run]:
     beside = Pattern.parse(normal_path(entry.params_from or ""))
 
     def params_file(run: Run) -> File:

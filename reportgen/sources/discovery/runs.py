@@ -8,7 +8,7 @@ from reportgen.config.grid import Grid
 from reportgen.errors import InputError, listing
 from reportgen.sources.files import Source
 from reportgen.sources.patterns import Reading, is_listed, listed_keys
-from reportgen.values import Params, Value, key_of, params_key
+from reportgen.values import Params, Value, params_key, value_key
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str],
     runs = [replace(run, params={name: run.params.get(name) for name in names}) for run in runs]
     runs = [run for run in runs if is_listed(run.params, listed)]
     whole = [run for run in runs if not isinstance(run.source, InputError)]
-    names = [name for name in names if name in keep or len({key_of(run.params[name]) for run in whole}) > 1]
+    names = [name for name in names if name in keep or len({value_key(run.params[name]) for run in whole}) > 1]
     meant = [name for name in names if name in keep or not all(_is_bookkeeping(run.params[name]) for run in whole)]
     if len({params_key({name: run.params[name] for name in meant}) for run in whole}) > 1:
         names = meant

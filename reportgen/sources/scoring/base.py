@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from reportgen.arrays import Floats, Ints
 from reportgen.config.grid import Grid
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.labels import Coding
 from reportgen.sources.rows import Rows
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Need, Table
-from reportgen.stats.arrays import Floats, Ints
 from reportgen.values import Key, Params
 
 Index = slice | Ints
@@ -38,7 +38,7 @@ class Variant:
 class Context:
     """What a scorer is given."""
 
-    entry: Predictions
+    entry: PredictionsConfig
     table: Table
     labels: dict[Key, str]
     grid: Grid  # with the values that the file has settled as the only ones

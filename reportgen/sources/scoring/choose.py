@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from reportgen.config.predictions import Predictions
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.scoring.class_columns import CLASS, ClassColumns
@@ -11,7 +11,7 @@ from reportgen.sources.scoring.formula import Formula
 from reportgen.sources.scoring.knn import Neighbours
 
 
-def scorer_for(entry: Predictions, parameters: Collection[str]) -> Scorer:
+def scorer_for(entry: PredictionsConfig, parameters: Collection[str]) -> Scorer:
     """`parameters` are the names whose values are known without reading a table."""
     if entry.knn is not None:
         return Neighbours(entry.knn)

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.sources.patterns import listed_keys
 from reportgen.sources.scoring.base import Context, Variant
@@ -15,8 +16,7 @@ from reportgen.sources.scoring.classes import ROUNDING, class_variant
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import positions
-from reportgen.stats.arrays import Floats
-from reportgen.values import Params, is_number, label_key, params_key, value_of
+from reportgen.values import Params, is_number, label_key, params_key, parse_value
 
 CLASS = "class"
 _STATISTIC = re.compile(
@@ -31,10 +31,10 @@ class ClassColumns(Columns):
 
     def variants(self, context: Context) -> Iterator[Variant]:
         named = context.entry.classes or [*context.labels.values(), *context.entry.positive]
-        listed = listed_keys(context.grid | {CLASS: tuple(map(value_of, named))})
+        listed = listed_keys(context.grid | {CLASS: tuple(map(parse_value, named))})
         families: dict[object, tuple[Params, dict[str, Column]]] = defaultdict(lambda: ({}, {}))
         for reading, column in self.readings(context, listed):
-            params = {name: value_of(reading[name]) for name in self.names}
+            params = {name: parse_value(reading[name]) for name in self.names}
             families[params_key(params)][0].update(params)
             families[params_key(params)][1][reading[CLASS]] = column
         if not families:
@@ -72,11 +72,13 @@ class ClassColumns(Columns):
                 not is_bare or bool((values > ROUNDING).any())
             )
 
-        are_numbered = all(is_number(value_of(text)) for text in known)
+        are_numbered = all(is_number(parse_value(text)) for text in known)
         return {
             text: column
             for text, column in others.items()
-            if is_number(value_of(text)) == are_numbered and not _STATISTIC.search(text) and fits(_first_rows(column))
+            if is_number(parse_value(text)) == are_numbered
+            and not _STATISTIC.search(text)
+            and fits(_first_rows(column))
         }
 
 

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.errors import InputError, listing
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
-from reportgen.sources.tables.vectors import is_vector, vectors_of
-from reportgen.stats.arrays import Floats
+from reportgen.sources.tables.vectors import is_vector, read_vectors
 from reportgen.values import Params, label_key
 
 ROUNDING = 0.02  # how far rounded probabilities may sum from 1
@@ -21,7 +21,7 @@ def vector_variant(params: Params, column: Column, context: Context) -> Variant:
     listed, table = context.entry.classes, context.table
     if is_vector(column):
         columns = [column]
-        names, arrays = vectors_of(column)
+        names, arrays = read_vectors(column)
     else:  # Weka spreads a distribution over a named column and unnamed ones after it
         columns = table.with_unnamed_after(column)
         names, arrays = (), [each.numbers() for each in columns]

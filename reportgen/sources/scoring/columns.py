@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.config.grid import absent, listed_axes
 from reportgen.errors import InputError
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.labels import Coding
 from reportgen.sources.patterns import Listed, Pattern, Reading, listed_keys
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
@@ -16,8 +17,7 @@ from reportgen.sources.scoring.classes import vector_variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Kind, Need, positions
 from reportgen.sources.tables.vectors import is_vector
-from reportgen.stats.arrays import Floats
-from reportgen.values import Params, params_key, value_of
+from reportgen.values import Params, params_key, parse_value
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Columns:
         if not self.pattern.names:
             return [({}, context.table.column(self.pattern.fill({}), self.key))]
         readings = self.readings(context, listed_keys(context.grid))
-        return [({name: value_of(text) for name, text in reading.items()}, column) for reading, column in readings]
+        return [({name: parse_value(text) for name, text in reading.items()}, column) for reading, column in readings]
 
     def readings(self, context: Context, listed: Listed) -> list[tuple[Reading, Column]]:
         table = context.table
@@ -56,7 +56,7 @@ class Columns:
         for at in sorted(set(positions(table.header, self.pattern)) - context.taken):
             column = table.columns[at]
             if (reading := self.pattern.match(column.name, listed, table.file)) is not None:
-                key = params_key({name: value_of(text) for name, text in reading.items()})
+                key = params_key({name: parse_value(text) for name, text in reading.items()})
                 if (rival := found.setdefault(key, (reading, column))[1]) is not column:
                     cause = f"the columns {rival.name!r} and {column.name!r} stand for the same setting"
                     raise InputError(table.file, cause, "Rename or remove one.")

@@ -109,9 +109,9 @@ def _error(cause: str) -> ConfigError:
     return ConfigError(("formula",), cause, _ALLOWED)
 
 
-def value_of_term(term: Term, lookup: Callable[[str], Any]) -> Any:
+def evaluate_term(term: Term, lookup: Callable[[str], Any]) -> Any:
     if isinstance(term, Step):
-        return term.function(*(value_of_term(each, lookup) for each in term.terms))
+        return term.function(*(evaluate_term(each, lookup) for each in term.terms))
     return lookup(term) if isinstance(term, str) else term
 
 
@@ -148,7 +148,7 @@ class Formula:
                 return float(value)
 
             with np.errstate(all="ignore"):
-                scores = value_of_term(self.term, lookup)
+                scores = evaluate_term(self.term, lookup)
             return Scored([np.broadcast_to(scores, len(table) if isinstance(rows, slice) else len(rows))])
 
         for params in combinations(listed_axes(context.grid, self.names)):

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.arrays import Floats, grouped
 from reportgen.config.grid import combinations, listed_axes
 from reportgen.config.predictions import Knn
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
-from reportgen.results.model import Finding
+from reportgen.results.provenance import Finding
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.rows import CONFIRM, Rows
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Need
-from reportgen.stats.arrays import Floats, grouped
 from reportgen.stats.distances import POWERS, Distance, Pool, standardised, votes
-from reportgen.values import Params, value_of
+from reportgen.values import Params, parse_value
 
 _ALIKE = Finding(
     "equal_features",
@@ -45,7 +45,7 @@ class Neighbours:
         settings = list(combinations(listed_axes(context.grid, self.names)))
         ks = sorted({self._k(params) for params in settings})
         columns = [context.table.column(name, "features") for name in self.knn.features]
-        features = cache(lambda: features_of(columns, allow_blanks=True))
+        features = cache(lambda: feature_matrix(columns, allow_blanks=True))
         note = cache(lambda: _ALIKE if not context.entry.fold and _has_heaps(features()) else None)
         searched = Once[Floats]()
 
@@ -62,7 +62,7 @@ class Neighbours:
             yield Variant(params, "neighbours", partial(score, self._k(params), self._metric(params)), columns, classes)
 
     def _k(self, params: Params) -> int:
-        k = value_of(Pattern.parse(self.knn.k).fill(params))
+        k = parse_value(Pattern.parse(self.knn.k).fill(params))
         if type(k) is not int or k < 1:
             fix = "Give whole numbers from 1 up, here or listed under `grid`."
             raise ConfigError(("predictions", 0, "knn", "k"), f"{k!r} is not a number of neighbours", fix)
@@ -102,7 +102,7 @@ def _has_heaps(points: Floats) -> bool:
     return len(np.unique(points[:5000], axis=0)) < len(points[:5000]) / 2
 
 
-def features_of(columns: Sequence[Column], allow_blanks: bool = False) -> Floats:
+def feature_matrix(columns: Sequence[Column], allow_blanks: bool = False) -> Floats:
     points = np.column_stack([column.numbers() for column in columns]).astype(float)
     for row, at in np.argwhere((abs(points) > 1e150) | (np.isnan(points) & (not allow_blanks)))[:1]:
         problem = "no value" if np.isnan(points[row, at]) else "a boundless value"

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.grid import MOST_SETTINGS
 from reportgen.errors import InputError, listing
-from reportgen.stats.arrays import Bools, Floats, Ints
-from reportgen.values import NUMBER, Value, value_of
+from reportgen.values import NUMBER, Value, parse_value
 
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"})
 LONG_WHOLE = re.compile(r"^[+-]?\d{16,}$")  # a double may not hold it
@@ -165,7 +165,7 @@ class Column:
     def values(self) -> tuple[Ints, list[Value]]:
         """Categories read as a parameter's values."""
         codes, texts = self.categories()
-        return codes, [None if text in ("NA", "NaN", "nan", "<NA>") else value_of(text) for text in texts]
+        return codes, [None if text in ("NA", "NaN", "nan", "<NA>") else parse_value(text) for text in texts]
 
     def names(self) -> pl.Series:
         """The cells as text, less the .0 that a missing value gives every whole number in pandas."""
@@ -189,7 +189,7 @@ class Column:
         return text.str.strip_chars() if trim and not dtype.is_numeric() else text
 
 
-def series_of(values: Any, name: str) -> pl.Series:
+def to_series(values: Any, name: str) -> pl.Series:
     """A list, or a NumPy, pandas or polars array, as a column's cells."""
     if isinstance(values, pl.Series):
         return values

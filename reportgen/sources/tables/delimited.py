@@ -12,11 +12,11 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
+from reportgen.arrays import Ints
 from reportgen.decoding import decode
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import LONG_WHOLE, Places
 from reportgen.sources.tables.table import Header, Kind, Needs, Scan, Table, columns_at, needed, positions
-from reportgen.stats.arrays import Ints
 from reportgen.values import NUMBER
 
 _SEPARATORS = ",;\t| "

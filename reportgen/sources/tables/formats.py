@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError
-from reportgen.sources.tables.column import Places, series_of
+from reportgen.sources.tables.column import Places, to_series
 from reportgen.sources.tables.delimited import read_delimited, scans_of_tidy
 from reportgen.sources.tables.records import read_json, read_json_lines
 from reportgen.sources.tables.sheets import read_workbook
@@ -26,7 +26,7 @@ _NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or P
 
 
 def read_table(data: bytes, file: str, needs: Needs, sheet: str | None = None) -> Table:
-    kind = format_of(file) or "CSV"
+    kind = file_format(file) or "CSV"
     if not data:
         raise InputError(file, "the file is empty", "Write it again.")
     try:
@@ -37,16 +37,16 @@ def read_table(data: bytes, file: str, needs: Needs, sheet: str | None = None) -
         raise InputError(file, cause, "If the file is cut off or damaged, write it again.") from None
 
 
-def format_of(file: str) -> str | None:
+def file_format(file: str) -> str | None:
     return _FORMATS.get(posixpath.splitext(file.lower().removesuffix(".gz"))[1][1:])
 
 
-def scan_of(data: bytes, file: str, needs: Needs) -> Scan | None:
+def scan_table(data: bytes, file: str, needs: Needs) -> Scan | None:
     """How polars would read an ordinary CSV or Parquet file."""
     with suppress(*_DAMAGE):
-        if format_of(file) == "Parquet":
+        if file_format(file) == "Parquet":
             return _scan_parquet(data, file, needs)
-        if format_of(file) == "CSV":
+        if file_format(file) == "CSV":
             return next(scans_of_tidy(data, file, needs), None)
     return None
 
@@ -79,7 +79,7 @@ def _read_numpy(data: bytes, file: str, needs: Needs) -> Table:
         if isinstance(arrays, np.ndarray) and not arrays.dtype.names:
             arrays = {needs[0].name if isinstance(needs[0].name, str) else UNNAMED_ARRAY: arrays}
         header = tuple(arrays.dtype.names or () if isinstance(arrays, np.ndarray) else arrays)
-        cells = {at: series_of(arrays[header[at]], file) for at in needed(header, needs)}
+        cells = {at: to_series(arrays[header[at]], file) for at in needed(header, needs)}
     except (ValueError, MemoryError) as error:
         if "pickle" not in str(error):
             raise OSError(error) from None

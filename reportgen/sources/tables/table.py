@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple, Self
 
 import polars as pl
 
+from reportgen.arrays import Ints
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.tables.column import Column, Places
-from reportgen.stats.arrays import Ints
 from reportgen.values import folded
 
 Header = tuple[str, ...]

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Column
-from reportgen.stats.arrays import Floats
 
 _SPARK_FIELDS = {"type", "size", "indices", "values"}
 
@@ -19,7 +19,7 @@ def is_vector(column: Column) -> bool:
     return any(cell.lstrip().startswith("[") for cell in cells.head(20) if cell)
 
 
-def vectors_of(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
+def read_vectors(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
     """The scores at each position, and their classes where the cells name them."""
     cells = column.cells
     if cells.dtype == pl.String:  # as Python or NumPy prints them

@@ -1,14 +1,13 @@
-"""What the user wants from an operating point."""
+"""What the user wants from an operating point: a metric to optimise, subject to conditions."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reportgen import wording
-from reportgen.stats.arrays import Floats
+from reportgen.arrays import Floats
+from reportgen.deploy.policy import Cutoff
 from reportgen.stats.margin import Margin
-from reportgen.stats.metrics import AREAS, METRIC, Counts, Metric, Stakes
-from reportgen.stats.point import Point
+from reportgen.stats.metrics import AREAS, METRIC, Counts, Metric, MetricParams
 
 TOLERANCE = 1e-12  # values this close are equal
 
@@ -38,12 +37,12 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Objective:
     by: str = "corner_distance"
     conditions: tuple[Condition, ...] = ()
-    threshold: float | None = None
-    stakes: Stakes = field(default_factory=Stakes)
+    metric_params: MetricParams = field(default_factory=MetricParams)
     margin: Margin | None = None
+    fixed: Cutoff | None = None  # the only one allowed, if there is no threshold to choose
 
     @property
     def metric(self) -> Metric:
@@ -57,27 +56,15 @@ class Rule:
 
     def merit(self, counts: Counts) -> Floats:
         """The metric that chooses the threshold, signed so that more is better."""
-        values = self.metric.of(counts, self.stakes)
+        values = self.metric.of(counts, self.metric_params)
         return values if self.metric.sign > 0 else -values
 
-    @property
-    def conditions_in_words(self) -> str:
-        return wording.series([each.in_words for each in self.conditions])
-
-    def unmet(self, points: Collection[Point]) -> list[str]:
-        """In words, the conditions that any of these points breaks."""
-        return [
-            each.in_words
-            for each in self.conditions
-            if not all(each.gap(point.value(each.name)) <= 0 for point in points)
-        ]
-
-    def bare_gaps(self, counts: Counts) -> list[Floats]:
+    def observed_gaps(self, counts: Counts) -> list[Floats]:
         """How far each condition is from being met by these very counts."""
-        return [each.gap(METRIC[each.name].of(counts, self.stakes)) for each in self.conditions]
+        return [condition.gap(METRIC[condition.name].of(counts, self.metric_params)) for condition in self.conditions]
 
     def gaps(self, counts: Counts) -> list[Floats]:
         """The same or, with a margin, in the worst case that it allows for."""
         if self.margin is None:
-            return self.bare_gaps(counts)
-        return [gap.max(axis=0) for gap in self.bare_gaps(self.margin.worlds(counts))]
+            return self.observed_gaps(counts)
+        return [gap.max(axis=0) for gap in self.observed_gaps(self.margin.scenarios(counts))]

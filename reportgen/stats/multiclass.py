@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.arrays import Floats, Ints
+from reportgen.deploy.policy import Direction
 
 
 class Confusion(NamedTuple):
@@ -22,9 +23,11 @@ class Confusion(NamedTuple):
         return whole
 
 
-def confusion_of(truth: Ints, scores: Sequence[Floats], weights: Floats | None, lower: bool) -> Confusion:
+def top_class_confusion(
+    truth: Ints, scores: Sequence[Floats], weights: Floats | None, direction: Direction
+) -> Confusion:
     """By top score; a tie goes to the class that is listed first."""
-    predicted = np.argmin(scores, axis=0) if lower else np.argmax(scores, axis=0)
+    predicted = np.argmax(scores, axis=0) if direction == ">=" else np.argmin(scores, axis=0)
     cells, cell_of = np.unique_inverse(truth.astype(np.intp) * len(scores) + predicted)
     counts: NDArray[Any] = np.bincount(cell_of, weights)
     return Confusion(cells // len(scores), cells % len(scores), counts)

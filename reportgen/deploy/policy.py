@@ -1,0 +1,64 @@
+"""How scores become flags. The report's counts and `Rule.predict` both go through this code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+
+Direction = Literal[">=", "<="]
+Kind = Literal["threshold", "none", "all", "answers", "per_class"]  # the last only describes counts summed over classes
+Scores = TypeVar("Scores", float, Floats)
+
+_ANSWER_BOUNDARY = 0.5  # yes/no answers are held as scores of 1 and 0
+
+
+def oriented(scores: Scores, direction: Direction) -> Scores:
+    """The scores with the most positive highest. Doing it again undoes it."""
+    return scores if direction == ">=" else -scores
+
+
+def in_precision_of(scores: Floats, threshold: float) -> np.floating[Any]:
+    """A typed threshold as NumPy and polars compare it, so that 0.7 flags a float32 0.7."""
+    with np.errstate(over="ignore"):
+        narrowed: np.floating[Any] = scores.dtype.type(threshold)
+    return narrowed if np.isfinite(narrowed) else np.float64(threshold)
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """Which scores of one target are flagged: those from a threshold on, none, all, or those answered yes."""
+
+    kind: Kind
+    threshold: float | None
+    direction: Direction
+
+    @property
+    def boundary(self) -> float:
+        """Where it cuts the scores, whatever its kind."""
+        if self.kind in ("none", "all"):
+            return oriented(np.inf if self.kind == "none" else -np.inf, self.direction)
+        return _ANSWER_BOUNDARY if self.threshold is None else self.threshold
+
+    def flags(self, scores: Floats) -> Bools:
+        if self.kind == "none":  # not even an infinite score
+            return np.zeros(len(scores), bool)
+        boundary = in_precision_of(scores, self.boundary)
+        return scores >= boundary if self.direction == ">=" else scores <= boundary
+
+    def bare(self) -> "Cutoff":
+        """Without what a subclass adds."""
+        return Cutoff(self.kind, self.threshold, self.direction)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What gets deployed: a cutoff for each target. Two classes have one target, the positive class."""
+
+    cutoffs: dict[str, Cutoff]
+
+    def decide(self, scores: Mapping[str, Floats]) -> dict[str, Bools]:
+        """For each target, whether each row is flagged."""
+        return {target: cutoff.flags(scores[target]) for target, cutoff in self.cutoffs.items()}

@@ -1,0 +1,52 @@
+"""Where results came from: what was read, how, and what was left out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from reportgen.errors import without_folders
+from reportgen.values import Params
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that the reader should know."""
+
+    kind: str
+    text: str
+    prominent: bool = True  # it changes how to read the decision, so it belongs on page one
+
+
+class Input(NamedTuple):
+    """A file that was read."""
+
+    path: str
+    hash: str
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Skipped:
+    params: Params
+    place: str
+    cause: str
+    fix: str
+    broken: bool  # and not merely unfinished or superseded
+
+    @property
+    def file(self) -> str:
+        """Without its folders, which may be private."""
+        return self.place.rpartition("/")[2]
+
+    @property
+    def reason(self) -> str:
+        return f"{self.file}: {without_folders(self.cause)}"
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """All that may differ between equal runs."""
+
+    started: datetime
+    seconds: float
+    inputs: list[Input]
