@@ -34,10 +34,8 @@ class Variables:
             fix = f"Set it where reportgen runs, or write $${{{name}}} for the text itself."
             raise ConfigError(key, f"the environment variable {name} is not set", fix)
         self.used[name] = os.environ[name]
-        is_printed, is_secret = (
-            str(key[0]).lower() in ("title", "notes"),
-            _SECRET_NAME.search(name) or "://" in self.used[name],
-        )
+        is_printed = str(key[0]).lower() in ("title", "notes")
+        is_secret = _SECRET_NAME.search(name) or "://" in self.used[name]
         return found[0] if is_printed and is_secret else self.used[name]
 
     def hidden(self, text: str) -> str:

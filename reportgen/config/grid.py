@@ -38,7 +38,7 @@ class Range(ConfigSection):
         refuse_past_limit(count, ())
         if self.scale == "log":
             low, high = math.log10(self.start), math.log10(self.to)
-            return [float(f"{10 ** (low + (high - low) * i / (count - 1)):.13g}") for i in range(count)]
+            return [float(f"{10 ** (low + (high - low) * index / (count - 1)):.13g}") for index in range(count)]
         values = [float(start + step * index) for index in range(count)]
         return values if math.isclose(values[-1], self.to, abs_tol=1e-9 * abs(float(step))) else [*values, self.to]
 

@@ -45,9 +45,10 @@ _FILLER = {
 def shared_pattern(names: Sequence[str], is_path: bool, taken: Sequence[str] = ()) -> str | None:
     """A pattern that reads each name in just one way, and no two alike."""
     if not is_path:
-        return _segment(names, False, list(taken), {})
+        return _segment(names, is_path=False, used=list(taken), fields={})
     used, fields = list(taken), dict[tuple[str, ...], str]()
-    segments = [_segment(each, True, used, fields) for each in zip(*(name.split("/") for name in names), strict=True)]
+    levels = zip(*(name.split("/") for name in names), strict=True)
+    segments = [_segment(level, is_path=True, used=used, fields=fields) for level in levels]
     return None if None in segments else "/".join(segment or "" for segment in segments)
 
 
@@ -105,17 +106,14 @@ def _field_name(before: str, values: Sequence[str]) -> str:
 
 
 def _unused(name: str, used: list[str]) -> str:
-    unused = next(
-        each for each in (name, *(f"{name}{number}" for number in range(2, 200))) if each not in (*used, "class")
-    )
+    candidates = (name, *(f"{name}{number}" for number in range(2, 200)))
+    unused = next(candidate for candidate in candidates if candidate not in (*used, "class"))
     used.append(unused)
     return unused
 
 
 def _tells_apart(text: str, names: set[str], is_path: bool) -> bool:
     pattern = Pattern.parse(text, is_path)
-    readings = [pattern.readings(name, {}) for name in names]
-    keys = {
-        params_key({name: parse_value(value) for name, value in each[0].items()}) for each in readings if len(each) == 1
-    }
+    unambiguous = [readings[0] for name in names if len(readings := pattern.readings(name, {})) == 1]
+    keys = {params_key({name: parse_value(value) for name, value in reading.items()}) for reading in unambiguous}
     return len(keys) == len(names)

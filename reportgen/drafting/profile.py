@@ -53,7 +53,8 @@ def profile_columns(table: Table) -> list[Profile]:
 
 def _profile(column: Column, name: str) -> Profile:
     if is_vector(column):
-        return Profile(name, column, len(column.cells), np.arange(len(column.cells)), {}, None, True)
+        rows = len(column.cells)
+        return Profile(name, column, distinct=rows, codes=np.arange(rows), values={}, numbers=None, is_vector=True)
     found, codes = np.unique_inverse(column.cells.hash().to_numpy())
     try:
         numbers: Floats | None = np.nan_to_num(column.numbers(), posinf=0, neginf=0)
@@ -62,7 +63,7 @@ def _profile(column: Column, name: str) -> Profile:
         numbers = None
         is_plain = len(found) <= MOST_CLASSES and column.cells.dtype.to_python() is not bytes
         values = distinct_labels(column.categories().texts, ()) if is_plain else {}
-    return Profile(name, column, len(found), codes, values, numbers, False)
+    return Profile(name, column, distinct=len(found), codes=codes, values=values, numbers=numbers, is_vector=False)
 
 
 def combined(profiles: Sequence[Profile], rows: int) -> Ints:

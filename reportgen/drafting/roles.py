@@ -26,28 +26,28 @@ def looks_like_scores(name: str) -> bool:
 
 
 def named(profiles: Sequence[Profile], name: str, flag: str, file: str) -> Profile:
-    for profile in sorted(profiles, key=lambda each: each.name != name):
+    for profile in sorted(profiles, key=lambda column: column.name != name):
         if folded(profile.name) == folded(name):
             return profile
-    cause = f"no column {name!r}; the columns are {listing(each.name for each in profiles)}"
+    cause = f"no column {name!r}; the columns are {listing(column.name for column in profiles)}"
     raise InputError(file, cause, f"Name one of them with {flag}.")
 
 
 def label_candidates(profiles: Sequence[Profile]) -> list[Profile]:
     """The likeliest columns of true classes: by name, else by having a score for each value, else by being binary."""
-    possible = [each for each in profiles if each.may_be_classes and not each.named(_FOLD)]
-    unnamed = [each for each in possible if not each.named(_ANSWER)]
+    possible = [column for column in profiles if column.may_be_classes and not column.named(_FOLD)]
+    unnamed = [column for column in possible if not column.named(_ANSWER)]
     tiers = (
-        *([each for each in possible if each.named(pattern)] for pattern in _LABEL),
-        [each for each in unnamed if class_pattern(each, profiles)],
-        [each for each in unnamed if len(each.values) == 2],
+        *([column for column in possible if column.named(pattern)] for pattern in _LABEL),
+        [column for column in unnamed if class_pattern(column, profiles)],
+        [column for column in unnamed if len(column.values) == 2],
     )
     return next(filter(None, tiers), [])
 
 
 def class_pattern(label: Profile, profiles: Sequence[Profile]) -> str | None:
     """Such as "p_{class}", if there is such a column of numbers for every class."""
-    numeric = {folded(each.name) for each in profiles if each.numbers is not None and each is not label}
+    numeric = {folded(column.name) for column in profiles if column.numbers is not None and column is not label}
     first, *rest = (str(parse_value(text) or text).removesuffix(".0") for text in label.values.values())
     for profile in profiles:
         head, found, tail = profile.name.lower().rpartition(first.lower())
@@ -62,14 +62,14 @@ def score_keys(label: Profile, free: Sequence[Profile], file: str, taken: Sequen
     """The keys that give the scores. `free` are the columns with no other role."""
     if pattern := class_pattern(label, free):
         return {"score": pattern}
-    if vectors := [each for each in free if each.is_vector]:
-        return {"score": literal(min(vectors, key=lambda each: "prob" not in each.plain_name).name)}
-    numeric = [each for each in free if each.numbers is not None and each.distinct > 2 and not each.named(_ID)]
-    scores = (
-        [each for each in numeric if each.named(_SCORE)] or [each for each in numeric if each.is_fractional] or numeric
-    )
-    answers = [each for each in free if each.may_be_classes and each.values.keys() <= label.values.keys()]
-    answers = [each for each in answers if each.named(_ANSWER)] or answers
+    if vectors := [column for column in free if column.is_vector]:
+        return {"score": literal(min(vectors, key=lambda column: "prob" not in column.plain_name).name)}
+    numeric = [column for column in free if column.numbers is not None and column.distinct > 2]
+    numeric = [column for column in numeric if not column.named(_ID)]
+    scores = [column for column in numeric if column.named(_SCORE)]
+    scores = scores or [column for column in numeric if column.is_fractional] or numeric
+    answers = [column for column in free if column.may_be_classes and column.values.keys() <= label.values.keys()]
+    answers = [column for column in answers if column.named(_ANSWER)] or answers
     if len(scores) == 1:
         if answers and _is_confidence(scores[0], answers[0]):
             return {"predicted": literal(answers[0].name), "confidence": literal(scores[0].name)}
@@ -77,10 +77,10 @@ def score_keys(label: Profile, free: Sequence[Profile], file: str, taken: Sequen
     key, columns = ("score", scores) if scores else ("predicted", answers)
     if len(columns) == 1:
         return {key: literal(columns[0].name)}
-    pattern = shared_pattern([each.name for each in columns], is_path=False, taken=taken) if columns else None
+    pattern = shared_pattern([column.name for column in columns], is_path=False, taken=taken) if columns else None
     if pattern and not (pattern.startswith("{") and pattern.endswith("}") and pattern.count("{") == 1):
         return {key: pattern}
-    found = f"it could be {listing(each.name for each in columns)}" if columns else "no column holds numbers"
+    found = f"it could be {listing(column.name for column in columns)}" if columns else "no column holds numbers"
     raise InputError(
         file, f"cannot tell which column is the score: {found}", "Name it with --score, or several as --score a,b."
     )
@@ -122,32 +122,31 @@ def find_stacked(label: Profile, profiles: Sequence[Profile]) -> list[Profile]:
     """The fewest columns that part the table into settings, each with the same labels."""
     rows = len(label.codes)
 
-    def totals(codes: np.ndarray) -> np.ndarray:
-        return np.bincount(codes * label.distinct + label.codes, minlength=(codes.max() + 1) * label.distinct).reshape(
-            -1, label.distinct
-        )
+    def contingency_table(codes: np.ndarray) -> np.ndarray:
+        counts = np.bincount(codes * label.distinct + label.codes, minlength=(codes.max() + 1) * label.distinct)
+        return counts.reshape(-1, label.distinct)
 
     def is_balanced(profile: Profile) -> bool:
-        found = totals(profile.codes)
+        found = contingency_table(profile.codes)
         return bool((found * rows == found.sum(axis=1, keepdims=True) * found.sum(axis=0)).all())
 
     candidates = [
-        each
-        for each in profiles
-        if 1 < each.distinct <= rows / 4 and each.distinct * label.distinct < 1e7 and is_balanced(each)
+        column
+        for column in profiles
+        if 1 < column.distinct <= rows / 4 and column.distinct * label.distinct < 1e7 and is_balanced(column)
     ]
-    for profile in sorted(candidates, key=lambda each: -each.distinct):
-        rest = [each for each in candidates if each is not profile]
+    for profile in sorted(candidates, key=lambda column: -column.distinct):
+        rest = [other for other in candidates if other is not profile]
         if combined(rest, rows).max() == combined(candidates, rows).max():  # it only names the others' combinations
             candidates = rest
     codes = combined(candidates, rows)
-    if not candidates or len(np.unique(totals(codes), axis=0)) > 1:
+    if not candidates or len(np.unique(contingency_table(codes), axis=0)) > 1:
         return []
     sequences = label.codes[codes.argsort(kind="stable")].reshape(codes.max() + 1, -1)
     repeats = (sequences == sequences[0]).all() or any(
-        each.named(_ID) and each.distinct <= rows / 2 for each in profiles
+        column.named(_ID) and column.distinct <= rows / 2 for column in profiles
     )
-    return candidates if repeats or any(each.named(_SETTING) for each in candidates) else []
+    return candidates if repeats or any(column.named(_SETTING) for column in candidates) else []
 
 
 def find_id(profiles: Sequence[Profile], within: Sequence[Profile]) -> Profile | None:

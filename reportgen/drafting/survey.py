@@ -53,10 +53,11 @@ def survey(paths: Sequence[Path], folder: Path, columns: Sequence[str]) -> Surve
     names, others, unreadable = _largest_family(list(found), folder, columns)
     files, labels = [File.at(folder, name) for name in names], [File.at(folder, name) for name in others]
     parents = [posixpath.dirname(name) for name in names]
-    for beside in _PARAMS_FILES if len(set(parents)) == len(names) > 1 else ():
-        if all((folder / parent / beside).is_file() for parent in parents):
+    in_own_folders = len(set(parents)) == len(names) > 1
+    for beside in _PARAMS_FILES:
+        if in_own_folders and all((folder / parent / beside).is_file() for parent in parents):
             levels = zip(*(name.split("/") for name in names), strict=True)
-            starred = "/".join(literal(each[0]) if len(set(each)) == 1 else "*" for each in levels)
+            starred = "/".join(literal(level[0]) if len(set(level)) == 1 else "*" for level in levels)
             return Survey({"path": starred, "params_from": beside}, files, labels)
     if (pattern := shared_pattern(names, is_path=True)) is None:
         cause = f"the names {listing(names, most=4)} share no pattern"
@@ -66,9 +67,8 @@ def survey(paths: Sequence[Path], folder: Path, columns: Sequence[str]) -> Surve
     fitting = Pattern.parse(pattern, is_path=True)
     keys = {"path": pattern} | ({"on_error": "skip"} if any(fitting.readings(name, {}) for name in unreadable) else {})
     parts = {fitting.readings(name, {})[0].get("part", "").lower() for name in names}
-    return Survey(
-        keys, files, labels, {"part": [each for each in PARTS if each in parts][:1]} if parts <= set(PARTS) else {}
-    )
+    grid = {"part": [min(parts, key=PARTS.index)]} if parts <= set(PARTS) else {}
+    return Survey(keys, files, labels, grid)
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -110,8 +110,14 @@ def _largest_family(names: list[str], folder: Path, columns: Sequence[str]) -> t
         )
 
     best = max(families, key=promise)
-    others = [name for key, family in families.items() if key != best and key[3] for name in family]
-    return families[best], others, [name for key, family in families.items() if not key[3] for name in family]
+    others, unreadable = [], []
+    for family, members in families.items():
+        *_, header = family
+        if not header:
+            unreadable += members
+        elif family != best:
+            others += members
+    return families[best], others, unreadable
 
 
 def _header(file: File) -> frozenset[str]:
@@ -122,8 +128,8 @@ def _header(file: File) -> frozenset[str]:
 
 
 def _mlflow_stores(path: Path) -> list[Path]:
-    databases = [each for each in (path, path / "mlflow.db") if each.is_file() and each.suffix in (".db", ".sqlite")]
-    return databases + [each for each in (path, path / "mlruns") if any(each.glob("*/*/meta.yaml"))]
+    databases = [file for file in (path, path / "mlflow.db") if file.is_file() and file.suffix in (".db", ".sqlite")]
+    return databases + [root for root in (path, path / "mlruns") if any(root.glob("*/*/meta.yaml"))]
 
 
 def _survey_mlflow(paths: list[str], folder: Path) -> Survey:
@@ -131,8 +137,9 @@ def _survey_mlflow(paths: list[str], folder: Path) -> Survey:
     for uri in (path if (folder / path).is_dir() else f"sqlite:///{path}" for path in paths):
         store = store_at(uri, folder)
         runs = [(run, name) for name, number in store.experiments().items() for run in store.runs(number)]
-        for run, experiment in sorted(runs, key=lambda pair: -pair[0].started):
-            for name in store.artifact(run, "", run.name).parts() if run.status == "FINISHED" else ():
+        finished = [(run, experiment) for run, experiment in runs if run.status == "FINISHED"]
+        for run, experiment in sorted(finished, key=lambda pair: -pair[0].started):
+            for name in store.artifact(run, "", run.name).parts():
                 if len(_header(file := store.artifact(run, name, name))) > 1:
                     return Survey({"mlflow": {"uri": uri, "experiment": experiment, "artifact": name}}, [file])
     raise InputError(paths[0], "no finished run here has logged a table", "Log the predictions as an artifact.")

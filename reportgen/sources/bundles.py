@@ -27,7 +27,10 @@ class _AlreadyRead(File):
 
 
 def read_together(tasks: Sequence[Task]) -> tuple[list[Task], bool]:
-    """The same tasks, with their small, ordinary files read. Any other is left to be read, and explained, alone."""
+    """The same tasks with their small, ordinary files read, and whether that came to a file or more for each task.
+
+    Any other file is left to be read, and explained, alone.
+    """
     pending: dict[tuple[Task, File], tuple[Scan, Stamp, Input]] = {}
     room = _IN_ALL if len(tasks) > 1 else 0
     for task in tasks:
@@ -44,9 +47,9 @@ def read_together(tasks: Sequence[Task]) -> tuple[list[Task], bool]:
         for ((task, file), (scan, stamp, found)), frame in zip(pending.items(), frames, strict=True):
             if (table := scan.table(frame)) and file.stamp() == stamp:
                 read[task, file] = _AlreadyRead(file.name, file.location, found=(table, [found]))
-    return [
-        replace(
-            task, pieces=[piece._replace(source=read.get((task, piece.source), piece.source)) for piece in task.pieces]
-        )
-        for task in tasks
-    ], len(read) >= len(tasks)
+
+    def with_files_read(task: Task) -> Task:
+        pieces = [piece._replace(source=read.get((task, piece.source), piece.source)) for piece in task.pieces]
+        return replace(task, pieces=pieces)
+
+    return [with_files_read(task) for task in tasks], len(read) >= len(tasks)

@@ -73,7 +73,7 @@ class File:
 
     def hashed(self) -> list[Input]:
         if self.is_folder():
-            return [each for path in self.parts() for each in self._part(path).hashed()]
+            return [part_input for path in self.parts() for part_input in self._part(path).hashed()]
         digest = xxh3_128()
         with self._failing_clearly(), self._storage.open(self.location) as file:
             while block := file.read(1 << 20):
@@ -82,7 +82,7 @@ class File:
 
     def modified(self) -> float | None:
         files = [self._part(path) for path in self.parts()] if self.is_folder() else [self]
-        return max(filter(None, (each.stamp().modified for each in files)), default=None)
+        return max(filter(None, (file.stamp().modified for file in files)), default=None)
 
     def stamp(self) -> Stamp:
         with self._failing_clearly():

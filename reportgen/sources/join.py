@@ -39,7 +39,8 @@ def joined(predictions: Table, labels: Table, entry: PredictionsConfig, params: 
         return Joined(predictions.with_columns(extra | {LABEL: label}))
     ids = predictions.column(entry.id, "id")
     if entry.fold is not None and entry.fold in params and labels.has(entry.fold):
-        own_fold = tag_hashes(labels.column(entry.fold, "fold"))[0] == tag_hash(params[entry.fold])
+        folds, _ = tag_hashes(labels.column(entry.fold, "fold"))
+        own_fold = folds == tag_hash(params[entry.fold])
         return joined(predictions, labels.take(own_fold.nonzero()[0]), entry, {})
     rows = _matches(predictions, labels, entry.id, entry.fold)
     unmatched = rows < 0
@@ -74,8 +75,10 @@ def _matches(predictions: Table, labels: Table, name: str, fold: str | None) -> 
 
     def keys(table: Table) -> Ints:
         ids = table.column(name, "id").ids()
-        by_fold = fold is not None and predictions.has(fold) and labels.has(fold)
-        return ids ^ tag_hashes(table.column(fold, "fold"))[0] if fold and by_fold else ids
+        if fold and predictions.has(fold) and labels.has(fold):
+            folds, _ = tag_hashes(table.column(fold, "fold"))
+            return ids ^ folds
+        return ids
 
     ours, theirs = keys(predictions), keys(labels)
     refuse_repeats(theirs, labels.column(name, "id"), "Give each id one label.")

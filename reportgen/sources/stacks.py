@@ -34,9 +34,9 @@ def find_stacks(table: Table, names: Sequence[str], grid: Grid) -> list[tuple[Pa
 def only_listed(table: Table, names: Sequence[str], grid: Grid) -> Table:
     """The table without the settings that the grid leaves out, so that their faults do not matter."""
     grid = {name: grid[name] for name in names}
-    grid |= {
-        name: newest(name, recent, table.column(name, "grid").values()[1]) for name, recent in recent_axes(grid).items()
-    }
+    for name, recent in recent_axes(grid).items():
+        _, values = table.column(name, "grid").values()
+        grid[name] = newest(name, recent, values)
     for name, keys in listed_keys(grid).items():
         codes, values = table.column(name, "grid").values()
         wanted = np.array([value_key(value) in keys for value in values])

@@ -70,7 +70,7 @@ class LocalStore:
         recorded = PurePosixPath(unquote(urlsplit(run.artifacts).path))
         roots = (self.path, self.path.parent, self.path.parent / "mlartifacts", self.path.parent / "mlruns")
         nearby = (root.joinpath(*recorded.parts[-depth:]) for depth in (3, 4, 5) for root in roots)
-        return File(name, str(next((each for each in nearby if each.is_dir()), Path(recorded)) / path))
+        return File(name, str(next((folder for folder in nearby if folder.is_dir()), Path(recorded)) / path))
 
 
 class Database(LocalStore):
@@ -89,7 +89,13 @@ class Database(LocalStore):
         rows = self._rows(f"SELECT run_uuid, name, status, start_time, artifact_uri FROM runs {where}", experiment)
         return [
             Logged(
-                run, name or tags[run].get(_NAME, ""), status, started or 0, uri, tags[run].get(_PARENT), params[run]
+                id=run,
+                name=name or tags[run].get(_NAME, ""),
+                status=status,
+                started=started or 0,
+                artifacts=uri,
+                parent=tags[run].get(_PARENT),
+                params=params[run],
             )
             for run, name, status, started, uri in rows
         ]
@@ -110,10 +116,17 @@ class Folder(LocalStore):
         runs = []
         for folder, meta in _active(self.path / experiment):
             if "status" in meta:
-                tags, status = _texts(folder / "tags"), _STATUSES.get(meta["status"], meta["status"])
-                name, started = meta.get("run_name") or tags.get(_NAME, ""), int(meta.get("start_time") or 0)
-                params = _texts(folder / "params")
-                runs.append(Logged(folder.name, name, status, started, meta["artifact_uri"], tags.get(_PARENT), params))
+                tags = _texts(folder / "tags")
+                run = Logged(
+                    id=folder.name,
+                    name=meta.get("run_name") or tags.get(_NAME, ""),
+                    status=_STATUSES.get(meta["status"], meta["status"]),
+                    started=int(meta.get("start_time") or 0),
+                    artifacts=meta["artifact_uri"],
+                    parent=tags.get(_PARENT),
+                    params=_texts(folder / "params"),
+                )
+                runs.append(run)
         return runs
 
 
@@ -134,24 +147,24 @@ class Server:
     uri: str
 
     def experiments(self) -> dict[str, str]:
-        return {each.name: each.experiment_id for each in self._all_pages("search_experiments")}
+        return {experiment.name: experiment.experiment_id for experiment in self._all_pages("search_experiments")}
 
     def runs(self, experiment: str) -> list[Logged]:
         return [
             Logged(
-                info.run_id,
-                info.run_name,
-                info.status,
-                info.start_time or 0,
-                "",
-                data.tags.get(_PARENT),
-                dict(sorted(data.params.items())),
+                id=info.run_id,
+                name=info.run_name,
+                status=info.status,
+                started=info.start_time or 0,
+                artifacts="",
+                parent=data.tags.get(_PARENT),
+                params=dict(sorted(data.params.items())),
             )
             for info, data in ((run.info, run.data) for run in self._all_pages("search_runs", [experiment]))
         ]
 
     def artifact(self, run: Logged, path: str, name: str) -> File:
-        return Download(name, f"{run.id}/{path}", None, self, run.started / 1000)
+        return Download(name, f"{run.id}/{path}", server=self, started=run.started / 1000)
 
     def _all_pages(self, search: str, *arguments: Any) -> Iterator[Any]:
         with self.client(

@@ -20,8 +20,8 @@ def params_in(file: File) -> Params:
             return {}
         case dict(mapping):
             return flat_params(mapping)
-        case list(overrides) if all(isinstance(each, str) for each in overrides):
-            pairs = (each.partition("=") for each in overrides)
+        case list(overrides) if all(isinstance(override, str) for override in overrides):
+            pairs = (override.partition("=") for override in overrides)
             return flat_params(
                 {name.lstrip("+~"): None if name[:1] == "~" else text.strip("'\"") for name, _, text in pairs}
             )

@@ -30,11 +30,11 @@ class Places:
 
     @classmethod
     def lines(cls, file: str, first: int, offsets: Ints | None = None) -> Self:
-        return cls(file, first, offsets, "{file}:{number}")
+        return cls(file, first, offsets, form="{file}:{number}")
 
     @classmethod
     def indices(cls, file: str) -> Self:
-        return cls(file, 0, None, "{file}, index {number}")
+        return cls(file, first=0, form="{file}, index {number}")
 
     def of(self, row: int) -> str:
         offset = row if self.offsets is None else int(self.offsets[row])
@@ -117,7 +117,8 @@ class Column:
         if is_text.any():
             row = failed.filter(is_text)[0]
             fix = "Mend that cell, or name a column of numbers."
-            fix += " Yes/no answers go under `predicted`." * (text.n_unique() <= 2)
+            if text.n_unique() <= 2:
+                fix += " Yes/no answers go under `predicted`."
             raise self.error(row, f"{listing([text[row]])} in column {self.name!r} is not a number", fix)
         return numbers
 
@@ -151,7 +152,7 @@ class Column:
         found = text.unique(maintain_order=True)
         self._refuse_too_many(len(found))
         codes = text.cast(pl.Enum(found)).to_physical().to_numpy()
-        return Categories(codes, [self._with_decimal_point(each.strip()) for each in found])
+        return Categories(codes, [self._with_decimal_point(cell.strip()) for cell in found])
 
     def _refuse_too_many(self, values: int) -> None:
         if values > MOST_SETTINGS:

@@ -54,14 +54,16 @@ def header_rank(cells: Header, needs: Needs) -> tuple[int, int]:
 
 def _find_header(lines: list[str], needs: Needs) -> tuple[int, str]:
     filled = [(at, line) for at, line in enumerate(lines) if line.strip()] or [(0, "")]
+    _, last_line = filled[-1]
 
     def rank(at: int, line: str, separator: str) -> tuple[int, bool, bool, int, int]:
         cells = _split(line, separator)
         named, words = header_rank(cells, needs)
-        as_wide_as_the_data = 1 < len(cells) == len(_split(filled[-1][1], separator))
+        as_wide_as_the_data = 1 < len(cells) == len(_split(last_line, separator))
         return named, as_wide_as_the_data, separator != " " and len(cells) > 1, words, -at
 
-    at, _, separator = max(((*row, mark) for row in filled for mark in _SEPARATORS), key=lambda each: rank(*each))
+    candidates = ((at, line, separator) for at, line in filled for separator in _SEPARATORS)
+    at, _, separator = max(candidates, key=lambda candidate: rank(*candidate))
     return at, separator
 
 
@@ -76,7 +78,8 @@ def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
     with suppress(UnicodeDecodeError, csv.Error):
         for separator in _SEPARATORS.strip(" "):
             header = _split(line.decode("utf-8-sig"), separator)
-            if len(header) > 1 and header_rank(header, needs)[0] == required > 0:
+            named, _ = header_rank(header, needs)
+            if len(header) > 1 and named == required > 0:
                 return header, separator
     return None
 
@@ -170,7 +173,7 @@ def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None
 
 def _has_stray_quotes(data: bytes, separator: int) -> bool:
     """Whether a quote opens or closes inside a cell, as in 5" disk. polars would swallow the rows up to the next."""
-    whole = np.frombuffer(data, np.uint8, offset=len(BOM_UTF8) * data.startswith(BOM_UTF8))
+    whole = np.frombuffer(data, np.uint8, offset=len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0)
     is_edge, seen = np.isin(np.arange(256), [separator, *b'\r\n"']), 0
     for start in range(0, len(whole), _CHUNK):
         quotes = (whole[start : start + _CHUNK] == _QUOTE).nonzero()[0] + start
@@ -183,7 +186,8 @@ def _has_stray_quotes(data: bytes, separator: int) -> bool:
 
 def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: str) -> Table:
     records = _records(text, file, skipped, separator)
-    header = tuple(next(records, (0, []))[1])
+    _, names = next(records, (0, []))
+    header = tuple(names)
     width = len(header)
     least = max((at + 1 for at, name in enumerate(header) if name.strip()), default=0)
     cells: dict[int, list[str]] = {at: [] for at in needed(header, needs)}

@@ -21,15 +21,16 @@ def read_workbook(data: bytes, file: str, needs: Needs, sheet: str | None) -> Ta
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [name for name in workbook.sheet_names if sheet is None or folded(name) == folded(sheet)]
         opened = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-        sheets = {name: each.to_python(skip_empty_area=False) for name, each in opened.items()}
+        sheets = {name: worksheet.to_python(skip_empty_area=False) for name, worksheet in opened.items()}
     except CalamineError as error:
         raise OSError(error) from None
     if not sheets:
         raise InputError(file, f"there is no sheet {sheet!r}", suggestion(sheet or "", workbook.sheet_names))
     headers = {name: _find_header(rows, needs) for name, rows in sheets.items()}
-    best = max(headers, key=lambda name: (headers[name][0], len(sheets[name])))
+    needed_in = {name: named for name, (named, _, _) in headers.items()}
+    best = max(sheets, key=lambda name: (needed_in[name], len(sheets[name])))
     named, start, header = headers[best]
-    if named > 1 and len(rivals := [name for name in headers if headers[name][0] == named]) > 1:
+    if named > 1 and len(rivals := [name for name in sheets if needed_in[name] == named]) > 1:
         raise InputError(file, f"the sheets {listing(rivals)} all have these columns", "Name one under `sheet`.")
     rows = {
         number: row
@@ -37,11 +38,12 @@ def read_workbook(data: bytes, file: str, needs: Needs, sheet: str | None) -> Ta
         if any(cell != "" and str(cell).strip() for cell in row)
     }
     cells = {at: [None if row[at] == "" else row[at] for row in rows.values()] for at in needed(header, needs)}
-    return table_of_lists(header, cells, Places(file, 0, np.array(list(rows), np.intp)))
+    return table_of_lists(header, cells, Places(file, first=0, offsets=np.array(list(rows), np.intp)))
 
 
 def _find_header(rows: list[list[Any]], needs: Needs) -> tuple[int, int, Header]:
     """How many needed columns it names, its row and its cells."""
     heads = [tuple(str(cell).removesuffix(".0") for cell in row) for row in rows[:HEADER_WITHIN]] or [()]
     start = max(range(len(heads)), key=lambda at: header_rank(heads[at], needs))
-    return header_rank(heads[start], needs)[0], start, heads[start]
+    named, _ = header_rank(heads[start], needs)
+    return named, start, heads[start]

@@ -107,7 +107,7 @@ class Table:
         )
 
     def with_unnamed_after(self, column: Column) -> list[Column]:
-        start = next(at for at, each in self.columns.items() if each is column)
+        start = next(at for at, candidate in self.columns.items() if candidate is column)
         unnamed = takewhile(lambda at: at in self.columns and not self.header[at].strip(), count(start + 1))
         return [column, *(self.columns[at] for at in unnamed)]
 

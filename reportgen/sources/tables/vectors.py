@@ -27,7 +27,7 @@ def read_vectors(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
     if isinstance(cells.dtype, pl.Struct):
         if set(cells.struct.fields) == _SPARK_FIELDS:
             return (), _spark(column)
-        return tuple(cells.struct.fields), [replace(column, cells=each).numbers() for each in cells.struct.unnest()]
+        return tuple(cells.struct.fields), [replace(column, cells=field).numbers() for field in cells.struct.unnest()]
     if isinstance(cells.dtype, pl.List) and isinstance(cells.dtype.inner, pl.Struct):
         return _labelled(column)
     if isinstance(cells.dtype, pl.List):
