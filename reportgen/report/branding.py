@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 
 _MEDIA_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
 _LARGEST_LOGO = 300_000
-_READABLE = 5.2  # contrast with white, which leaves 4.5 on a tint
+_READABLE = 5.2  # WCAG contrast ratio with white, which leaves 4.5 on a tint
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,11 @@ def load_brand(output: Output, folder: Path) -> Brand:
     while 1.05 / (_luminance(ink) + 0.05) < _READABLE:
         ink = ink * 0.95
     logo = None if output.logo is None else _logo(folder / output.logo, output.logo)
-    return Brand(output.accent, _hex(ink), _hex(1 - 0.08 * (1 - colour)), logo, output.paper)
+    return Brand(accent=output.accent, ink=_hex(ink), tint=_hex(1 - 0.08 * (1 - colour)), logo=logo, paper=output.paper)
 
 
 def _luminance(colour: np.ndarray) -> float:
+    """WCAG's relative luminance of an sRGB colour, less the linear piece near black."""
     return float(((colour + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722])
 
 

@@ -56,7 +56,8 @@ def rendered(context: Mapping[str, Any], folder: Path, own: str | None) -> str:
         raise
     except Exception as error:  # a template can raise anything
         frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-        frames += [(error.filename or "", error.lineno)] if isinstance(error, TemplateSyntaxError) else []
+        if isinstance(error, TemplateSyntaxError):
+            frames.append((error.filename or "", error.lineno))
         places = [
             f"{Path(own, Path(file).relative_to(root))}:{line}"
             for file, line in frames
@@ -68,7 +69,8 @@ def rendered(context: Mapping[str, Any], folder: Path, own: str | None) -> str:
 
 def _require_known_blocks(template: Template, base: Template, root: Path, own: str) -> None:
     """Jinja would pass over a misspelt block in silence."""
-    for name in template.blocks.keys() - base.blocks.keys():
+    if unknown := template.blocks.keys() - base.blocks.keys():
+        name = min(unknown)
         lines = (root / "report.html").read_text("utf-8").splitlines()
         line = next((number for number, text in enumerate(lines, 1) if re.search(rf"block\s+{name}\b", text)), 1)
         raise InputError(

@@ -21,7 +21,8 @@ Pair = tuple[float, float]
 class Canvas:
     def __init__(self, size: Pair, frame: tuple[float, float, float, float], x: Pair, y: Pair) -> None:
         """`size` is in points, and `frame` in shares of it."""
-        self.figure = NotebookFigure(figsize=(size[0] / 72, size[1] / 72), dpi=144)
+        width, height = size
+        self.figure = NotebookFigure(figsize=(width / 72, height / 72), dpi=144)
         self.axes = self.figure.add_axes(frame, xlim=x, ylim=y)
         self.axes.set_axis_off()  # matplotlib's own ticks take longer to make than all the rest of a figure
 

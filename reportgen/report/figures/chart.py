@@ -105,12 +105,12 @@ class Chart:
 
     def tag(self, x: float, y: float, text: str, colour: str, most: float = 14) -> bool:
         """A short label beside a point, if there is clear room for it."""
-        return self._label([text], self.to_points(x, y), np.zeros(1), colour, SMALL, False, NEAR, most)
+        return self._label([text], self.to_points(x, y), np.zeros(1), colour, size=SMALL, reaches=NEAR, most=most)
 
     def callout(self, x: float, y: float, lines: Sequence[str], colour: str = INK, bold: bool = True) -> bool:
         """A label for a point, as far off as it must be."""
         lines = [fitted(line, TEXT, self.room.size[0] * 0.6, bold) for line in lines]
-        return self._label(lines, self.to_points(x, y), np.zeros(1), colour, TEXT, bold, FAR, np.inf)
+        return self._label(lines, self.to_points(x, y), np.zeros(1), colour, bold=bold)
 
     def name(self, line: Floats, text: str, colour: str, rivals: Sequence[Floats] = (), bold: bool = False) -> bool:
         """Names a line, preferably where it stands apart from its `rivals`."""
@@ -128,7 +128,7 @@ class Chart:
         for share, most_lines in ((0.45, 3), (0.4, 1), (0.2, 1)):
             width = share * self.room.size[0]
             lines = wrapped(fitted(text, TEXT, (0.85 * most_lines + 0.15) * width, bold), TEXT, width, bold)
-            if self._label(lines, anchors, costs, colour, TEXT, bold, reaches, np.inf):
+            if self._label(lines, anchors, costs, colour, bold=bold, reaches=reaches):
                 return True
         return False
 
@@ -138,10 +138,11 @@ class Chart:
         anchors: Floats,
         costs: Floats,
         colour: str,
-        size: float,
-        bold: bool,
-        reaches: tuple[float, ...],
-        most: float,
+        *,
+        size: float = TEXT,
+        bold: bool = False,
+        reaches: tuple[float, ...] = FAR,
+        most: float = np.inf,
     ) -> bool:
         box = np.array([max(text_width(line, size, bold) for line in lines) + 3, len(lines) * size * _LEADING])
         spot = self.room.place(box, anchors, costs, reaches, most)
@@ -152,7 +153,7 @@ class Chart:
             self.canvas.plot(x, y, color=colour, linewidth=0.45, marker=".", markersize=2.5, markevery=[0], zorder=5)
         if self.room.ink_under(spot.corner, box):
             outline = self.to_data(spot.corner + box * [(0, 0), (1, 0), (1, 1), (0, 1)])
-            self.canvas.polygons([outline], "white", 0.85, order=7)
+            self.canvas.polygons([outline], "white", alpha=0.85, order=7)
         for row, line in enumerate(reversed(lines)):
             self.text(np.add(spot.corner, (1.5, size * (row * _LEADING + 0.27))), line, size, colour, bold)
         return True
@@ -160,10 +161,9 @@ class Chart:
     def _draw_axes(self, left: float, bottom: float, grid: bool) -> None:
         x, y, (width, height) = self.x, self.y, self.room.size
         if grid:
-            objectives = [[(at, y.low), (at, y.high)] for at, _ in x.ticks] + [
-                [(x.low, at), (x.high, at)] for at, _ in y.ticks
-            ]
-            self.canvas.segments(objectives, colors=GRID, linewidths=0.6, zorder=1)
+            verticals = [[(at, y.low), (at, y.high)] for at, _ in x.ticks]
+            horizontals = [[(x.low, at), (x.high, at)] for at, _ in y.ticks]
+            self.canvas.segments(verticals + horizontals, colors=GRID, linewidths=0.6, zorder=1)
             self.line([x.low, x.low, x.high], [y.high, y.low, y.low], Pen(MUTED, 0.6), order=2, weight=0)
         clear_from = -left
         for at, text in x.ticks:
@@ -175,4 +175,4 @@ class Chart:
             self.text((-4, self.to_points(x.low, at)[0, 1] - 2.4), text, ha="right")
         self.text((width / 2, 4 - bottom), fitted(x.title, TEXT, width), TEXT, INK, ha="center")
         upright = {"ha": "center", "rotation": 90, "rotation_mode": "anchor"}
-        self.text((8 - left, height / 2), fitted(y.title, TEXT, height + 8), TEXT, INK, False, **upright)
+        self.text((8 - left, height / 2), fitted(y.title, TEXT, height + 8), TEXT, INK, bold=False, **upright)

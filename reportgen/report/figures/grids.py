@@ -26,11 +26,12 @@ def heat_map(
 ) -> Chart:
     """`darkness` runs from 0 to 1, and is NaN for an empty cell. The texts are written if they all fit."""
     rows, columns = darkness.shape
-    row_names = [fitted(name, SMALL, 0.3 * width) for name in down[1]]
+    (x_title, column_names), (y_title, row_names) = across, down
+    row_names = [fitted(name, SMALL, 0.3 * width) for name in row_names]
     every = math.ceil(9 * rows / (height - 33))
-    y = Axis(down[0], 0, rows, [(rows - at - 0.5, name) for at, name in list(enumerate(row_names))[::every]])
+    y = Axis(y_title, 0, rows, [(rows - at - 0.5, name) for at, name in list(enumerate(row_names))[::every]])
     room = max(0.6 * width / columns - 3, 30)
-    x = Axis(across[0], 0, columns, [(at + 0.5, fitted(name, SMALL, room)) for at, name in enumerate(across[1])])
+    x = Axis(x_title, 0, columns, [(at + 0.5, fitted(name, SMALL, room)) for at, name in enumerate(column_names)])
     chart = Chart(width, height, x, y, grid=False)
     shades = np.round(darkness * (_SHADES - 1))
     for shade in range(_SHADES):
@@ -41,21 +42,16 @@ def heat_map(
             for column, text in enumerate(line):
                 at = cell * (column + 0.5, rows - row - 0.5) - (0, 2.5)
                 if text:
-                    chart.text(
-                        at,
-                        text,
-                        colour=INK,
-                        bold=marked == (row, column),
-                        ha="center",
-                    )
+                    chart.text(at, text, colour=INK, bold=marked == (row, column), ha="center")
     if marked:
-        x_edge, y_edge = (np.add(_SQUARE, (marked[1], rows - marked[0] - 1))).T
+        row, column = marked
+        x_edge, y_edge = np.add(_SQUARE, (column, rows - row - 1)).T
         chart.line(x_edge, y_edge, Pen(ORANGE, 2))
     return chart
 
 
 def _fill(chart: Chart, cells: np.ndarray, strength: float) -> None:
-    """One shape for all the cells of a shade, with neighbours in a row merged."""
+    """One shape for all the cells of a shade, with neighbours in a row merged by run-length encoding."""
     change = np.diff(cells[::-1].astype(np.int8), prepend=0, append=0)
     (row, start), (_, stop) = (change == 1).nonzero(), (change == -1).nonzero()
     sizes = np.column_stack([stop - start, np.ones(len(row))])

@@ -27,7 +27,7 @@ class Spot(NamedTuple):
 
 
 class Room:
-    """A frame's lines and labels so far, on a coarse grid."""
+    """A frame's lines and labels so far, on a coarse occupancy grid."""
 
     def __init__(self, width: float, height: float) -> None:
         self.size = np.array([width, height])
@@ -95,7 +95,7 @@ class Room:
         return slice(left, right + 1), slice(bottom, top + 1)
 
     def _sums(self, grid: Floats, corner: Floats, size: Floats) -> Floats:
-        """The grid's total under each box, from its running sums."""
+        """The grid's total under each box, from a summed-area table."""
         table = np.zeros((grid.shape[0] + 1, grid.shape[1] + 1), np.float32)
         grid.cumsum(axis=0).cumsum(axis=1, out=table[1:, 1:])
         (left, bottom), (right, top) = self._cells(corner), self._cells(corner + size)

@@ -49,16 +49,19 @@ def to_svg(figure: Figure, name: str) -> str:
 def _slim(element: ElementTree.Element) -> None:
     """Fewer elements and digits, and attributes in place of CSS: that halves the time WeasyPrint spends on a figure."""
     element.tag = element.tag.rpartition("}")[2]  # HTML takes no namespaces
-    styles = dict(each.split(": ", 1) for each in element.attrib.pop("style", "").split("; ") if each)
+    declarations = element.attrib.pop("style", "").split("; ")
+    styles = dict(declaration.split(": ", 1) for declaration in declarations if declaration)
     element.attrib = {
         name.rpartition("}")[2]: re.sub(r"(\.\d\d)\d+", r"\1", " ".join(value.split()))
         for name, value in (element.attrib | styles).items()
         if _USUAL.get(name) != value and not value.startswith("rotate(-0 ") and (element.tag, name) != ("g", "id")
     }
-    children = []
+    children: list[ElementTree.Element] = []
     for child in element:
         _slim(child)
-        is_wrapper = child.tag == "g" and not child.attrib
-        children += list(child) if is_wrapper else [child] * (child.tag != "style")
+        if child.tag == "g" and not child.attrib:  # a mere wrapper
+            children += list(child)
+        elif child.tag != "style":
+            children.append(child)
     element[:], element.tail = children, None
     element.text = element.text if element.tag == "text" else None
