@@ -38,6 +38,7 @@ class _StepSums(NamedTuple):
 def measure_areas(
     curve: Curve, metric_params: MetricParams, partial_fpr: float, peaked: Sequence[Metric] = ()
 ) -> Areas:
+    """The AUC with DeLong's variance, the average precision and the partial AUC."""
     positives, negatives = curve.pos.total, curve.neg.total
 
     def measure(steps: Steps) -> tuple[_StepSums, list[float]]:
@@ -79,7 +80,7 @@ def measure_areas(
 
 
 def standardised(partial_auc: float, partial_fpr: float) -> float:
-    """McClish's scale, on which 0.5 is a coin flip and 1 is perfect."""
+    """McClish's standardised partial AUC, on which 0.5 is a coin flip and 1 is perfect."""
     chance = partial_fpr**2 / 2
     return (1 + (partial_auc - chance) / (partial_fpr - chance)) / 2
 
@@ -95,12 +96,12 @@ def _auc(curve: Curve, discordant: float) -> float:
 
 
 def _area_up_to(steps: Steps, limit: float) -> float:
-    """The area under these steps while no more than `limit` negatives are flagged."""
+    """The partial AUC, in pairs: the area under these steps while no more than `limit` negatives are flagged."""
     whole = len(steps.fp) - int(steps.fp[::-1].searchsorted(limit, "right"))
-    tp_before, tp, fp_before, fp = (each[whole:] for each in steps)
+    tp_before, tp, fp_before, fp = (counts[whole:] for counts in steps)
     area = float((tp - tp_before) @ (limit - (fp + fp_before) / 2))
     if whole:
-        tp_before, tp, fp_before, fp = (each[whole - 1] for each in steps)
+        tp_before, tp, fp_before, fp = (counts[whole - 1] for counts in steps)
         if fp_before < limit:  # a tie that slopes across the limit
             area += float((tp - tp_before) * (limit - fp_before) ** 2 / (2 * (fp - fp_before)))
     return area

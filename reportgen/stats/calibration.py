@@ -21,8 +21,8 @@ class Calibration:
 
 def calibration_curve(target: Target, metric_params: MetricParams) -> Calibration | None:
     curve = target.curve
-    ends = curve.landmarks(2)
-    if target.direction == "<=" or ends[0] < 0 or ends[-1] > 1 or curve.has_two_scores:
+    lowest, highest = curve.landmarks(2)[[0, -1]]
+    if target.direction == "<=" or lowest < 0 or highest > 1 or curve.has_two_scores:
         return None
     share = metric_params.prevalence or curve.pos.total / (curve.pos.total + curve.neg.total)
     # Bins hold equal parts of the two classes taken as equally common, so that rare positives are not lumped.
@@ -41,5 +41,11 @@ def calibration_curve(target: Target, metric_params: MetricParams) -> Calibratio
         masses.append(np.array([own.sum() for _, own in parts]) * weight / side.total)
         sums.append(np.array([(part * own).sum() for part, own in parts]) * weight / side.total)
         brier += sum(float(((part - truth) ** 2 * own).sum()) for part, own in parts) * weight / side.total
-    whole = masses[0] + masses[1]
-    return Calibration(brier, share * (1 - share), (sums[0] + sums[1]) / whole, masses[0] / whole)
+    (pos_mass, neg_mass), (pos_sum, neg_sum) = masses, sums
+    whole = pos_mass + neg_mass
+    return Calibration(
+        brier=brier,
+        brier_of_guessing=share * (1 - share),
+        predicted=(pos_sum + neg_sum) / whole,
+        observed=pos_mass / whole,
+    )

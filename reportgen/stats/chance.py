@@ -44,7 +44,7 @@ def contributions(target: Target) -> Floats:
 
 
 def robust_rank_statistic(by_row: Floats, groups: Ints | None) -> RankStatistic:
-    """For weights, groups or several classes: the variance is read from the independent parts of the excess."""
+    """For weights, groups or several classes: a sandwich variance, from the independent parts of the excess."""
     parts = by_row if groups is None else np.bincount(np.unique_inverse(groups).inverse_indices, by_row)
     return RankStatistic(float(parts.sum()), float(parts @ parts))
 
@@ -54,5 +54,5 @@ def two_sided_p(z: float) -> float:
 
 
 def above_chance(z: float, tests: int = 1) -> bool:
-    """Whether `z` is positive and significant, with Bonferroni's allowance for so many tests."""
+    """Whether `z` is positive and significant, with the Bonferroni correction for so many tests."""
     return z > 0 and two_sided_p(z) * tests < LEVEL

@@ -64,7 +64,7 @@ class SortedScores:
         return places - np.arange(-start, len(ascending) - start)
 
     def at_shares(self, shares: Floats) -> Floats:
-        """The scores that have about these shares of the class below them."""
+        """Quantiles: the scores that have about these shares of the class below them."""
         if self.tail is None:
             return self.scores[(shares * (len(self.scores) - 1) + 0.5).astype(np.intp)]
         above = self.tail[::-1].searchsorted((1 - shares) * self.total)
@@ -130,7 +130,7 @@ class Curve:
         return distinct(self.pos.at_shares(shares), self.neg.at_shares(1 - shares))
 
     def heights(self, fpr: Floats) -> Floats:
-        """The recall at each false alarm rate between 0 and 1, along the slope where scores tie."""
+        """The recall at each false alarm rate between 0 and 1, interpolated linearly where scores tie."""
         scores, wanted = self.neg.scores, fpr * self.neg.total
         taken = np.ceil(wanted).astype(np.intp) if self.neg.tail is None else self.neg.tail[::-1].searchsorted(wanted)
         at = scores.take(len(scores) - taken, mode="clip")
@@ -163,7 +163,7 @@ class Curve:
         fp = fp_before = self.neg.weight_from(first)
         if (self.neg.scores.take(first, mode="clip") == values).any():
             fp_before = self.neg.weight_from(self.neg.search(values, "right"))
-        return Steps(tp[1:], tp[:-1], fp_before, fp)
+        return Steps(tp_before=tp[1:], tp=tp[:-1], fp_before=fp_before, fp=fp)
 
 
 @lru_cache

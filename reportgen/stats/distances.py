@@ -14,17 +14,16 @@ _CELLS = 1 << 21  # in one block of work
 
 
 def distances(points: Floats, others: Floats, metric: Distance) -> Floats:
-    """From each point to each of the others."""
+    """The pairwise distance matrix, from each point to each of the others."""
     step = max(_CELLS // max(others.size, 1), 1)
     blocks = (points[start : start + step, None] - others for start in range(0, len(points), step))
     return np.concatenate([np.linalg.norm(block, POWERS[metric], axis=-1) for block in blocks])
 
 
 def standardised(points: Floats, reference: Floats) -> Floats:
-    """In standard deviations of the reference points. A constant feature is left as it is."""
-    scaled: Floats = (points - reference.mean(axis=0)) / np.where(
-        np.ptp(reference, axis=0) > 0, reference.std(axis=0), 1
-    )
+    """Z-scores, by the reference points' mean and standard deviation. A constant feature is only centred."""
+    deviation = np.where(np.ptp(reference, axis=0) > 0, reference.std(axis=0), 1)
+    scaled: Floats = (points - reference.mean(axis=0)) / deviation
     return scaled
 
 
@@ -47,7 +46,7 @@ class Pool(NamedTuple):
 
 
 def votes(pool: Pool, points: Floats, units: Ints, ks: Sequence[int], metric: Distance, classes: int) -> Floats:
-    """By k, class and point: the class's share of the vote. One search serves every k.
+    """By k, class and point: the class's share of the k-nearest-neighbour vote. One k-d tree search serves every k.
 
     Rows at one place are searched for as one site, so that heaps of equal rows cost nothing.
     """
@@ -64,9 +63,8 @@ def votes(pool: Pool, points: Floats, units: Ints, ks: Sequence[int], metric: Di
     while len(waiting):
         reach, unsettled = min(reach, len(sites)), []
         for rows in _blocks(waiting, reach * classes):
-            away, near = (
-                each.reshape(len(rows), reach) for each in tree.query(points[rows], reach, p=POWERS[metric], workers=-1)
-            )
+            away, near = tree.query(points[rows], reach, p=POWERS[metric], workers=-1)
+            away, near = away.reshape(len(rows), reach), near.reshape(len(rows), reach)
             keys = units[rows, None] * len(sites) + near
             at = pairs.searchsorted(keys)
             voters = everyone[near] - own[np.where(pairs.take(at, mode="clip") == keys, at, -1)]
@@ -95,10 +93,8 @@ def _is_settled(away: Floats, voters: Floats, k: int) -> Bools:
 
 def _votes_by_k(away: Floats, voters: Floats, ks: Sequence[int]) -> Iterator[Floats]:
     heads = voters.sum(axis=2)
-    fewest, longest_tie = (
-        heads.cumsum(axis=1).min(axis=0),
-        (away[:, 1:] <= away[:, :-1] * (1 + _SAME)).sum(axis=1).max(),
-    )
+    fewest = heads.cumsum(axis=1).min(axis=0)
+    longest_tie = (away[:, 1:] <= away[:, :-1] * (1 + _SAME)).sum(axis=1).max()
     for k in ks:
         near = slice(fewest.searchsorted(k) + 1 + longest_tie)  # no site further out has a say for any row
         shares = shares_of_vote(away[:, near], heads[:, near], k)

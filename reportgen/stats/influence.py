@@ -12,7 +12,7 @@ from reportgen.stats.target import Target
 
 
 def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
-    """The AUC under these weights, and how much each row moves it."""
+    """The AUC under these weights, and its influence function: each row's DeLong placement, centred and scaled."""
     positives = mass * target.positive
     negatives = mass - positives
     beats, loses_to = target.share_below(negatives), 1 - target.share_below(positives)
@@ -29,12 +29,11 @@ class SamplingDesign:
     bootstrap: Bootstrap
 
     def variance(self, influence: Floats) -> float | None:
-        """DeLong's where its assumptions hold, and otherwise the bootstrap's, to first order."""
+        """DeLong's where its assumptions hold, and otherwise the block bootstrap's, to first order."""
         if self.blocks is None:
             sizes = np.bincount(self.truth)
-            squares = np.bincount(self.truth, influence**2) - np.bincount(self.truth, influence) ** 2 / np.maximum(
-                sizes, 1
-            )
+            sums = np.bincount(self.truth, influence)
+            squares = np.bincount(self.truth, influence**2) - sums**2 / np.maximum(sizes, 1)
             if np.count_nonzero(sizes > 1) < 2:
                 return None
             return max(float(squares @ (sizes / np.maximum(sizes - 1, 1))), 0.0)
@@ -42,15 +41,12 @@ class SamplingDesign:
         if self.bootstrap.resamples < 2 or count < 2:
             return None
         deviations = self.bootstrap.draws(count) @ np.bincount(self.blocks.of_row, influence, count)
-        return (
-            float(deviations.var())
-            * count
-            / (count - 1)
-            * self.bootstrap.few_units(min(count, self.bootstrap.resamples))
-        )
+        unbiased = float(deviations.var()) * count / (count - 1)
+        return unbiased * self.bootstrap.few_units(min(count, self.bootstrap.resamples))
 
 
 def paired_p(difference: float, variance: float | None) -> float | None:
+    """The two-sided z-test of a paired difference: DeLong's test, when the variance is DeLong's."""
     if abs(difference) < 1e-15:
         return 1.0
     if variance is None:
@@ -59,7 +55,7 @@ def paired_p(difference: float, variance: float | None) -> float | None:
 
 
 def holm(ps: list[float], tests: int) -> list[float]:
-    """Adjusted as if these were the smallest of so many p-values."""
+    """Holm's step-down adjustment, as if these were the smallest of so many p-values."""
     order = np.argsort(ps, kind="stable")
     adjusted = np.empty(len(ps))
     adjusted[order] = np.minimum(np.maximum.accumulate(np.array(ps)[order] * (tests - np.arange(len(ps)))), 1)

@@ -1,4 +1,4 @@
-"""The bootstrap, by blocks.
+"""The block bootstrap, with random blocks of whole clusters.
 
 Independent units (groups, else ids, else rows) are dealt into a few hundred blocks, the same for every setting.
 A resample draws blocks, so that all resamples of any per-block count are one matrix product.
@@ -33,11 +33,11 @@ class Bootstrap:
 
     @property
     def z(self) -> float:
-        """Of a two-sided interval."""
+        """The normal critical value of a two-sided interval."""
         return _quantile((1 + self.confidence) / 2)
 
     def strict_z(self, tries: int) -> float:
-        """Of a one-sided bound that should hold for the best of so many tries.
+        """The critical value of a one-sided bound that should hold for the best of so many tries.
 
         The settings of a sweep are much alike, and Bonferroni's full allowance would ask far too much.
         """
@@ -59,11 +59,12 @@ class Bootstrap:
         if len(found) <= _EVENLY_UP_TO and len(found := distinct(units)) <= _EVENLY_UP_TO:
             dealt = _dealt(self.seed, len(found))
             return Blocks(dealt.of_row[found.searchsorted(units)], dealt.size)
+        # Multiply-shift hashing: the product's top byte is the block.
         odd = np.random.default_rng(self.seed).integers(2**62, dtype=np.uint64) * np.uint64(2) + np.uint64(1)
         return Blocks((units * odd >> np.uint64(56)).astype(np.uint8), MOST_BLOCKS)
 
     def draws(self, blocks: int) -> Floats:
-        """How often each resample drew each block."""
+        """Multinomial weights: how often each resample drew each block."""
         return _draws(self.seed, self.resamples, blocks)
 
 

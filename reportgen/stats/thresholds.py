@@ -21,9 +21,9 @@ def between(low: float, high: float, dtype: np.dtype[Any], share: float = 0.5) -
     if high == math.inf:  # JSON cannot hold that, and any number above `low` gives the same counts
         return 0.0 if low < 0 else between(low, min(2 * low + 2, float(np.finfo(dtype).max)), dtype)
     middle, reach = low / 2 + high / 2, (high / 2 - low / 2) * share
-    if 0 < reach < math.inf:
+    if 0 < reach < math.inf and abs(middle) < 1.7e308:
         coarse = max(-math.ceil(math.log10(reach)) - 1, -307)  # any coarser could round past the largest double
-        for digits in (coarse, coarse + 1, coarse + 2) if abs(middle) < 1.7e308 else ():
+        for digits in (coarse, coarse + 1, coarse + 2):
             short = round(middle, digits)
             if (
                 abs(short - middle) <= reach
@@ -52,7 +52,7 @@ class Trace:
 
 def trace_curve(curve: Curve, size: int) -> Trace:
     marks, dtype = curve.landmarks(size, corner=True)[::-1].tolist(), curve.dtype
-    inner = np.array([between(low, high, dtype, 0.98) for high, low in pairwise(marks)])
+    inner = np.array([between(low, high, dtype, share=0.98) for high, low in pairwise(marks)])
     counts = curve.counts(np.concatenate([[np.nan], inner, [-np.inf]]).astype(dtype))
     thresholds = np.concatenate([[np.nan], oriented(inner, curve.direction) + 0.0, [np.nan]])
     return Trace(thresholds, counts.tp, counts.fp)
