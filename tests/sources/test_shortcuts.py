@@ -4,6 +4,9 @@ import csv
 import io
 import json
 import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import aucs, config, write
@@ -37,6 +40,29 @@ def test_quotes_and_blank_lines_are_read_as_the_csv_module_reads_them():
 def test_two_unclosed_quotes_do_not_swallow_the_rows_between(run):
     write("p.csv", 'y,s,t\n0,0.1,"a\n1,0.9,b\n0,0.95,"c\n1,0.05,d\n')
     run(config()).fails_with("p.csv:2", "quote")
+
+
+def test_the_hosts_limit_on_csv_cells_is_left_alone():
+    script = (
+        "import csv; csv.field_size_limit(1000);"
+        "from reportgen.sources.tables.delimited import read_delimited;"
+        "from reportgen.sources.tables.table import Need;"
+        "read_delimited(b'a,b\\n1,2,\\n3,' + b'x' * 2000, 'p.csv', (Need('b', 'text'),));"
+        "print(csv.field_size_limit())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1000"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["a,b\n1,x\n2,{}\n", "Title\n\na,b\n1,x\n2,{}\n", 'a,b\n1,x,\n2, "{}"\n'],
+    ids=["tidy", "titled", "untidy"],
+)
+def test_very_long_cells_are_read_on_many_threads(layout):
+    cell, needs = "x" * 1_000_000, (Need("a", "text"), Need("b", "text"))
+    with ThreadPoolExecutor(4) as threads:
+        tables = threads.map(lambda data: read_delimited(data, "p.csv", needs), [layout.format(cell).encode()] * 4)
+        assert [table.column("b", "score").cells.to_list() for table in tables] == [["x", cell]] * 4
 
 
 @pytest.mark.parametrize("name", AS_TEXT)

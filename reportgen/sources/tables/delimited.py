@@ -1,13 +1,14 @@
 """CSV and TSV. A tidy file goes straight to polars; any other is read line by line."""
 
-import csv
 import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from importlib.util import find_spec, module_from_spec
 from itertools import islice
+from types import ModuleType
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,23 @@ _NEWLINE, _QUOTE = b'\n"'
 _CHUNK = 1 << 18
 HEADER_WITHIN = 100  # lines
 
-csv.field_size_limit(2**31 - 1)
+
+def _private_csv() -> ModuleType:
+    """A second instance of the parser behind `csv`, for cells of any length.
+
+    `csv.field_size_limit` would change the limit for the whole process. CPython keeps it in the module's state,
+    so this instance has a limit, and an `Error`, of its own.
+    """
+    spec = find_spec("_csv")
+    assert spec is not None
+    assert spec.loader is not None
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+_CSV = _private_csv()
 
 
 def read_delimited(data: bytes, file: str, needs: Needs) -> Table:
@@ -68,14 +85,14 @@ def _find_header(lines: list[str], needs: Needs) -> tuple[int, str]:
 
 
 def _split(line: str, separator: str) -> Header:
-    return tuple(next(csv.reader([line], delimiter=separator, skipinitialspace=True), ()))
+    return tuple(next(_CSV.reader([line], delimiter=separator, skipinitialspace=True), ()))
 
 
 @lru_cache(maxsize=64)
 def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
     """The columns and separator, if this line names all that is required."""
     required = sum(need.required for need in needs)
-    with suppress(UnicodeDecodeError, csv.Error):
+    with suppress(UnicodeDecodeError, _CSV.Error):
         for separator in _SEPARATORS.strip(" "):
             header = _split(line.decode("utf-8-sig"), separator)
             named, _ = header_rank(header, needs)
@@ -208,14 +225,14 @@ def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: st
 def _records(text: str, file: str, skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line that it starts on."""
     text = re.sub(f'" +(?=[{separator}\n])', '"', text)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = _CSV.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for row in reader:
             if "".join(row).strip():
                 yield line, row
             line = skipped + reader.line_num + 1
-    except csv.Error:
+    except _CSV.Error:
         fix = "Close the quote. If the file was cut off, write it again."
         raise InputError(f"{file}:{line}", "a quote opens here and is not closed properly", fix) from None
 
