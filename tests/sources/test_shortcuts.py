@@ -8,8 +8,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
-from helpers import aucs, config, write
+from helpers import aucs, config, sweep, write
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.sources.tables.delimited import read_delimited
@@ -88,3 +90,33 @@ def test_booleans_are_scores_only_if_all_are(run, name):
     assert aucs(run(config(name)).results) == [0.75]
     write_scores(name, [0.1, 0.1 + 2e-17, 1e-300, 1e-301], labels=[False, True] * 2)
     assert aucs(run(config(name)).results) == [0.5]
+
+
+def write_small_files():
+    """Enough for one thread to take them in bundles of three. Gives each file's lines and scikit-learn's AUC."""
+    y, scores = sweep(np.linspace(0, 2, 36), rows=60)
+    files = [["y,s", *(f"{label},{score}" for label, score in zip(y, s, strict=True))] for s in scores]
+    for run, lines in enumerate(files):
+        write(f"r{run}.csv", "\n".join(lines))
+    return files, {run: roc_auc_score(y, s) for run, s in enumerate(scores)}
+
+
+@pytest.mark.parametrize(
+    ("at", "extra_line"), [(None, None), (0, "Exported on Monday"), (9, "")], ids=["tidy", "titled", "blank line"]
+)
+def test_small_files_read_together_give_scikit_learns_aucs(at, extra_line):
+    files, expected = write_small_files()
+    if at is not None:
+        files[4].insert(at, extra_line)
+        write("r4.csv", "\n".join(files[4]))
+    settings = reportgen.evaluate(config("r{run}.csv"), jobs=1, figures=False).to_dict()["settings"]
+    assert {setting["params"]["run"]: setting["auc"]["value"] for setting in settings} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("line", [2, 30])  # in the first row it is read as text; further down it fails the whole bundle
+def test_a_bad_cell_among_small_files_is_traced_to_its_file_and_line(line):
+    files, _ = write_small_files()
+    files[4][line - 1] = "1,oops"
+    write("r4.csv", "\n".join(files[4]))
+    with pytest.raises(reportgen.InputError, match=rf"r4\.csv:{line}\b.*oops.*is not a number"):
+        reportgen.evaluate(config("r{run}.csv"), jobs=1, figures=False)
