@@ -52,16 +52,15 @@ def run(
     # The printer starts first, to load its libraries while this process loads its own.
     with second_printer() if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
         from reportgen.evaluation.workers import Workers
-        from reportgen.report.verdict import word_verdict
         from reportgen.runs.progress import progress_display
         from reportgen.runs.run import RunOptions, run_config
 
         with progress_display(quiet) as progress:
             asked = RunOptions(out, formats, overrides or (), not no_cache, scheduler, printer)
             outcome = run_config(config, asked, Workers(jobs, progress))
-    if outcome.study:
-        verdict = word_verdict(outcome.study)
-        notes = [f"Note: {finding.text}" for finding in outcome.study.findings if not quiet]
+    if outcome.report:
+        verdict = outcome.report.verdict
+        notes = [f"Note: {finding}" for finding in verdict.all_findings if not quiet]
         gates = [f"{gate.outcome}: {gate.text}" for gate in verdict.gates if gate.outcome == "Failed" or not quiet]
         sys.stderr.writelines(f"{line}\n" for line in (*notes, *gates))
         print(verdict.headline, *outcome.paths, sep="\n")

@@ -5,11 +5,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 Value = int | float | str | bool | None
 Params = dict[str, Value]
 Key = int | float | str | None
+Json = dict[str, Any]
 
+YES, NO = (1, "true", "yes"), (0, -1, "false", "no")  # as keys
 NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _REPEATS = ("seed", "fold", "date", "day", "repeat", "rep", "replicate", "resample", "kfold")
 _REPEAT_NAMES = ("random_state", "fold_id", "fold_idx", "fold_index", "cv", "week", "month")
@@ -50,6 +53,11 @@ def label_key(text: str) -> Key:
     """Like `value_key`, but "None" is a class like any other."""
     value = parse_value(text)
     return folded(text) if value is None else value_key(value)
+
+
+def target_key(name: str) -> Key:
+    """Like `label_key`, but 1, true and yes are one class: files spell the positive class in all three ways."""
+    return YES[0] if label_key(name) in YES else label_key(name)
 
 
 def params_key(params: Mapping[str, Value]) -> frozenset[tuple[str, Key]]:

@@ -52,6 +52,11 @@ def series(items: Sequence[str], most: int = 6, comma: str = ", ") -> str:
     return " and ".join(filter(None, [comma.join(shown[:-1]), *shown[-1:]]))
 
 
+def sentences(*texts: str) -> str:
+    """Those that are not empty, as one paragraph."""
+    return " ".join(filter(None, texts))
+
+
 def shortened(text: str, most: int) -> str:
     """Text cut in the middle, since long names tend to differ at either end."""
     head = most // 2

@@ -1,9 +1,11 @@
 """Small data and slow, obvious oracles that share nothing with the code under test."""
 
+import html
 import json
 import math
 import operator
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -19,6 +21,7 @@ import pytest
 import yaml
 
 COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+_IMPERATIVE = re.compile(r"((?<!in )(?<!no )(?<!<)\b[Uu]se [^`]|Recommend).{0,60}")
 LESS_IS_BETTER = {"fpr", "fnr", "corner_distance", "cost", "flag_rate", "lr_negative"}
 
 
@@ -36,6 +39,12 @@ class Ran:
 
         assert self.code in (0, 3), self.err
         return json.loads((self.folder / "results.json").read_text(), parse_constant=refuse)
+
+    @property
+    def decided(self):
+        """The action, its reasons and the exit code."""
+        decision = self.results["decision"]
+        return decision["action"], decision["reasons"], self.code
 
     def fails_with(self, *phrases):
         assert self.code == 2, self.out
@@ -85,6 +94,11 @@ def night(date, skills=(1.2, 1.8), rows=1500, shift=0.0):
     return y, [s + shift for s in scores]
 
 
+def deploy():
+    """As users do: by copying the rule out of the report's folder."""
+    return str(write("deployed/rule.json", Path("out/rule.json").read_bytes()))
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
@@ -112,6 +126,37 @@ def serving(command, port=None, **environment):
 def _listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def assert_one_decision(ran):
+    """stdout, the exit code, the page, the summary, the history and rule.json all repeat results.json."""
+    results = ran.results
+    action, headline = results["decision"]["action"], results["decision"]["text"]
+    page = html.unescape(re.sub(r"</?code>", "`", (ran.folder / "report.html").read_text()))
+    page_one, summary = page.partition("<section")[0], (ran.folder / "summary.md").read_text().replace("\\", "")
+    assert ran.out.splitlines()[0] == re.search(r'class="headline[^>]*>(.*?)</p>', page_one)[1] == headline
+    assert f"**{headline}**" in summary
+    assert json.loads(max(ran.folder.glob("history/*.json")).read_text())["action"] == action
+
+    assert headline.startswith("Do not ship") == (action == "hold")
+    assert headline.startswith("Keep the rule in use") == (action == "keep")
+    for text in (page_one.partition("<main>")[2], summary, ran.err):
+        assert action == "ship" or not (found := _IMPERATIVE.search(text)), found[0]
+    assert action == "ship" or "Recommended" not in page
+    has_failed = (
+        any(not gate["passed"] for gate in results["gates"]) or results["recommendation"]["status"] == "infeasible"
+    )
+    assert ran.code == (3 if action == "hold" or has_failed else 0)
+
+    assert (ran.folder / "rule.json").exists() == (action != "hold")
+    if action != "hold":
+        rule = json.loads((ran.folder / "rule.json").read_text())
+        told = results["recommendation" if action == "ship" else "baseline"]
+        assert rule["params"] == told["params"]
+        saved, points = rule.get("classes", {"": rule}), told.get("classes") or {"": told["point"]}
+        assert all(
+            saved[name][key] == points[name][key] for name in points for key in ("kind", "threshold", "direction")
+        )
 
 
 def kinds(results):

@@ -7,13 +7,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
-from helpers import aucs, config, sweep, write
+from helpers import aucs, config, sweep, tally, write
 
 import reportgen
 
-ALL = ["report.html", "report.pdf", "results.json", "settings.csv", "summary.md"]
+ALL = ["report.html", "report.pdf", "results.json", "rule.json", "settings.csv", "summary.md"]
 ROOT = Path(__file__).parent.parent
+BEST_RAIN = ROOT / "configs/data/rain/k25_features4.csv"
 
 
 def outputs(folder):
@@ -34,6 +36,13 @@ def test_the_demo(cli):
     assert ran.out.startswith("Use k 25, features 4, and predict rain when the score is 0.42 or more.")
     found = aucs(json.loads(Path("reports/rain/results.json").read_text()))
     assert (len(found), round(min(found), 2), round(max(found), 2)) == (12, 0.53, 0.76)
+    flagged = reportgen.load_rule("reports/rain/rule.json").predict(raw := pl.read_csv(BEST_RAIN))
+    tp, fp, fn, tn = map(int, tally(raw["tomorrow"] == "rain", flagged))
+    page_one = Path("reports/rain/report.html").read_text().partition("<section")[0]
+    assert (
+        f"catches {tp} of the {tp + fn} rain cases and misses {fn}. It falsely flags {fp} of the {fp + tn}" in page_one
+    )
+    assert "column “tomorrow”, where “rain” is positive. The scores are in the column “score”." in page_one
     cli("demo", "rian").fails_with("'rain'")
 
 
@@ -62,7 +71,7 @@ def test_bad_input_leaves_the_earlier_report_alone(cli, project):
     before = Path("out/results.json").read_bytes()
     write("work/d1.csv", "y,s\n1,oops\n0,1\n")
     cli("run", project, "--out", "out").fails_with("d1.csv:2")
-    assert (outputs("out"), Path("out/results.json").read_bytes()) == (["results.json"], before)
+    assert (outputs("out"), Path("out/results.json").read_bytes()) == (["results.json", "rule.json"], before)
 
 
 def test_without_pango_the_other_formats_are_written(project):

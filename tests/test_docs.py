@@ -1,13 +1,18 @@
 """The docs' configs and snippets run, their links lead somewhere, and the reference is whole."""
 
+import json
+import os
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pytest
-from helpers import config, night, sweep, write
+import yaml
+from helpers import cells, config, deploy, night, sweep, tally, write
 from tracking import log_sweeps
 
 from reportgen.config.model import Config
@@ -44,6 +49,10 @@ def files():
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_each_config_runs(run, files, monkeypatch, text):
     monkeypatch.setenv("REPORT_URL", "json://127.0.0.1:9")  # nothing is sent on a first run that passes
+    if "deployed/" in text:  # a first report, whose rule is then deployed
+        first = {key: value for key, value in yaml.safe_load(text).items() if key in ("grid", "predictions")}
+        run(first)
+        deploy()
     if "mlflow" in text:
         log_sweeps("sqlite:///mlflow.db")
     ran = run(text, formats="html")
@@ -58,6 +67,24 @@ def test_the_commands_and_the_python_run_in_their_order(cli, files, page):
         for line in re.findall(r"^reportgen (.*)", block, re.M) if language == "sh" else ():
             assert cli(*shlex.split(line)).code == 0
     assert Path("reports/report/report.pdf").exists()
+
+
+def test_the_rule_ships_as_the_docs_say(cli):
+    from sklearn.linear_model import LogisticRegression
+
+    y, features = sweep([1, 1.5])
+    model = LogisticRegression().fit(x := np.transpose(features), y)
+    write("p.csv", {"y": y, "s": model.predict_proba(x)[:, 1]})
+    write("report.yaml", config())
+    names = {"model": model}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", PAGES[ROOT / "docs/ship-it.md"], re.S):
+        if language == "python":
+            exec(block, names)
+        else:
+            subprocess.run(["sh", "-ec", block], env=os.environ | {"PATH": path}, check=True)
+    point = json.loads(Path("out/results.json").read_text())["recommendation"]["point"]
+    assert tally(y, names["classifier"].predict(x)) == cells(point)
 
 
 @pytest.mark.parametrize("text", blocks("jinja"))
@@ -84,4 +111,6 @@ def test_links_lead_somewhere():
             page = (path.parent / target).resolve() if target else path
             assert page.exists(), (path.name, target)
             headings = re.findall(r"^#+ (.*)", PAGES[page], re.M) if anchor else []
-            assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings], (path.name, anchor)
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
+            ], (path.name, anchor)

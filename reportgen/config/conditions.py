@@ -27,9 +27,12 @@ def metric_name(text: object, others: Collection[str] = ()) -> str:
     raise ConfigError((), f"unknown metric {text!r}", suggestion(name, [*METRIC, *others]))
 
 
+def tidied(text: object) -> str:
+    return " ".join(str(text)[:200].replace("≥", ">=").replace("≤", "<=").replace("−", "-").split())
+
+
 def parse_condition(text: object, others: Collection[str] = ()) -> Condition:
-    tidy = " ".join(str(text)[:200].replace("≥", ">=").replace("≤", "<=").split())
-    match = _CONDITION.fullmatch(tidy)
+    match = _CONDITION.fullmatch(tidied(text))
     if not match or not math.isfinite(float(match[3])):
         fix = 'Write one metric, one of >= > <= < and a number, such as "recall >= 0.9" or "recall >= 90%".'
         raise ConfigError((), f"cannot read the condition {text!r}", fix)

@@ -40,7 +40,7 @@ class Origin:
 
     def config(self) -> Config:
         with self.locating():
-            return Config.model_validate(self.variables.expanded(self.document.data))
+            return Config.model_validate(self.variables.expanded(self.document.data)).require_inputs()
 
     def section(self, key: str, kind: type[Part]) -> Part | None:
         """One part of the config, if it is there and sound."""

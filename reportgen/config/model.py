@@ -2,21 +2,22 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from reportgen.config.conditions import metric_name, parse_condition
+from reportgen.config.gates import Gates
 from reportgen.config.grid import Grid
 from reportgen.config.output import Output
 from reportgen.config.points import PointsConfig
-from reportgen.config.predictions import PredictionsConfig
-from reportgen.config.scheduling import BaselineConfig, Gates, Notify
-from reportgen.config.section import ConfigSection, Text, as_list
+from reportgen.config.predictions import PredictionsConfig, require_distinct_names
+from reportgen.config.scheduling import Baseline, Notify, ParameterValue
+from reportgen.config.section import ConfigSection, Scalar, Text, as_list
 from reportgen.deploy.policy import Cutoff
 from reportgen.errors import ConfigError
 from reportgen.stats.metrics import AREAS, METRIC, MetricParams
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.resampling import Bootstrap
-from reportgen.values import NUMBER, parse_value, value_key
+from reportgen.values import NUMBER
 
 
 def _from_percent(given: Any) -> Any:
@@ -24,10 +25,20 @@ def _from_percent(given: Any) -> Any:
     return float(given[:-1]) / 100 if is_percent else given
 
 
+def _says_where(entry: PredictionsConfig) -> PredictionsConfig:
+    entry.exactly_one("path", "mlflow")
+    return entry
+
+
 Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_from_percent)]
 MetricName = Annotated[
     str,
     PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),
+]
+Values = Annotated[
+    tuple[ParameterValue, ...],
+    BeforeValidator(as_list, json_schema_input_type=Scalar | list[Scalar | None] | None),
+    Field(min_length=1),
 ]
 Conditions = Annotated[
     tuple[Annotated[Condition, PlainValidator(lambda text: parse_condition(text))], ...],
@@ -43,6 +54,7 @@ class Costs(ConfigSection):
 class Recommend(ConfigSection):
     by: MetricName = Field("corner_distance", description="The metric to make best.")
     subject_to: Conditions = Field((), description='Conditions to meet, such as "specificity >= 0.9".')
+    among: dict[str, Values] = Field({}, description="Choose only among the settings with these parameter values.")
     threshold: float | None = Field(None, description="Fix the threshold, and choose only the setting.")
     beta: float = Field(1, gt=0, le=1e6, description="For fbeta: how much more recall counts than precision.")
     costs: Costs = Field(default_factory=dict, validate_default=True, description="For cost.")
@@ -72,26 +84,31 @@ class Config(ConfigSection):
     notes: Text = Field("", description="Shown under the title.")
     grid: Grid = Field({}, description="The parameters and their values.")
     predictions: Annotated[
-        tuple[PredictionsConfig, ...],
+        tuple[Annotated[PredictionsConfig, AfterValidator(_says_where)], ...],
         BeforeValidator(as_list, json_schema_input_type=PredictionsConfig | list[PredictionsConfig]),
     ] = Field((), description="The prediction files of one model, or a list of models.")
     points: PointsConfig | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
     statistics: Statistics = Field(default_factory=dict, validate_default=True, description="Intervals and tests.")
-    baseline: BaselineConfig | None = Field(None, description="The rule in use; by default the last passing run's.")
+    baseline: Baseline | None = Field(None, description="The rule in use: its rule.json, or its setting and threshold.")
     gates: Gates = Field((), description='Checks that set the exit code, such as "auc >= 0.8".')
     notify: Notify | None = Field(None, description="Where to send the summary.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
 
     @model_validator(mode="after")
-    def _has_named_models(self) -> Self:
-        if not self.predictions and not self.points:
+    def _consistent(self) -> Self:
+        require_distinct_names(self.predictions)
+        for index, gate in enumerate(self.gates):
+            if gate.needs_baseline and self.baseline is None:
+                cause = (
+                    "this gate is on the rule in use, and `baseline` names none (it is never taken from the history)"
+                )
+                fix = "Copy rule.json from the report whose rule you deployed, and add `baseline: deployed/rule.json`."
+                raise ConfigError(("gates", index), cause, fix)
+        return self
+
+    def require_inputs(self) -> Self:
+        """A config on its own must say what to read. Arrays come with one that does not."""
+        if not self.predictions and (not self.points or self.gates or self.baseline):
             raise ConfigError((), "the key 'predictions' is missing", "Add it, with `path`, `label` and `score`.")
-        seen = set()
-        for index, entry in enumerate(self.predictions):
-            name = value_key(parse_value(entry.name))
-            if len(self.predictions) > 1 and (entry.name is None or name in seen):
-                cause = "each model in the list needs a name of its own"
-                raise ConfigError(("predictions", index, "name"), cause, "Add or change `name`.")
-            seen.add(name)
         return self

@@ -1,5 +1,6 @@
 """The `predictions` key: where the files are and what their columns mean."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,7 +8,7 @@ from pydantic import Field, model_validator
 from reportgen.config.grid import Grid
 from reportgen.config.section import ConfigSection, Text, Texts, Word
 from reportgen.errors import ConfigError
-from reportgen.values import label_key
+from reportgen.values import label_key, parse_value, value_key
 
 MOST_CLASSES = 10_000
 
@@ -86,15 +87,10 @@ class PredictionsConfig(ConfigSection):
     def declared_labels(self) -> tuple[str, ...]:
         return (*self.positive, *self.negative, *self.classes)
 
-    @property
-    def gives_answers(self) -> bool:
-        return self.predicted is not None and self.confidence is None
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self._exactly_one("path", "mlflow")
         if not _is_bare_array(self.mlflow.artifact if self.mlflow else self.path) or self.predicted or self.formula:
-            self._exactly_one("score", "predicted", "formula", "knn")
+            self.exactly_one("score", "predicted", "formula", "knn")
         if self.label is None and not _is_bare_array(self.labels_from):
             raise ConfigError((), "the key 'label' is missing", "Add it, with the column of true classes.")
         for key, other in {"confidence": "predicted", "unlisted": "labels_from", "params_from": "path"}.items():
@@ -106,13 +102,23 @@ class PredictionsConfig(ConfigSection):
             raise ConfigError(("classes",), "a class is listed twice", "Remove the repeat.")
         return self
 
-    def _exactly_one(self, *keys: str) -> None:
+    def exactly_one(self, *keys: str) -> None:
         given = [key for key in keys if getattr(self, key) is not None]
         if not given:
             others = " or ".join(f"`{key}`" for key in keys[1:])
             raise ConfigError((), f"the key {keys[0]!r} is missing", f"Add it, or {others} in its place.")
         if len(given) > 1:
             raise ConfigError((given[1],), f"`{given[0]}` and `{given[1]}` exclude each other", "Keep one.")
+
+
+def require_distinct_names(entries: Sequence[PredictionsConfig]) -> None:
+    seen = set()
+    for index, entry in enumerate(entries):
+        name = value_key(parse_value(entry.name))
+        if len(entries) > 1 and (entry.name is None or name in seen):
+            cause = "each model in the list needs a name of its own"
+            raise ConfigError(("predictions", index, "name"), cause, "Add or change `name`.")
+        seen.add(name)
 
 
 def _is_bare_array(path: str | None) -> bool:

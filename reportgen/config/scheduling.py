@@ -1,39 +1,44 @@
 """The keys for runs that nobody watches."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from os import PathLike
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from reportgen.config.conditions import parse_condition
-from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word, as_list
-from reportgen.stats.metrics import AREAS, METRIC
-from reportgen.stats.objective import Condition
+from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word
+from reportgen.errors import ConfigError
 from reportgen.values import Value, parse_value
 
-OF_BASELINE, AGE = "baseline.", "age_days"
-_GATED = [*AREAS, AGE, *(OF_BASELINE + name for name in (*METRIC, "auc"))]
+
+def _one_value(given: Any) -> Value:
+    if isinstance(given, dict | list | tuple):
+        raise ConfigError((), "a parameter needs a plain value here", "Give a number or a word.")
+    return parse_value(given)
 
 
-class Gate(NamedTuple):
-    text: str
-    condition: Condition
-
-
-def _gate(text: Any) -> Gate:
-    return Gate(str(text).strip(), parse_condition(text, _GATED))
-
-
-Gates = Annotated[
-    tuple[Annotated[Gate, PlainValidator(_gate)], ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])
-]
+ParameterValue = Annotated[Value, PlainValidator(_one_value, json_schema_input_type=Scalar | None)]
 
 
 class BaselineConfig(ConfigSection):
-    params: dict[str, Annotated[Value, PlainValidator(parse_value, json_schema_input_type=Scalar | None)]] = Field(
-        {}, description="The setting in use."
-    )
+    rule: Text | None = Field(None, description="The deployed rule.json; `baseline: PATH` is short for this.")
+    params: dict[str, ParameterValue] = Field({}, description="The setting in use, in place of `rule`.")
     threshold: float | None = Field(None, description="The threshold in use; yes/no answers need none.")
     thresholds: dict[Text, float] = Field({}, description="With several classes, the threshold of each.")
+
+    @model_validator(mode="after")
+    def _named_once(self) -> Self:
+        if self.rule is not None and len(self.model_fields_set) > 1:
+            raise ConfigError(("rule",), "the file holds the setting and threshold", "Remove the other keys.")
+        return self
+
+
+Baseline = Annotated[
+    BaselineConfig,
+    BeforeValidator(
+        lambda given: {"rule": given} if isinstance(given, str | PathLike) else given,
+        json_schema_input_type=str | BaselineConfig,
+    ),
+]
 
 
 class Notify(ConfigSection):

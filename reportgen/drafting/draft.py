@@ -56,7 +56,7 @@ def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any
     file = found.files[0].name
     profiles = profile_columns(read_all_columns(found.files[0]))
     label, labels_from, theirs = _label(found, profiles, hints)
-    free = [each for each in profiles if each is not label]
+    free = [profile for profile in profiles if profile is not label]
     fold = roles.find_fold(free)
     free = [each for each in free if each is not fold]
     shared = [each for each in free if folded(each.name) in {folded(other.name) for other in theirs}]
@@ -142,7 +142,7 @@ def _try_out(text: str, folder: Path, example: str) -> None:
         with Origin(folder, "", document).locating():
             (model,) = plan_models(Config.model_validate(document.data), folder)
             task = next((each for each in model.tasks if each.pieces[0].source.name == example), model.tasks[0])
-            task.open().recipes[0].sample()
+            task.open().candidates[0].load()
     except InputError as error:
         raise InputError(
             error.place, error.cause, f"{error.fix}\nNothing was written. The draft was:\n\n{text}"

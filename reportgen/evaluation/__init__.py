@@ -1,1 +1,1 @@
-"""Map, then reduce: each task summarises its settings, and the summaries are compared."""
+"""From candidates to a decision. `evaluate.py` tells the method, and starts every pass over the files."""

@@ -1,110 +1,81 @@
-"""How the rule in use does on today's data, and whether the winner is clearly better."""
+"""Finding the rule in use among today's settings. It is named, and never guessed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-import numpy as np
-
-from reportgen.arrays import Floats
-from reportgen.config.model import Config
-from reportgen.deploy.policy import Cutoff
+from reportgen.config.load import Origin
+from reportgen.config.scheduling import BaselineConfig
+from reportgen.deploy.policy import Cutoff, Policy
+from reportgen.deploy.rule import Rule
 from reportgen.errors import ConfigError, listing
-from reportgen.evaluation.leaders import Look
-from reportgen.evaluation.measures import EvaluationOptions
-from reportgen.results.history import Record
-from reportgen.results.model import Baseline
+from reportgen.evaluation.sweep import Sweep
+from reportgen.results.evaluation import Baseline
+from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
-from reportgen.stats.metrics import Counts
-from reportgen.stats.objective import Objective
-from reportgen.stats.resampling import Bootstrap
-from reportgen.stats.selection import Selection
-from reportgen.values import Params, label_key, params_key, setting_name
+from reportgen.sources.discovery.paths import normal_path
+from reportgen.sources.files import File
+from reportgen.values import label_key, params_key, setting_name, target_key, value_key
+
+_BY_HAND = "or name the rule in use by `params` and `threshold`"
 
 
-@dataclass(frozen=True)
-class InUse:
-    params: Params
-    source: str  # "the config", or the run that recommended it
-    setting: Setting | None  # none if today's sweep lacks it
-    cutoffs: dict[str, Cutoff]
+def read_baseline(config: BaselineConfig, origin: Origin) -> tuple[Baseline, list[Input]]:
+    if config.rule is None:
+        return Baseline(config.params, config.threshold, config.thresholds, None), []
+    file = File.at(origin.folder, normal_path(config.rule))
+    data = file.content()
+    rule = Rule.parse(data, file.name)
+    return Baseline(rule.params, None, {}, rule), [file.as_input(data)]
 
 
-def rule_in_use(
-    config: Config, earlier: Sequence[Record], settings: Sequence[Setting], any_skipped: bool
-) -> InUse | None:
-    given = [each for each in settings if not each.flipped]
-    if config.baseline:
-        return _from_config(config, given, any_skipped)
-    record = next((each for each in reversed(earlier) if each.passed), None)
-    if record is None:
+def find_setting(baseline: Baseline, sweep: Sweep, origin: Origin) -> Setting | None:
+    """By the parameters that it was saved with, whichever vary today. None if its run was left out."""
+    wanted, given = baseline.params, [setting for setting in sweep.settings.values() if not setting.id.flipped]
+    fitting = [setting for setting in given if params_key(wanted) <= params_key(sweep.all_params(setting.id))]
+    if len(fitting) > 1 and baseline.saved:  # a parameter has begun to vary since
+        file = baseline.saved.source.get("file")
+        fitting = [setting for setting in fitting if origin.hidden(setting.provenance.source) == file] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    if not fitting and any(
+        all(value_key(run.params.get(name, value)) == value_key(value) for name, value in wanted.items())
+        for run in sweep.skipped
+    ):
         return None
-    source, stored = f"the run of {record.day}", {label_key(name): cutoff for name, cutoff in record.cutoffs.items()}
-    setting = next((each for each in given if params_key(each.params) == params_key(record.params)), None)
-    if setting is None or not all(label_key(name) in stored for name in setting.outcomes):
-        return InUse(record.params, source, None, {})
-    return InUse(setting.params, source, setting, {name: stored[label_key(name)] for name in setting.outcomes})
+    cause = f"{len(fitting) or 'no'} settings have {setting_name(wanted) or 'no more to go by than this'}"
+    names = listing((setting.id.name for setting in fitting or given), most=4)
+    if baseline.saved:
+        fix = "Add to its `params` what tells these apart" if fitting else "Score its model on today’s rows too, beside"
+        raise ConfigError(("baseline",), f"{cause}, as the rule in use does", f"{fix}: {names}.")
+    raise ConfigError(("baseline", "params"), cause, f"Name one of {names}.")
 
 
-def _from_config(config: Config, settings: Sequence[Setting], any_skipped: bool) -> InUse:
-    assert config.baseline is not None
-    params, by_class = (
-        config.baseline.params,
-        {label_key(name): each for name, each in config.baseline.thresholds.items()},
-    )
-    fitting = [each for each in settings if params_key(params) <= params_key(each.params)]
-    if not fitting and any_skipped:
-        return InUse(params, "the config", None, {})
-    if len(fitting) != 1:
-        cause = f"{len(fitting) or 'no'} settings have {setting_name(params) or 'no more to go by than this'}"
-        raise ConfigError(
-            ("baseline", "params"), cause, f"Name one of {listing((each.name for each in settings), most=4)}."
-        )
-    (setting,) = fitting
-    cutoffs = {}
-    for name in setting.outcomes:
-        threshold, like = by_class.get(label_key(name), config.baseline.threshold), setting.point
-        if threshold is None and like.kind != "answers":
-            raise ConfigError(
-                ("baseline",), "the rule in use has no threshold", "Add `threshold`, or `thresholds` by class."
-            )
-        cutoffs[name] = (
-            Cutoff("answers", None, like.direction)
-            if like.kind == "answers"
-            else Cutoff("threshold", threshold, like.direction)
-        )
-    return InUse(setting.params, "the config", setting, cutoffs)
+def policy_in_use(baseline: Baseline, setting: Setting) -> Policy:
+    """For the setting's targets, as today's files spell them."""
+    if baseline.saved:
+        return _saved_policy(baseline.saved, setting)
+    if not setting.has_curve:
+        return setting.performance.policy
+    by_class, cutoffs = {label_key(name): threshold for name, threshold in baseline.thresholds.items()}, {}
+    for name in setting.performance.by_target:
+        if (threshold := by_class.get(label_key(name), baseline.threshold)) is None:
+            fix = "Add `threshold`, or `thresholds` by class."
+            raise ConfigError(("baseline",), "the rule in use has no threshold", fix)
+        cutoffs[name] = Cutoff("threshold", threshold, setting.point.direction)
+    return Policy(cutoffs)
 
 
-def baseline_of(
-    in_use: InUse,
-    winner: Setting,
-    looks: Mapping[Setting, Look],
-    selection: Selection | None,
-    method: EvaluationOptions,
-) -> Baseline:
-    if in_use.setting is None:
-        return Baseline(in_use.params, in_use.source, None, None)
-    old, new, is_beaten = looks[in_use.setting], looks[winner], None
-    if selection and not winner.flipped:  # scores that run backwards are a fault to mend, not a rule to deploy
-        is_held_out = new.detail is not None and new.detail.confirmed is not None
-        optimism = [0 if is_held_out else 1.45 * each for each in selection.optimism]
-        is_beaten = _is_clearly_better(
-            new.block_counts["shipped"], old.block_counts["in_use"], optimism, method.objective, method.bootstrap
-        )
-    return Baseline(in_use.params, in_use.source, old.in_use, is_beaten)
-
-
-def _is_clearly_better(
-    new: Floats, old: Floats, optimism: Sequence[float], objective: Objective, bootstrap: Bootstrap
-) -> bool:
-    """By class, count and block. The same resamples judge both, and `optimism` comes off the new rule's rates."""
-    ours, theirs = (Counts(*np.moveaxis(each @ bootstrap.draws(each.shape[2]).T, 1, 0)) for each in (new, old))
-    ours = ours._replace(
-        tp=np.clip(ours.tp - optimism[0] * ours.positives, 0, ours.positives),
-        fp=np.clip(ours.fp - optimism[1] * ours.negatives, 0, ours.negatives),
-    )
-    sure = (1 + bootstrap.confidence) / 2
-    if any(np.mean(~(gap <= 0).all(axis=0)) > sure for gap in objective.observed_gaps(theirs)):
-        return True  # the rule in use clearly breaks a condition that the new one meets
-    merits = [np.fmax(objective.merit(each), -np.inf).mean(axis=0) for each in (ours, theirs)]
-    return bool(np.mean(merits[0] > merits[1]) > sure)
+def _saved_policy(rule: Rule, setting: Setting) -> Policy:
+    """A threshold means nothing for another class, or on a score that is made in another way."""
+    targets, method = setting.performance.by_target, setting.provenance.transform.method
+    key = target_key if len(targets) == 1 else label_key
+    saved = {key(name): cutoff for name, cutoff in rule.policy.cutoffs.items()}
+    if not set(map(key, targets)) <= saved.keys() or (len(targets) == 1) != (len(saved) == 1):
+        cause = f"the rule in use flags {listing(rule.policy.cutoffs)}, and this report is about {listing(targets)}"
+        raise ConfigError(("baseline",), cause, "Check `positive`, and that this is the right rule.json.")
+    if rule.transform.method != method:
+        old, new = (repr(name) if name else "the model’s own" for name in (rule.transform.method, method))
+        cause = f"the rule in use was made for one score ({old}), and this config gives another ({new})"
+        raise ConfigError(("baseline",), cause, f"Make the score as the rule does, {_BY_HAND}.")
+    if rule.direction != setting.point.direction:
+        side, direction = ("high", "higher") if rule.direction == ">=" else ("low", "lower")
+        cause = f"the rule in use flags {side} scores, and this config does not"
+        raise ConfigError(("baseline",), cause, f"Set `direction: {direction}`, {_BY_HAND}.")
+    return Policy({name: saved[key(name)] for name in targets})

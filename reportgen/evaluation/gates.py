@@ -1,46 +1,49 @@
-"""The checks that set the exit code."""
+"""The user's own checks, on the new rule, the rule in use and the age of the data."""
 
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
-from reportgen.config.scheduling import AGE, OF_BASELINE, Gate
-from reportgen.results.model import Evaluation, Judged
-from reportgen.stats.metrics import AREAS, METRIC
+import numpy as np
 
-
-def judged(gates: Sequence[Gate], evaluation: Evaluation | None, age_days: float | None) -> list[Judged]:
-    objection = _objection(evaluation)
-    return [_judged(gate, evaluation, age_days, objection) for gate in gates]
-
-
-def _objection(evaluation: Evaluation | None) -> str:
-    """What fails every gate, whatever its value."""
-    if evaluation and evaluation.status != "ok":
-        return "no point is feasible" if evaluation.status == "infeasible" else "no better than chance"
-    return "the scores run backwards" if evaluation and evaluation.winner.flipped else ""
+from reportgen.arrays import Floats
+from reportgen.config.gates import Gate
+from reportgen.errors import InputError
+from reportgen.results.decision import Assessment, GateResult
+from reportgen.results.evaluation import Status
+from reportgen.sources.plan import Model
 
 
-def _judged(gate: Gate, evaluation: Evaluation | None, age_days: float | None, objection: str) -> Judged:
-    name = gate.condition.name
-    if name.startswith(OF_BASELINE) and evaluation and not evaluation.baseline and not objection:
-        return Judged(gate.text, name, None, None, "no baseline yet")
-    values = [age_days] if name == AGE else _values(name, evaluation) if evaluation else [None]
-    known = [value for value in values if value is not None]
-    if len(known) < len(values):
-        return Judged(gate.text, name, None, False, objection or "it cannot be evaluated")
-    worst = max(known, key=gate.condition.gap)
-    return Judged(gate.text, name, worst, bool(gate.condition.gap(worst) <= 0) and not objection, objection)
+def check_gate(
+    gate: Gate, best: Assessment, in_use: Assessment | None, status: Status, models: Sequence[Model]
+) -> GateResult:
+    """It must hold for each class that has rows. One that cannot be evaluated fails."""
+    name, new = gate.condition.name, None if status == "infeasible" else best
+    is_in_doubt = status == "no_better_than_chance" or (new is not None and new.setting.flipped)
+    if gate.subject == "age":
+        values = np.array([_age_days(models)], float)
+    else:
+        values = _by_class(new if gate.subject == "new" else in_use, name)
+    others = np.zeros(len(values)) if gate.factor is None else _by_class(in_use, name)
+    if len(values) != len(others) or np.isnan([values, others]).any():
+        return GateResult(gate, None, None, is_met=False, passed=False)
+    gaps = gate.condition.gap(values - (gate.factor or 0) * others)
+    worst, is_met = gaps.argmax(), bool(gaps.max() <= 0)
+    other = None if gate.factor is None else float(others[worst])
+    return GateResult(gate, float(values[worst]), other, is_met, passed=is_met and not is_in_doubt)
 
 
-def _values(name: str, evaluation: Evaluation) -> list[float | None]:
-    """One for each class."""
-    outcomes, subset = evaluation.winner.outcomes.values(), evaluation.detail.confirmed
-    if name.startswith(OF_BASELINE):
-        name, subset = name.removeprefix(OF_BASELINE), evaluation.baseline.today if evaluation.baseline else None
-        if subset is None or name == "auc":
-            return [subset.auc.value if subset else None]
-    elif evaluation.status == "infeasible":
-        return [None]
-    elif name in AREAS:
-        return [(each.auc if name == "auc" else each.average_precision).value for each in outcomes]
-    points = subset.points if subset else [each.choice.point for each in outcomes]
-    return [point.metrics[METRIC[name].name] for point in points]
+def _by_class(rule: Assessment | None, name: str) -> Floats:
+    """NaN where it is undefined. The classes are in the order of their names, and so pair up."""
+    targets = rule.performance.by_target.values() if rule else ()
+    return np.array([target.value(name) for target in targets if target.n_pos] or [None], float)
+
+
+def _age_days(models: Sequence[Model]) -> float | None:
+    """Of the predictions alone: fresh labels must not hide a job that has stopped."""
+    times = []
+    for source in {piece.source for model in models for task in model.tasks for piece in task.pieces}:
+        with suppress(InputError):  # it was skipped
+            times.append(source.modified())
+    newest = max(filter(None, times), default=None)
+    return None if newest is None else max(time.time() - newest, 0) / 86_400

@@ -1,20 +1,20 @@
-"""The AUC of any sample with its interval, and a fixed rule's counts on it."""
+"""All that is measured on one set of rows, and `assess`: how a policy does on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.deploy.policy import Cutoff
+from reportgen.deploy.policy import Cutoff, Policy
 from reportgen.lazy import lazy
-from reportgen.results.setting import Subset
-from reportgen.sources.sample import Sample
+from reportgen.results.performance import Performance, TargetPerformance
+from reportgen.sources.predictions import Predictions
 from reportgen.stats.areas import Areas, measure_areas
 from reportgen.stats.influence import SamplingDesign, auc_influence
-from reportgen.stats.intervals import EffectiveSizes, Estimate, auc_estimate, effective_size
+from reportgen.stats.intervals import EffectiveSizes, Estimate, auc_estimate, effective_size, precision_area_estimate
 from reportgen.stats.metrics import METRIC, Counts
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
@@ -29,46 +29,46 @@ _ENOUGH_FLAGS = 30  # to judge how alike a group's rows are
 class EvaluationOptions:
     objective: Objective
     bootstrap: Bootstrap
-    drawn: bool  # whether there is a page, which needs curves to draw
+    keep_curves: bool  # points along each, and what other objectives would pick from them
     replicated: bool  # whether to repeat the choice on resamples
     excluded: Ints | None = None  # rows that some setting lacks, by key
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
-    """A sample, read one way up or the other. Each measure is worked out when first wanted."""
+class Measures:
+    """Each is worked out when first wanted."""
 
-    sample: Sample
-    method: EvaluationOptions
-    flipped: bool = False
+    predictions: Predictions
+    options: EvaluationOptions
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.sample.take(rows), self.method, self.flipped)
+        return replace(self, predictions=self.predictions.take(rows))
 
     @lazy
     def targets(self) -> dict[str, Target]:
-        return self.sample.targets(self.flipped)
+        return self.predictions.targets()
 
     @lazy
     def areas(self) -> dict[str, Areas]:
         """Of the targets that have both classes."""
-        metric_params, partial_fpr = self.method.objective.metric_params, self.method.bootstrap.partial_fpr
-        peaked = USUAL_OBJECTIVES if self.method.drawn and not self.sample.is_several else ()
+        options = self.options
+        peaked = USUAL_OBJECTIVES if options.keep_curves and len(self.targets) == 1 else ()
         return {
-            name: measure_areas(each.curve, metric_params, partial_fpr, peaked)
-            for name, each in self.targets.items()
-            if each.has_both_classes
+            name: measure_areas(target.curve, options.objective.metric_params, options.bootstrap.partial_fpr, peaked)
+            for name, target in self.targets.items()
+            if target.has_both_classes
         }
 
     @lazy
     def blocks(self) -> Blocks:
-        columns = self.sample.columns
-        units = columns.get("group", self.sample.keys if "id" in columns else None)
-        return self.method.bootstrap.blocks(units, len(self.sample))
+        fields = self.predictions.fields
+        units = self.predictions.keys if fields.groups is None and fields.ids is not None else fields.groups
+        return self.options.bootstrap.blocks(units, len(self.predictions))
 
     @lazy
     def sampling(self) -> SamplingDesign:
-        return SamplingDesign(self.sample.truth, None if self.sample.is_iid else self.blocks, self.method.bootstrap)
+        blocks = None if self.predictions.is_iid else self.blocks
+        return SamplingDesign(self.predictions.truth, blocks, self.options.bootstrap)
 
     @lazy
     def influences(self) -> dict[str, Floats]:
@@ -76,12 +76,76 @@ class Measured:
 
     @lazy
     def sizes(self) -> dict[str, EffectiveSizes]:
-        return {name: self.sizes_at(name, (0.5, 0.5)) for name in self.targets}
+        return {name: self._sizes_at(name, 0.5, 0.5) for name in self.areas}
 
-    def sizes_at(self, name: str, rates: tuple[float, float]) -> EffectiveSizes:
-        """What the rows are worth to a rule with this recall and false alarm rate: groups agree most in the middle."""
-        target, groups = self.targets[name], self.sample.columns.get("group")
-        if self.sample.is_iid:
+    def objective_for(self, name: str, objective: Objective) -> Objective:
+        """With any margin fitted to the size of this target. Yes/no answers leave no threshold to choose."""
+        if self.predictions.provenance.transform.kind == "answers":
+            objective = replace(objective, fixed=Cutoff("answers", None, self.predictions.direction))
+        if objective.margin:
+            objective = replace(objective, margin=replace(objective.margin, sizes=self.sizes[name]))
+        return objective
+
+    def flags(self, policy: Policy) -> dict[str, Bools]:
+        return policy.decide({name: target.scores for name, target in self.targets.items()})
+
+    def assess(self, policy: Policy) -> Performance:
+        metric_params = self.options.objective.metric_params
+        return self.performance(
+            {
+                name: Point.of(policy.cutoffs[name], self.targets[name].counts(flagged), metric_params)
+                for name, flagged in self.flags(policy).items()
+            }
+        )
+
+    def performance(self, points: Mapping[str, Point]) -> Performance:
+        """Of a policy whose points on these rows are known."""
+        by_target = {name: self._target_performance(name, point) for name, point in points.items()}
+        pooled = self._pooled(list(by_target.values())) if len(by_target) > 1 else None
+        return Performance(len(self.predictions), by_target, pooled)
+
+    def mean_auc(self, weights: Mapping[str, float]) -> Estimate:
+        auc = fmean([self.areas[name].auc for name in weights], list(weights.values()))
+        influence = sum(self.influences[name] * weight for name, weight in weights.items()) / sum(weights.values())
+        return self.estimate(auc, np.asarray(influence))
+
+    def estimate(self, auc: float, influence: Floats) -> Estimate:
+        return auc_estimate(auc, self.sampling.variance(influence), min(self.sizes.values()), self.options.bootstrap)
+
+    def _target_performance(self, name: str, point: Point) -> TargetPerformance:
+        auc = average_precision = Estimate(None)
+        if areas := self.areas.get(name):
+            sizes, bootstrap = self.sizes[name], self.options.bootstrap
+            variance = areas.variance if self.predictions.is_iid else self.sampling.variance(self.influences[name])
+            auc = auc_estimate(areas.auc, variance, sizes, bootstrap)
+            average_precision = precision_area_estimate(areas.average_precision, sizes.positives, bootstrap)
+        n_pos = int(np.count_nonzero(self.targets[name].positive))
+        sizes = self._sizes_at(name, point.value("recall"), point.value("fpr"))
+        return TargetPerformance(n_pos, len(self.predictions) - n_pos, sizes, auc, average_precision, point)
+
+    def _pooled(self, targets: list[TargetPerformance]) -> TargetPerformance:
+        cutoff, *others = {target.point.bare() for target in targets}
+        counts = Counts(*np.sum([target.point.counts for target in targets], axis=0))
+        # A row is a negative for every class but its own, and is still only one row.
+        size = sum(target.sizes.positives for target in targets)
+        precisions = [areas.average_precision for areas in self.areas.values()]
+        return TargetPerformance(
+            n_pos=sum(target.n_pos for target in targets),
+            n_neg=sum(target.n_neg for target in targets),
+            sizes=EffectiveSizes(size, size, size),
+            auc=self.mean_auc(dict.fromkeys(self.areas, 1.0)) if self.areas else Estimate(None),
+            average_precision=Estimate(fmean(precisions) if precisions else None),
+            point=Point.of(
+                Cutoff("per_class", None, cutoff.direction) if others else cutoff,
+                counts,
+                self.options.objective.metric_params,
+            ),
+        )
+
+    def _sizes_at(self, name: str, recall: float, fpr: float) -> EffectiveSizes:
+        """What the rows are worth to a rule with these rates: groups agree most in the middle."""
+        target, groups = self.targets[name], self.predictions.fields.groups
+        if self.predictions.is_iid:
             positives = int(np.count_nonzero(target.positive))
             return EffectiveSizes(positives, len(target.positive) - positives, len(target.positive))
 
@@ -93,49 +157,4 @@ class Measured:
             return effective_size(target.mass[side], flags, groups[side])
 
         cases = effective_size(target.mass, target.positive, groups)
-        return EffectiveSizes(size(target.positive, rates[0]), size(~target.positive, rates[1]), cases)
-
-    def auc_of(self, name: str) -> Estimate:
-        areas = self.areas[name]
-        variance = areas.variance if self.sample.is_iid else self.sampling.variance(self.influences[name])
-        return auc_estimate(areas.auc, variance, self.sizes[name], self.method.bootstrap)
-
-    def mean_auc(self, weights: Mapping[str, float] | None = None) -> Estimate:
-        """Over the classes; of two classes, just the AUC."""
-        if not self.sample.is_several or not self.areas:
-            return self.auc_of(*self.areas) if self.areas else Estimate(None)
-        shares = weights or dict.fromkeys(self.areas, 1.0)
-        auc = fmean([self.areas[name].auc for name in shares], list(shares.values()))
-        return self.estimate(
-            auc, sum(self.influences[name] * share for name, share in shares.items()) / sum(shares.values())
-        )
-
-    def estimate(self, auc: float, influence: Floats | float) -> Estimate:
-        return auc_estimate(
-            auc, self.sampling.variance(np.asarray(influence)), min(self.sizes.values()), self.method.bootstrap
-        )
-
-    def block_counts(self, cutoffs: Mapping[str, Cutoff]) -> Floats:
-        return np.array(
-            [
-                self.targets[name].block_counts(cutoffs[name].flags(self.targets[name].scores), self.blocks)
-                for name in self.areas
-                if name in cutoffs
-            ]
-        )
-
-    def subset(self, cutoffs: Mapping[str, Cutoff]) -> Subset:
-        """A fixed rule on these rows. With several classes, the counts are summed over them."""
-        targets = self.sample.targets(self.flipped, with_empty=True) if self.sample.is_several else self.targets
-        counts = {name: targets[name].counts(cutoff.flags(targets[name].scores)) for name, cutoff in cutoffs.items()}
-        first, metric_params = next(iter(cutoffs)), self.method.objective.metric_params
-        points = {name: Point.of(cutoff, counts[name], metric_params) for name, cutoff in cutoffs.items()}
-        return Subset(
-            rows=len(self.sample),
-            sizes=self.sizes_at(first, (points[first].value("recall"), points[first].value("fpr")))
-            if first in self.targets
-            else EffectiveSizes(0, 0, 0),
-            auc=self.mean_auc(),
-            point=Point.of(cutoffs[first], Counts(*np.sum(list(counts.values()), axis=0, dtype=float)), metric_params),
-            classes=points if self.sample.is_several else {},
-        )
+        return EffectiveSizes(size(target.positive, recall), size(~target.positive, fpr), cases)

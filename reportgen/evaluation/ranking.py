@@ -1,29 +1,55 @@
-"""The reduce: which setting is best."""
+"""Which settings may be chosen, which is best, and how the others stand beside it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.results.model import Status
-from reportgen.results.setting import Setting
+from reportgen.errors import ConfigError, listing, suggestion
+from reportgen.evaluation.sweep import Sweep
+from reportgen.results.evaluation import Status
+from reportgen.results.setting import PairedTest, Setting, SettingId, Standing
 from reportgen.stats.chance import above_chance
 from reportgen.stats.choice import leading, narrowed
+from reportgen.stats.influence import holm
 from reportgen.stats.objective import Objective
+from reportgen.stats.selection import Selection
+from reportgen.values import Value, value_key
+
+
+def eligible(sweep: Sweep, among: Mapping[str, Sequence[Value]]) -> list[Setting]:
+    """The settings that `recommend.among` allows, in grid order. A value that none has is a mistake."""
+    params = {setting: sweep.all_params(setting) for setting in sweep.summaries}
+    known = [*params.values(), *(run.params for run in sweep.skipped)]
+    for name, values in among.items():
+        found = {value_key(own[name]): own[name] for own in known if name in own}
+        if not found:
+            names = [name for setting in params for name in setting.params]
+            fix = suggestion(name, names) if names else "Remove it: there is only one setting."
+            raise ConfigError(("recommend", "among", name), f"no setting has a parameter {name!r}", fix)
+        if absent := [value for value in values if value_key(value) not in found]:
+            fix = f"Use some of {listing(found.values())}."
+            raise ConfigError(("recommend", "among", name), f"no setting has {name}={absent[0]}", fix)
+        keys = set(map(value_key, values))
+        params = {setting: own for setting, own in params.items() if name in own and value_key(own[name]) in keys}
+    if not params:
+        fix = "Allow more values, or mend the runs that were left out."
+        raise ConfigError(("recommend", "among"), "no setting that could be read has all of these values", fix)
+    return [sweep.summaries[setting].setting for setting in params]
 
 
 def rank(settings: Sequence[Setting], objective: Objective) -> tuple[list[Setting], list[Setting]]:
     """The settings best first, and those that tie with the first on the objective."""
 
-    def each(value: Callable[[Setting], float | None]) -> Floats:
+    def values(value: Callable[[Setting], float | None]) -> Floats:
         return np.array([value(setting) for setting in settings], dtype=float)
 
-    shortfall = each(lambda setting: setting.shortfall)
-    merit = objective.sign * each(lambda setting: setting.value(objective.by))
+    shortfall = values(lambda setting: setting.shortfall)
+    merit = objective.sign * values(lambda setting: setting.performance.mean(objective.by))
     tie_breaks = [
-        each(lambda setting: setting.value("corner_distance")),
-        each(lambda setting: sum(point.tp + point.fp for point in setting.points.values())),
-        -each(lambda setting: setting.value("auc")),
+        values(lambda setting: setting.performance.mean("corner_distance")),
+        values(lambda setting: setting.point.tp + setting.point.fp),
+        -values(lambda setting: setting.auc.value),
     ]
     tied = leading(shortfall, merit)
     winner = narrowed(tied, [cost.take for cost in tie_breaks])[0]
@@ -32,7 +58,31 @@ def rank(settings: Sequence[Setting], objective: Objective) -> tuple[list[Settin
     return ranked, [settings[at] for at in tied if at != winner]
 
 
-def status_of(ranked: Sequence[Setting], tried: int) -> Status:
-    if ranked[0].shortfall:
+def choice_status(contenders: Sequence[Setting]) -> Status:
+    if contenders[0].shortfall:
         return "infeasible"
-    return "ok" if any(above_chance(setting.z, tried) for setting in ranked) else "no_better_than_chance"
+    tests = sum(not setting.id.flipped for setting in contenders)
+    return "ok" if any(above_chance(setting.z, tests) for setting in contenders) else "no_better_than_chance"
+
+
+def standings(
+    ranked: Sequence[Setting],
+    winner: Setting,
+    allowed: Sequence[Setting],
+    selection: Selection | None,
+    p_values: Mapping[Setting, float | None],
+) -> dict[SettingId, Standing]:
+    """`selection` was among the `allowed` settings, and `p_values` are of paired tests against the winner."""
+    tested = {setting: p for setting, p in p_values.items() if p is not None}
+    tests = {
+        setting: PairedTest((setting.auc.value or 0.0) - (winner.auc.value or 0.0), p, adjusted)
+        for (setting, p), adjusted in zip(tested.items(), holm(list(tested.values()), len(ranked) - 1), strict=True)
+    }
+    win_rates = dict(zip(allowed, selection.win_rates.tolist(), strict=True)) if selection else {}
+    close = {allowed[at] for at in selection.indistinguishable.nonzero()[0].tolist()} - {winner} if selection else set()
+    return {
+        setting.id: Standing(
+            place, win_rates.get(setting), setting in close and not setting.shortfall, tests.get(setting)
+        )
+        for place, setting in enumerate(ranked, 1)
+    }

@@ -6,9 +6,8 @@ from collections.abc import Callable, Hashable, Sequence
 from reportgen.arrays import Ints, distinct
 from reportgen.errors import InputError
 from reportgen.evaluation.summarise import Summary
-from reportgen.results.nouns import Nouns
-from reportgen.sources.sample import Coverage
-from reportgen.values import label_key
+from reportgen.sources.predictions import Coverage
+from reportgen.values import label_key, target_key
 
 _FIX = "Score every setting on the same rows, or set `same_rows: false` to compare them as they are."
 
@@ -18,8 +17,12 @@ def rows_to_exclude(summaries: Sequence[Summary]) -> Ints | None:
     lacking = [summary.incomplete for summary in summaries if len(summary.incomplete)]
     if not lacking:
         return None
-    _require(summaries, lambda each: each.coverage.ids is None, "only one of them has an `id`")
-    _require(summaries, lambda each: sum(each.coverage.totals) + each.setting.n_dropped, "their sizes differ")
+    _require(summaries, lambda summary: summary.coverage.ids is None, "only one of them has an `id`")
+    _require(
+        summaries,
+        lambda summary: sum(summary.coverage.totals) + summary.setting.provenance.n_dropped,
+        "their sizes differ",
+    )
     keys = distinct(*lacking)
     return keys if any(len(summary.incomplete) < len(keys) for summary in summaries) else None
 
@@ -28,25 +31,26 @@ def require_same_classes(summaries: Sequence[Summary]) -> None:
     """Two classes may be spelt differently from file to file, as 1 and True."""
 
     def classes(summary: Summary) -> Hashable:
-        if summary.setting.several:
-            return frozenset(map(label_key, summary.classes))
-        return label_key(Nouns.of(*summary.classes).positive)
+        names = summary.setting.provenance.classes
+        return frozenset(map(label_key, names)) if len(names) > 2 else target_key(names[0])
 
     _require(summaries, classes, "their classes differ", "Give every setting the same `positive`, or the same classes.")
 
 
 def require_same_rows(summaries: Sequence[Summary]) -> None:
-    _require(summaries, lambda each: each.coverage.totals, "")
+    _require(summaries, lambda summary: summary.coverage.totals, "")
     first = summaries[0].coverage.weight or 1
     _require(
-        summaries, lambda each: each.coverage.weight and round(each.coverage.weight / first, 5), "their weights differ"
+        summaries,
+        lambda summary: summary.coverage.weight and round(summary.coverage.weight / first, 5),
+        "their weights differ",
     )
     named = [summary for summary in summaries if summary.coverage.ids is not None]
-    _require(named, lambda each: each.coverage.ids, "their ids differ, or fall in different folds")
-    _require(named, lambda each: each.coverage.labelled_ids, "they give the same id different labels")
-    if not named and any(summary.setting.n_dropped for summary in summaries):
+    _require(named, lambda summary: summary.coverage.ids, "their ids differ, or fall in different folds")
+    _require(named, lambda summary: summary.coverage.labelled_ids, "they give the same id different labels")
+    if not named and any(summary.setting.provenance.n_dropped for summary in summaries):
         why = "their rows are in another order, so a dropped row cannot be found in both without `id`"
-        _require(summaries, lambda each: each.coverage.sequence, why)
+        _require(summaries, lambda summary: summary.coverage.sequence, why)
 
 
 def _require(
@@ -59,8 +63,9 @@ def _require(
         odd = next(summary for summary in summaries if aspect(summary) != usual)
         like = next(summary for summary in summaries if aspect(summary) == usual)
         difference = difference or f"it has {_rows(odd.coverage)}, not {_rows(like.coverage)}"
-        cause = f"{odd.setting.name} is not on the same rows as {like.setting.name} ({like.source}): {difference}"
-        raise InputError(odd.source, cause, fix)
+        rival = f"{like.setting.id.name} ({like.setting.provenance.source})"
+        cause = f"{odd.setting.id.name} is not on the same rows as {rival}: {difference}"
+        raise InputError(odd.setting.provenance.source, cause, fix)
 
 
 def _rows(coverage: Coverage) -> str:

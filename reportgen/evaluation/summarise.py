@@ -1,91 +1,143 @@
-"""The map: one task's files become a small summary of each setting."""
+"""The first pass: one task's files become a small summary of each setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import InputError
 from reportgen.evaluation.effects import FPR_GRID
-from reportgen.evaluation.measures import EvaluationOptions, Measured
-from reportgen.evaluation.outcomes import replicated, setting_of
-from reportgen.results.provenance import Finding, Input, Skipped
-from reportgen.results.setting import Setting
+from reportgen.evaluation.measures import EvaluationOptions, Measures
+from reportgen.results.provenance import Input, Skipped
+from reportgen.results.setting import MulticlassSummary, Setting, SettingId
+from reportgen.sources.candidate import Candidate
 from reportgen.sources.plan import skip_or_raise
-from reportgen.sources.recipe import Recipe
-from reportgen.sources.sample import Coverage
+from reportgen.sources.predictions import Coverage, Predictions
+from reportgen.sources.rows import CHOOSE
 from reportgen.sources.task import Task
-from reportgen.stats.chance import above_chance
-from reportgen.stats.replicates import Replicates
+from reportgen.stats.chance import RankStatistic, above_chance, contributions, mann_whitney, robust_rank_statistic
+from reportgen.stats.choice import choose
+from reportgen.stats.influence import auc_influence
+from reportgen.stats.multiclass import balanced_mass, top_class_confusion
+from reportgen.stats.replicates import Replicates, bootstrap_choice, macro_average
+from reportgen.stats.thresholds import Trace, trace_curve
 
-
-@dataclass(frozen=True, eq=False)
-class Scored:
-    setting: Setting
-    replicates: Replicates | None
-    peaks: list[float]  # its best merit under each of the usual rules
-    heights: Floats  # its recall along the common grid of false alarm rates
+_COARSE = 24  # landmarks to a class, for the curves that are only background
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    source: str
-    classes: tuple[str, ...]
-    is_iid: bool
-    given: Scored
-    twin: Scored | None  # made whenever it may be wanted: that depends on how many settings there are
+    setting: Setting
     coverage: Coverage
     incomplete: Ints  # the keys of its own rows with no label or no score
-    notes: tuple[Finding, ...]
-    dates: list[str]
-
-    @property
-    def setting(self) -> Setting:
-        return self.given.setting
+    replicates: Replicates | None
+    peaks: list[float]  # its best merit under each of the usual objectives
+    heights: Floats  # its recall along the common grid of false alarm rates
+    traces: dict[str, Trace]
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     summaries: list[Summary]
     skipped: list[Skipped]
-    inputs: list[Input]
 
 
-def summarise(task: Task, method: EvaluationOptions) -> Batch:
+def summarise(task: Task, options: EvaluationOptions) -> tuple[Batch, list[Input]]:
     try:
-        recipes, inputs = task.open()
+        candidates, inputs = task.open()
     except InputError as error:
-        return Batch([], [skip_or_raise(task.layout.entry, task.params, error)], [])
-    batch = Batch([], [], inputs)
-    for recipe in recipes:
+        return Batch([], [skip_or_raise(task.layout.entry, task.params, error)]), []
+    batch = Batch([], [])
+    for candidate in candidates:
         try:
-            batch.summaries.append(_summary(recipe, method))
+            batch.summaries.extend(_with_twin(candidate, options))
         except InputError as error:
-            batch.skipped.append(skip_or_raise(task.layout.entry, recipe.params, error))
-    return batch
+            batch.skipped.append(skip_or_raise(task.layout.entry, candidate.id.params, error))
+    return batch, inputs
 
 
-def _summary(recipe: Recipe, method: EvaluationOptions) -> Summary:
-    sample = recipe.sample(method.excluded)
-    choosing, entry = sample.choosing, recipe.layout.entry
-    given = _scored(Measured(choosing, method))
-    may_flip = entry.direction == "auto" and not method.objective.fixed and entry.knn is None
-    twin = _scored(Measured(choosing, method, flipped=True)) if may_flip and above_chance(-given.setting.z) else None
+def _with_twin(candidate: Candidate, options: EvaluationOptions) -> list[Summary]:
+    """The twin is made whenever it may be wanted: that depends on how many settings there are."""
+    predictions, entry = candidate.load(options.excluded), candidate.layout.entry
+    given = _summary(candidate.id, predictions, options)
+    if entry.direction != "auto" or options.objective.fixed or entry.knn or not above_chance(-given.setting.z):
+        return [given]
+    return [given, _summary(replace(candidate.id, flipped=True), predictions.flipped(), options)]
+
+
+def _summary(setting_id: SettingId, predictions: Predictions, options: EvaluationOptions) -> Summary:
+    measures = Measures(predictions.part(CHOOSE), options)
+    setting, curves = _setting(setting_id, measures), {name: measures.targets[name].curve for name in measures.areas}
+    is_traced = options.keep_curves and len(curves) == 1
     return Summary(
-        sample.source,
-        sample.classes,
-        sample.is_iid,
-        given,
-        twin,
-        sample.coverage(),
-        sample.incomplete,
-        sample.notes,
-        recipe.dates,
+        setting=setting,
+        coverage=predictions.coverage(),
+        incomplete=predictions.incomplete,
+        replicates=_replicates(measures, setting) if options.replicated else None,
+        peaks=next(iter(measures.areas.values())).peaks,
+        heights=np.add.reduce([curve.heights(FPR_GRID) for curve in curves.values()]) / len(curves),
+        traces={name: trace_curve(curve, _COARSE) for name, curve in curves.items() if is_traced},
     )
 
 
-def _scored(measured: Measured) -> Scored:
-    setting, method = setting_of(measured), measured.method
-    curves, peaks = [each.curve for each in measured.targets.values()], next(iter(measured.areas.values())).peaks
-    heights = np.add.reduce([curve.heights(FPR_GRID) for curve in curves]) / len(curves)
-    return Scored(setting, replicated(measured, setting) if method.replicated else None, peaks, heights)
+def _setting(setting_id: SettingId, measures: Measures) -> Setting:
+    predictions, objective = measures.predictions, measures.options.objective
+    curves = {name: measures.targets[name].curve for name in measures.areas}
+    choices = {name: choose(curve, measures.objective_for(name, objective)) for name, curve in curves.items()}
+    performance = measures.performance({name: choice.point for name, choice in choices.items()})
+    fold_rows = {} if predictions.fields.folds is None else predictions.rows_by(predictions.fields.folds)
+    folds = {name: measures.take(rows) for name, rows in fold_rows.items()}
+    return Setting(
+        id=setting_id,
+        provenance=predictions.provenance,
+        performance=performance,
+        shortfalls={name: choice.shortfall for name, choice in choices.items() if choice.shortfall},
+        ties=sum(choice.ties for choice in choices.values()),
+        z=_rank_statistic(measures, [(fold_rows[name], fold) for name, fold in folds.items() if fold.areas]).z,
+        partial_auc=fmean(areas.partial_auc for areas in measures.areas.values()),
+        has_two_scores=all(curve.has_two_scores for curve in curves.values()),
+        is_iid=predictions.is_iid,
+        is_weighted=predictions.fields.weights is not None,
+        folds={name: fold.assess(performance.policy) for name, fold in folds.items()},
+        multiclass=_multiclass(measures) if len(curves) > 1 else None,
+    )
+
+
+def _replicates(measures: Measures, setting: Setting) -> Replicates:
+    options, by_class = measures.options, []
+    for name, performance in setting.performance.by_target.items():
+        target, areas = measures.targets[name], measures.areas[name]
+        objective = measures.objective_for(name, options.objective)
+        by_class.append(
+            bootstrap_choice(target, performance.point, areas, objective, options.bootstrap, measures.blocks)
+        )
+    return macro_average(by_class)
+
+
+def _rank_statistic(whole: Measures, folds: list[tuple[Ints | slice, Measures]]) -> RankStatistic:
+    """Stratified by fold, unless none has both classes, as when each fold is one row."""
+    strata = folds or [(slice(None), whole)]
+    parts = [(rows, own.targets[name], areas) for rows, own in strata for name, areas in own.areas.items()]
+    if whole.predictions.is_iid and len(whole.targets) == 1:
+        return sum((mann_whitney(target.curve, areas) for _, target, areas in parts), start=RankStatistic())
+    by_row = np.zeros(len(whole.predictions))
+    for rows, target, _ in parts:
+        by_row[rows] += contributions(target)
+    return robust_rank_statistic(by_row, whole.predictions.fields.groups)
+
+
+def _multiclass(measures: Measures) -> MulticlassSummary:
+    predictions, targets = measures.predictions, {name: measures.targets[name] for name in measures.areas}
+    weights = predictions.fields.weights
+    balanced = balanced_mass(predictions.truth, np.ones(len(predictions)) if weights is None else weights)
+    pair_aucs, influence = [], np.zeros(len(predictions))
+    for target in targets.values():
+        auc, own = auc_influence(target, balanced)
+        pair_aucs.append(auc)
+        influence += own / len(targets)
+    return MulticlassSummary(
+        auc_weighted=measures.mean_auc({name: target.curve.pos.total for name, target in targets.items()}),
+        auc_hand_till=measures.estimate(fmean(pair_aucs), influence),
+        confusion=top_class_confusion(predictions.truth, predictions.scores, weights, predictions.direction),
+    )

@@ -1,84 +1,84 @@
 """Every setting's summary, on rows that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import partial
 
-from reportgen.config.grid import recent_axes
-from reportgen.config.model import Config
 from reportgen.errors import ConfigError, InputError
 from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
-from reportgen.evaluation.summarise import Batch, Scored, Summary, summarise
+from reportgen.evaluation.summarise import Batch, Summary, summarise
 from reportgen.evaluation.workers import Job, Workers
 from reportgen.results.provenance import Input, Skipped
-from reportgen.results.setting import Setting
+from reportgen.results.setting import Setting, SettingId
+from reportgen.sources.discovery.runs import Run
 from reportgen.sources.plan import Model
 from reportgen.sources.task import Task
 from reportgen.stats.chance import above_chance
-
-
-class Entry(NamedTuple):
-    scored: Scored
-    summary: Summary
-    task: Task
+from reportgen.values import Params
 
 
 @dataclass(frozen=True)
 class Sweep:
-    method: EvaluationOptions
-    found: list[tuple[Summary, Task]]  # in grid order
+    options: EvaluationOptions
+    summaries: dict[SettingId, Summary]  # in grid order, then the twins of those that are clearly worse than chance
+    tasks: dict[SettingId, Task]
+    runs: dict[SettingId, Run]
     skipped: list[Skipped]
     inputs: list[Input]
 
     @property
-    def summaries(self) -> list[Summary]:
-        return [summary for summary, _ in self.found]
+    def settings(self) -> dict[SettingId, Setting]:
+        return {setting: summary.setting for setting, summary in self.summaries.items()}
 
-    @cached_property
-    def entries(self) -> dict[Setting, Entry]:
-        """The settings, then the twins of those that are clearly worse than chance."""
-        given = [Entry(each.given, each, task) for each, task in self.found]
-        twins = [Entry(each.twin, each, task) for each, task in self.found if each.twin]
-        kept = [twin for twin in twins if above_chance(twin.scored.setting.z, len(given))]
-        return {entry.scored.setting: entry for entry in (*given, *kept)}
+    def all_params(self, setting: SettingId) -> Params:
+        """With those that its run logged, which are in its name only while they vary."""
+        return self.runs[setting].logged | setting.params
 
 
-def sweep_of(config: Config, models: Sequence[Model], method: EvaluationOptions, workers: Workers) -> Sweep:
-    sweep = _once(models, method, workers)
-    require_same_classes(sweep.summaries)
-    if all(entry.same_rows for entry in config.predictions):
-        if method.excluded is None and (excluded := rows_to_exclude(sweep.summaries)) is not None:
-            sweep = _once(models, replace(method, excluded=excluded), workers)
-        require_same_rows(sweep.summaries)
-    _require_grid_used(config, sweep)
+def score_sweep(models: Sequence[Model], options: EvaluationOptions, workers: Workers) -> Sweep:
+    """One pass over the files, or two if one setting lacks rows that the others must then drop too."""
+    sweep = _score_once(models, options, workers)
+    require_same_classes(_untwinned(sweep))
+    if all(model.layout.entry.same_rows for model in models):
+        if options.excluded is None and (excluded := rows_to_exclude(_untwinned(sweep))) is not None:
+            sweep = _score_once(models, replace(options, excluded=excluded), workers)
+        require_same_rows(_untwinned(sweep))
     return sweep
 
 
-def _once(models: Sequence[Model], method: EvaluationOptions, workers: Workers) -> Sweep:
-    batches = workers.run(
-        "Scoring",
-        [Job(partial(summarise, method=method), [task], method, Batch) for model in models for task in model.tasks],
-    )
-    sweep = Sweep(method, [], [], list(dict.fromkeys(each for batch in batches for each in batch.inputs)))
-    remaining = iter(batches)
+def require_grid_used(grid: Mapping[str, object], models: Sequence[Model], sweep: Sweep) -> None:
+    used = {name for setting in sweep.summaries for name in setting.params}
+    used |= {name for model in models for name in model.layout.repeats if name}
+    if (unused := [name for name in grid if name not in used]) and not sweep.skipped:
+        cause = f"no model uses the parameter {unused[0]!r}, and no file has a column of that name"
+        raise ConfigError(("grid", unused[0]), cause, f"Put {{{unused[0]}}} in a `path` or `score`, or remove it.")
+
+
+def _untwinned(sweep: Sweep) -> list[Summary]:
+    return [summary for setting, summary in sweep.summaries.items() if not setting.flipped]
+
+
+def _score_once(models: Sequence[Model], options: EvaluationOptions, workers: Workers) -> Sweep:
+    jobs = [
+        Job(partial(summarise, options=options), [task], options, Batch) for model in models for task in model.tasks
+    ]
+    done = workers.run("Scoring", jobs)
+    sweep = Sweep(options, {}, {}, {}, [], list(dict.fromkeys(read for _, inputs in done for read in inputs)))
+    remaining = (batch for batch, _ in done)
     for model in models:
         own = [(next(remaining), task) for task in model.tasks]
-        found = [(summary, task) for batch, task in own for summary in batch.summaries]
-        skipped = [each for batch, _ in own for each in batch.skipped]
-        lacking = model.lacking([summary.setting.params for summary, _ in found], skipped)
+        found = {summary.setting.id: (summary, task) for batch, task in own for summary in batch.summaries}
+        skipped = [run for batch, _ in own for run in batch.skipped]
+        lacking = model.lacking([setting.params for setting in found], skipped)
         sweep.skipped.extend([*model.skipped, *skipped, *lacking])
-        sweep.found.extend(sorted(found, key=lambda pair: model.position(pair[0].setting.params)))
+        for setting in sorted(found, key=lambda setting: model.position(setting.params)):
+            sweep.summaries[setting], sweep.tasks[setting] = found[setting]
+            sweep.runs[setting] = model.runs[sweep.tasks[setting]]
     if not sweep.summaries:
-        first = next(each for each in sweep.skipped if each.broken)
+        first = next(run for run in sweep.skipped if run.broken)
         raise InputError(first.place, first.cause, f"{first.fix} No other setting could be read either.")
+    twins = {setting: sweep.summaries.pop(setting) for setting in list(sweep.summaries) if setting.flipped}
+    tests = len(sweep.summaries)
+    sweep.summaries.update({setting: twin for setting, twin in twins.items() if above_chance(twin.setting.z, tests)})
     return sweep
-
-
-def _require_grid_used(config: Config, sweep: Sweep) -> None:
-    pooled = {*(entry.fold for entry in config.predictions), *recent_axes(config.grid)}
-    for name in config.grid if not sweep.skipped else ():
-        if name not in pooled and not any(name in summary.setting.params for summary in sweep.summaries):
-            cause = f"no model uses the parameter {name!r}, and no file has a column of that name"
-            raise ConfigError(("grid", name), cause, f"Put {{{name}}} in a `path` or `score`, or remove it.")

@@ -9,12 +9,14 @@ from functools import partial
 from threading import Lock
 from typing import Any, Generic, Protocol, TypeVar
 
+from reportgen.results.provenance import Input
 from reportgen.sources.bundles import read_together
 from reportgen.sources.task import Task
 
 Progress = Callable[[str, int, int], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Done = tuple[Result, list[Input]]  # with the files that it was made from
 # Threads that work on small arrays pass the GIL to and fro. It is quicker if one computes while another reads.
 _SMALL_WORK = Lock()
 _LARGEST_BUNDLE, _BUNDLES_EACH = 32, 16
@@ -24,14 +26,14 @@ _LARGEST_BUNDLE, _BUNDLES_EACH = 32, 16
 class Job(Generic[Result]):
     """A call on the first of its tasks, whose result depends only on their files and its `details`."""
 
-    call: Callable[[Task], Result]
+    call: Callable[[Task], Done[Result]]
     tasks: Sequence[Task]
     details: Any
-    returns: type[Result]
+    returns: Any  # the type of the result
 
 
 class Memory(Protocol):
-    def results(self, step: str, jobs: Sequence[Job[Result]], workers: "Workers") -> list[Result]: ...
+    def results(self, step: str, jobs: Sequence[Job[Result]], workers: "Workers") -> list[Done[Result]]: ...
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,10 @@ class Workers:
     cluster: Executor | None = None
     memory: Memory | None = None
 
-    def run(self, step: str, jobs: Sequence[Job[Result]]) -> list[Result]:
+    def run(self, step: str, jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
         return self.memory.results(step, jobs, self) if self.memory else self.compute(step, jobs)
 
-    def compute(self, step: str, jobs: Sequence[Job[Result]]) -> list[Result]:
+    def compute(self, step: str, jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
         return self._in_bundles(step, _done, jobs)
 
     def map(self, step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -74,7 +76,7 @@ class Workers:
         return results
 
 
-def _done(jobs: Sequence[Job[Result]]) -> list[Result]:
+def _done(jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
     tasks, are_small = read_together([job.tasks[0] for job in jobs])
     with _SMALL_WORK if are_small else nullcontext():
         return [job.call(task) for job, task in zip(jobs, tasks, strict=True)]

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from reportgen.report.figures.roc import main_picture
+from reportgen.report.document import Report
 from reportgen.report.figures.typeface import wrapped
 from reportgen.report.parts import Picture, Verdict
-from reportgen.report.sections.points import scatter_picture
-from reportgen.report.verdict import word_verdict
-from reportgen.results.model import Study
 
 # In points, as the stylesheet lays page one out.
 _PAGES, _WIDTH, _FIXED, _LOGO = {"A4": 744, "Letter": 694}, 496, 175, 95
@@ -22,17 +19,16 @@ class Front:
     stands_alone: bool  # it fills a page of its own
 
 
-def fit_front_page(study: Study) -> Front:
-    verdict = word_verdict(study)
-    output = study.config.output
+def fit_front_page(report: Report) -> Front:
+    verdict, output = report.verdict, report.config.output
     room = (
         _PAGES[output.paper]
         - _FIXED
-        - _height(verdict.title, 20, _LOGO * bool(output.logo), bold=True)
+        - _height(verdict.title, 20, _LOGO if output.logo else 0, bold=True)
         - _height(verdict.headline, 11 if verdict.is_long else 15, 28, bold=True)
     )
     room -= _height(verdict.notes, 9.5) + _height(verdict.reason, 9.5, 28) + _height(verdict.lead, 9.5)
-    room -= 16 + 25 * any(tile.observed for tile in verdict.tiles)
+    room -= _height(verdict.columns, 8) + 3 + (41 if any(tile.interval for tile in verdict.tiles) else 16)
     room -= 1.5 * _height(" ".join(f"{gate.outcome}: {gate.text}" for gate in verdict.gates), 8.4, inset=120)
     kept: list[str] = []
     for text in verdict.findings:
@@ -41,15 +37,12 @@ def fit_front_page(study: Study) -> Front:
             break
         kept.append(text)
         room -= needed
-    overflow = [finding.text for finding in study.findings if finding.text not in kept]
+    overflow = [text for text in verdict.all_findings if text not in kept]
     if more := len(verdict.findings) - len(kept):
         kept.append(f"See the next page for {more} more.")
         room -= _height(kept[-1], 9)
-    height = min(max(room, _SHORTEST - 50), _TALLEST)
-    picture = scatter_picture(study.geometry) if study.geometry else None
-    if study.evaluation:
-        picture = main_picture(study.evaluation, height)
-    return Front(replace(verdict, findings=kept), picture, overflow, stands_alone=study.evaluation is not None)
+    picture = report.lead.main_picture(min(max(room, _SHORTEST - 50), _TALLEST))
+    return Front(replace(verdict, findings=kept), picture, overflow, stands_alone=bool(verdict.action))
 
 
 def _height(text: str, size: float, inset: float = 0, bold: bool = False) -> float:

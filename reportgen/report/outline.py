@@ -1,53 +1,78 @@
-"""The sections in their order."""
+"""The sections in their order, and what each applies to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 from reportgen.config.output import SectionName
-from reportgen.report.front import Front
-from reportgen.report.parts import Bullets, Part, Section
+from reportgen.report.document import Report
+from reportgen.report.parts import Bullets, Paragraph, Part, Section
 from reportgen.report.sections.classes import classes, confusions
 from reportgen.report.sections.history import history
 from reportgen.report.sections.matrix import matrix
 from reportgen.report.sections.parameters import parameters, similarity
-from reportgen.report.sections.points import points
 from reportgen.report.sections.ranking import ranking
-from reportgen.report.sections.reference import glossary, method
+from reportgen.report.sections.reference import glossary, inputs, method
 from reportgen.report.sections.subsets import folds, slices
 from reportgen.report.sections.thresholds import thresholds
 from reportgen.report.sections.trust import trust
 from reportgen.report.sections.views import views
-from reportgen.results.model import Evaluation, Study
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.history import Record
 
-Builder = Callable[[Study], Iterable[Part]]
-
-
-def _if_evaluated(parts: Callable[[Evaluation], Iterable[Part]]) -> Builder:
-    return lambda study: parts(study.evaluation) if study.evaluation else ()
-
-
-_SECTIONS: dict[SectionName, tuple[str, Builder]] = {
-    "history": ("What changed", history),
-    "trust": ("How far to trust it", _if_evaluated(trust)),
-    "matrix": ("What the rule gets right and wrong", _if_evaluated(matrix)),
-    "confusions": ("Which classes are mistaken for which", _if_evaluated(confusions)),
-    "classes": ("Class by class", _if_evaluated(classes)),
-    "ranking": ("The settings, ranked", _if_evaluated(ranking)),
-    "thresholds": ("Moving the threshold", _if_evaluated(thresholds)),
-    "slices": ("Subgroups", _if_evaluated(slices)),
-    "folds": ("Fold by fold", _if_evaluated(folds)),
-    "parameters": ("What each parameter does", _if_evaluated(parameters)),
-    "similarity": ("Which settings behave alike", _if_evaluated(similarity)),
-    "views": ("Other views", _if_evaluated(views)),
-    "points": ("Distances between the points", points),
-    "glossary": ("Glossary", _if_evaluated(glossary)),
-    "method": ("Method and inputs", method),
+_TITLES: dict[SectionName, str] = {
+    "history": "What changed",
+    "trust": "How far to trust it",
+    "matrix": "What the rule gets right and wrong",
+    "confusions": "Which classes are mistaken for which",
+    "classes": "Class by class",
+    "ranking": "The settings, ranked",
+    "thresholds": "Moving the threshold",
+    "slices": "Subgroups",
+    "folds": "Fold by fold",
+    "parameters": "What each parameter does",
+    "similarity": "Which settings behave alike",
+    "views": "Other views",
+    "points": "Distances between the points",
+    "glossary": "Glossary",
+    "method": "Method and inputs",
 }
+_ABOUT_THE_NEW_RULE: tuple[SectionName, ...] = ("trust", "folds", "parameters")  # the rest follow page one
 
 
-def build_sections(study: Study, front: Front) -> dict[str, Section]:
-    """Every section by name, with no parts if it is left out."""
-    more = Section("more_findings", "Also worth knowing", [Bullets(front.overflow)] if front.overflow else [])
-    return {more.name: more} | {
-        name: Section(name, title, [] if name in study.config.output.omit else list(parts(study)))
-        for name, (title, parts) in _SECTIONS.items()
+def evaluation_sections(evaluation: Evaluation, trend: Sequence[Record]) -> dict[SectionName, list[Part]]:
+    subject, is_binary = evaluation.subject, not evaluation.subject.multiclass
+    applying: dict[SectionName, tuple[Callable[[Evaluation], Iterable[Part]], object]] = {
+        "history": (lambda evaluation: history(evaluation, trend), True),
+        "trust": (trust, True),
+        "matrix": (matrix, is_binary),
+        "confusions": (confusions, not is_binary),
+        "classes": (classes, not is_binary),
+        "ranking": (ranking, True),
+        "thresholds": (thresholds, is_binary and subject.has_curve),
+        "slices": (slices, evaluation.decision.subject.slices),
+        "folds": (folds, evaluation.winner.folds),
+        "parameters": (parameters, evaluation.effects),
+        "similarity": (similarity, len(evaluation.settings) > 1),
+        "views": (views, is_binary),
+        "glossary": (glossary, True),
+        "method": (method, True),
     }
+    omitted = evaluation.config.output.omit
+    sections = {
+        name: list(parts(evaluation)) for name, (parts, applies) in applying.items() if applies and name not in omitted
+    }
+    for name in _ABOUT_THE_NEW_RULE:
+        if evaluation.decision.action == "keep" and sections.get(name):
+            sections[name].insert(0, Paragraph("This section is about the best new rule, and not the rule in use."))
+    return sections
+
+
+def build_sections(report: Report, more_findings: Sequence[str]) -> dict[str, Section]:
+    """Every section by name, with no parts if it is left out."""
+    given = [chapter.sections(chapter is report.lead) for chapter in report.chapters]
+    given.append({"method": inputs(report.run)})
+    sections = [Section("more_findings", "Also worth knowing", [Bullets(more_findings)] if more_findings else [])]
+    for name, title in _TITLES.items():
+        parts = () if name in report.config.output.omit else chain.from_iterable(own.get(name, ()) for own in given)
+        sections.append(Section(name, title, list(parts)))
+    return {section.name: section for section in sections}

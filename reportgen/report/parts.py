@@ -99,7 +99,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class Check:
-    outcome: Literal["Passed", "Failed", "Skipped"]
+    outcome: Literal["Passed", "Failed"]
     text: str
 
 
@@ -117,7 +117,10 @@ class Verdict:
     tiles_title: str
     tiles: Sequence[Tile]
     lead: str
-    findings: Sequence[str]
+    action: str = ""  # ship, keep or hold; points alone have none
+    columns: str = ""
+    findings: Sequence[str] = ()  # those for page one
+    all_findings: Sequence[str] = ()
     gates: Sequence[Check] = ()
 
     @property

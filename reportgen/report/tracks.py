@@ -8,9 +8,12 @@ from typing import Self
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.results.setting import Outcome, Setting
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.setting import Setting, SettingId
 from reportgen.stats.metrics import Counts
-from reportgen.values import Value, ascending, is_number, params_key, setting_name
+from reportgen.stats.point import Point
+from reportgen.stats.thresholds import Trace
+from reportgen.values import Value, ascending, is_number, params_key
 from reportgen.wording import exact, shortened
 
 
@@ -19,14 +22,12 @@ class Track:
     name: str
     counts: Counts
     marks: Floats  # the threshold at each point, or the swept parameter's value; NaN for none
-    chosen: int  # the setting's own best point
+    chosen: int  # the setting's own best point, or the rule in use
     prefix: str = ""
 
     @classmethod
-    def of(cls, name: str, outcome: Outcome) -> Self:
-        """The traced curve, through the best point and with that point's own threshold."""
-        trace, point = outcome.trace, outcome.choice.point
-        assert trace is not None
+    def of(cls, name: str, trace: Trace, point: Point) -> Self:
+        """The traced curve, through this point and with the point's own threshold."""
         flagged, at = trace.tp + trace.fp, point.tp + point.fp
         fresh = np.append(True, np.diff(flagged) > 0)
         fresh[-2:] = flagged[-2] < flagged[-1] and fresh[-2], True
@@ -67,48 +68,64 @@ def _digits(number: float) -> float:
     return len(digits) - 0.5 * digits.endswith("5")
 
 
+def setting_track(evaluation: Evaluation, setting: Setting, name: str = "") -> Track:
+    """Of two classes, through the setting's own best point."""
+    (trace,) = evaluation.traces[setting.id].values()
+    return Track.of(name, trace, setting.point)
+
+
+def subject_tracks(evaluation: Evaluation, name: str = "") -> dict[str, Track]:
+    """For each traced target, through the point of the rule that the report is about."""
+    rule = evaluation.decision.subject
+    traces = evaluation.traces[rule.setting]
+    return {target: Track.of(name, trace, rule.observed.by_target[target].point) for target, trace in traces.items()}
+
+
+def leading_settings(evaluation: Evaluation) -> list[Setting]:
+    """The one that the report is about, and then the others by rank."""
+    return list(dict.fromkeys([evaluation.subject, *evaluation.ranked]))
+
+
+def ranked_tracks(evaluation: Evaluation, leaders: Sequence[Setting], most: int = 200) -> list[Track]:
+    """Of some `leading_settings`, each named by its rank and, if no longer than `most`, its parameters."""
+    names = _short_names([setting.id for setting in leaders])
+    if len(leaders) > 1:
+        ranks = (evaluation.standings[setting.id].rank for setting in leaders)
+        names = [
+            f"#{rank} {name if len(name) <= most else ''}".strip() for rank, name in zip(ranks, names, strict=True)
+        ]
+    others = (setting_track(evaluation, setting, name) for setting, name in zip(leaders[1:], names[1:], strict=True))
+    return [*subject_tracks(evaluation, names[0]).values(), *others]
+
+
 def answer_tracks(settings: Sequence[Setting]) -> list[Track]:
     """Yes/no answers give a point each. Those that differ only in one swept number are joined up."""
-    numeric = [name for name in settings[0].params if all(is_number(each.params.get(name)) for each in settings)]
-    swept = max(reversed(numeric), key=lambda name: len({each.params[name] for each in settings}), default="")
+    params = [setting.id.params for setting in settings]
+    numeric = [name for name in params[0] if all(is_number(own.get(name)) for own in params)]
+    swept = max(reversed(numeric), key=lambda name: len({own[name] for own in params}), default="")
     families = defaultdict(list)
     for setting in settings:
-        rest = {name: value for name, value in setting.params.items() if name != swept}
-        name = (setting_name(rest) + " (flipped)" * setting.flipped).strip()
-        families[params_key(rest), name].append(setting)
+        rest = {name: value for name, value in setting.id.params.items() if name != swept}
+        families[params_key(rest), setting.id.named(rest).strip()].append(setting)
     tracks = []
     for (_, name), family in families.items():
-        ordered = sorted(family, key=lambda each: ascending(each.params.get(swept)))
-        counts = Counts(*np.array([each.point.counts for each in ordered]).T)
-        marks = np.array([each.params.get(swept) for each in ordered], float)
+        ordered = sorted(family, key=lambda setting: ascending(setting.id.params.get(swept)))
+        counts = Counts(*np.array([setting.point.counts for setting in ordered]).T)
+        marks = np.array([setting.id.params.get(swept) for setting in ordered], float)
         tracks.append(Track(name, counts, marks, ordered.index(family[0]), f"{swept}="))
     return tracks
 
 
-def short_names(settings: Sequence[Setting]) -> list[str]:
+def _short_names(settings: Sequence[SettingId]) -> list[str]:
     """Names for a figure. Long ones keep only the parameters that tell these settings apart."""
     if all(len(setting.name) <= 48 for setting in settings):
         return [setting.name for setting in settings]
-    shared = frozenset.intersection(*(params_key(setting.params) for setting in settings))
-    differing = [
-        {name: value for name, value in each.params.items() if not params_key({name: value}) <= shared}
-        for each in settings
-    ]
-    return [
-        setting_name({name: _brief(value) for name, value in own.items()}) + " (flipped)" * setting.flipped
-        if own
-        else setting.name
-        for setting, own in zip(settings, differing, strict=True)
-    ]
+    shared, names = frozenset.intersection(*(params_key(setting.params) for setting in settings)), []
+    for setting in settings:
+        own = {name: _brief(value) for name, value in setting.params.items() if not params_key({name: value}) <= shared}
+        names.append(setting.named(own) if own else setting.name)
+    return names
 
 
 def _brief(value: Value) -> Value:
     return shortened(value, 18) if isinstance(value, str) else value
-
-
-def ranked_tracks(ranked: Sequence[Setting], most: int = 200) -> list[Track]:
-    """A track for each of the leading settings, named by its rank and, if no longer than `most`, its parameters."""
-    names = short_names(ranked)
-    if len(ranked) > 1:
-        names = [f"#{rank} {name if len(name) <= most else ''}".strip() for rank, name in enumerate(names, 1)]
-    return [Track.of(name, setting.outcome) for name, setting in zip(names, ranked, strict=True)]

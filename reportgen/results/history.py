@@ -1,9 +1,11 @@
-"""What each run leaves behind for the next. These shapes are stored, so a change to them needs a new format."""
+"""What each run leaves behind for the next. Users store records, so they may only gain fields, with defaults."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Self
 
 from reportgen.deploy.policy import Cutoff
+from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import Estimate
 from reportgen.values import Params
 
@@ -12,12 +14,29 @@ FOLLOWED = ("recall", "fpr", "precision")
 
 
 @dataclass(frozen=True)
+class Topic:
+    """What a run measured. Runs on different topics share no trend."""
+
+    labels: list[str]  # the column of each model
+    positive: str  # empty with several classes
+    scores: list[str]  # of each model, as the config names them
+    by: str
+
+    def matches(self, other: "Topic") -> bool:
+        """Models may come and go."""
+        is_same_data = set(self.labels) & set(other.labels) and set(self.scores) & set(other.scores)
+        return bool(is_same_data) and (self.positive, self.by) == (other.positive, other.by)
+
+
+@dataclass(frozen=True)
 class Record:
+    """The figures are of that run's best new rule, whatever was decided."""
+
     format: int
-    fingerprint: str  # of the inputs and the config
+    fingerprint: str  # of the inputs, the config and the outcome
     started: datetime
     period: str  # the dates that it covered, if it went by dates
-    passed: bool  # so that its rule may serve as the baseline
+    passed: bool
     status: str
     name: str
     params: Params
@@ -28,6 +47,36 @@ class Record:
     threshold: Estimate  # with its range over the resamples; none with several classes
     metrics: dict[str, Estimate]
     baseline: dict[str, float | None]  # the same metrics for the rule in use
+    action: str | None = None
+    reasons: list[str] = field(default_factory=list)
+    topic: Topic | None = None  # a record that does not say joins every trend
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, topic: Topic, fingerprint: str, started: datetime) -> Self:
+        winner, decision = evaluation.winner, evaluation.decision
+        cutoffs = {} if winner.shortfall else decision.new.policy.cutoffs
+        return cls(
+            format=FORMAT,
+            fingerprint=fingerprint,
+            started=started,
+            period=evaluation.period,
+            passed=decision.exit_code == 0,
+            status=evaluation.status,
+            name=winner.id.name,
+            params=winner.id.params,
+            cutoffs=cutoffs,
+            settings=evaluation.n_settings,
+            rows=winner.performance.rows,
+            auc=winner.auc,
+            threshold=Estimate(
+                winner.point.threshold if len(cutoffs) == 1 else None, *evaluation.threshold_range or ()
+            ),
+            metrics={name: evaluation.expected.metrics[name] for name in FOLLOWED if cutoffs},
+            baseline={name: decision.in_use.performance.mean(name) for name in FOLLOWED if decision.in_use},
+            action=decision.action,
+            reasons=list(decision.reasons),
+            topic=topic,
+        )
 
     @property
     def day(self) -> str:
@@ -40,7 +89,14 @@ class Past:
     damaged: list[str] = field(default_factory=list)  # file names
     later: list[str] = field(default_factory=list)  # those in a format that this version does not know
 
-    def before(self, fingerprint: str) -> list[Record]:
-        """A rerun sees what its first run saw."""
-        records = self.records
-        return records[:-1] if records and records[-1].fingerprint == fingerprint else records
+    def is_repeated_by(self, today: Record) -> bool:
+        return bool(self.records) and self.records[-1].fingerprint == today.fingerprint
+
+    def before(self, today: Record) -> list[Record]:
+        """An immediate rerun sees what its first run saw."""
+        return self.records[:-1] if self.is_repeated_by(today) else self.records
+
+    def trend(self, today: Record) -> list[Record]:
+        """The earlier runs on today's topic, and then today's."""
+        topic = today.topic
+        return [*(run for run in self.before(today) if not (run.topic and topic) or run.topic.matches(topic)), today]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import without_folders
 from reportgen.values import Params
 
@@ -23,6 +24,19 @@ class Input(NamedTuple):
     path: str
     hash: str
     bytes: int
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What one setting's predictions are, and where they were read."""
+
+    source: str
+    label: str  # the column
+    classes: tuple[str, ...]  # of two, the positive is first
+    transform: ScoreTransform
+    notes: tuple[Finding, ...]
+    dates: tuple[str, ...] = ()
+    n_dropped: int = 0
 
 
 @dataclass(frozen=True)

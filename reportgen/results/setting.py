@@ -1,76 +1,59 @@
 """What is known of one setting."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reportgen.arrays import defined
-from reportgen.stats.choice import Choice
-from reportgen.stats.intervals import EffectiveSizes, Estimate
-from reportgen.stats.metrics import AREAS
+from reportgen.lazy import lazy
+from reportgen.results.performance import Performance
+from reportgen.results.provenance import Provenance
+from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion
 from reportgen.stats.point import Point
-from reportgen.stats.thresholds import Trace
-from reportgen.values import Params, setting_name
-
-TINY = 10  # fewer rows of a class than this say next to nothing
+from reportgen.values import Params, params_key, setting_name
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """How one setting tells one class from the rest."""
+class SettingId:
+    """Equal where the parameters mean the same and the scores are read the same way up."""
 
-    n_pos: int
-    n_neg: int
-    sizes: EffectiveSizes
-    auc: Estimate
-    average_precision: Estimate
-    choice: Choice
-    two_scores: bool  # no more than two distinct scores
-    trace: Trace | None  # only where there is a page to draw it on
+    params: Params
+    score_name: str  # names a setting that has no parameters
+    flipped: bool = False  # it is the twin of one that does worse than chance
 
-    @property
-    def best(self) -> Point | None:
-        return None if self.choice.shortfall else self.choice.point
+    @lazy
+    def _key(self) -> Hashable:
+        return params_key(self.params), self.flipped
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SettingId) and self._key == other._key
 
-@dataclass(frozen=True)
-class Subset:
-    """A fixed rule on some of the rows."""
-
-    rows: int
-    sizes: EffectiveSizes
-    auc: Estimate
-    point: Point  # of several classes, their summed counts
-    classes: dict[str, Point]
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     @property
-    def points(self) -> list[Point]:
-        return list(self.classes.values()) or [self.point]
+    def name(self) -> str:
+        return self.named(self.params) if self.params else self.score_name + self.named({})
 
-    def mean(self, metric: str) -> float | None:
-        """Over the classes for which it is defined."""
-        values = [value for point in self.points if (value := point.metrics[metric]) is not None]
-        return sum(values) / len(values) if values else None
-
-    @property
-    def is_tiny(self) -> bool:
-        return self.sizes.smaller < TINY
+    def named(self, params: Params) -> str:
+        """Its name by only some of its parameters."""
+        return setting_name(params) + (" (flipped)" if self.flipped else "")
 
 
 class PairedTest(NamedTuple):
-    """A paired test of a setting's AUC against the recommended one's."""
+    """DeLong's test of a setting's AUC against the recommended one's, and its p after Holm's adjustment."""
 
     auc_difference: float
     p: float
     p_adjusted: float
 
 
-@dataclass(frozen=True)
-class Standing:
-    """How a setting fares when the whole choice is repeated on resamples."""
+class Standing(NamedTuple):
+    """How a setting compares with the recommended one. What was not worked out is None."""
 
-    win_rate: float
-    indistinguishable: bool  # these rows cannot tell it from the winner
+    rank: int
+    win_rate: float | None  # when the whole choice is repeated on resamples
+    indistinguishable: bool
     paired_test: PairedTest | None
 
 
@@ -78,77 +61,57 @@ class Standing:
 class MulticlassSummary:
     """What only a setting with more than two classes has."""
 
-    classes: tuple[str, ...]
     auc_weighted: Estimate
     auc_hand_till: Estimate
     confusion: Confusion
 
-    @property
-    def accuracy(self) -> float:
-        actual, predicted, counts = self.confusion
-        return float(counts[actual == predicted].sum() / counts.sum())
-
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    params: Params
-    column: str  # names a setting that has no parameters
-    flipped: bool
-    n_dropped: int
-    z: float  # of the chance test
-    auc: Estimate
-    average_precision: Estimate
+    """On the rows that the choice is made on."""
+
+    id: SettingId
+    provenance: Provenance
+    performance: Performance  # at its best policy or, if the conditions cannot be met, its nearest miss
+    shortfalls: dict[str, float]  # of the targets that cannot meet them
+    ties: int  # the other thresholds that were just as good
+    z: float  # of the test against chance
     partial_auc: float
-    outcomes: dict[str, Outcome]  # of the positive class or, of several, of each that has rows
-    folds: dict[str, Subset]
-    several: MulticlassSummary | None
-    standing: Standing | None = None
-
-    @property
-    def name(self) -> str:
-        return (setting_name(self.params) or self.column) + (" (flipped)" if self.flipped else "")
-
-    @property
-    def outcome(self) -> Outcome:
-        """The only one, where there are two classes."""
-        return next(iter(self.outcomes.values()))
+    has_two_scores: bool  # no more than two distinct scores
+    is_iid: bool
+    is_weighted: bool
+    folds: dict[str, Performance]
+    multiclass: MulticlassSummary | None
 
     @property
     def point(self) -> Point:
-        """The best point, or the nearest miss, where there are two classes."""
-        return self.outcome.choice.point
+        return self.performance.overall.point
 
     @property
-    def points(self) -> dict[str, Point]:
-        """The same, by class."""
-        return {name: outcome.choice.point for name, outcome in self.outcomes.items()}
-
-    @property
-    def rows(self) -> int:
-        return self.outcome.n_pos + self.outcome.n_neg
+    def auc(self) -> Estimate:
+        return self.performance.overall.auc
 
     @property
     def shortfall(self) -> float:
-        return sum(outcome.choice.shortfall for outcome in self.outcomes.values())
+        return sum(self.shortfalls.values())
 
-    def value(self, name: str) -> float | None:
-        """An area or a metric at the best point, as a mean over the classes."""
-        if name in AREAS:
-            return (self.auc if name == "auc" else self.average_precision).value
-        return defined(sum(each.choice.point.value(name) for each in self.outcomes.values()) / len(self.outcomes))
+    @property
+    def has_curve(self) -> bool:
+        """Yes/no answers are one point, with no threshold to move."""
+        return self.point.kind != "answers"
 
     @property
     def mean_fold_auc(self) -> float | None:
-        aucs = [fold.auc.value for fold in self.folds.values() if fold.auc.value is not None]
+        aucs = [auc for fold in self.folds.values() if (auc := fold.overall.auc.value) is not None]
         return sum(aucs) / len(aucs) if aucs else None
 
     @property
     def weakest_first(self) -> list[str]:
-        return sorted(
-            self.outcomes, key=lambda name: (-self.outcomes[name].choice.shortfall, self.outcomes[name].auc.value)
-        )
+        """Its targets by how far they fall short, then by AUC."""
+        targets = self.performance.by_target
+        return sorted(targets, key=lambda name: (-self.shortfalls.get(name, 0), targets[name].auc.value))
 
     @property
-    def drawn_classes(self) -> list[str]:
-        """Nobody can read a hundred figures, so past a dozen only the weakest get one."""
-        return self.weakest_first[: 12 if len(self.outcomes) <= 12 else 6]
+    def weakest(self) -> list[str]:
+        """The targets worth a curve of their own. Nobody can read a hundred, so past a dozen only six are."""
+        return self.weakest_first[: 12 if len(self.performance.by_target) <= 12 else 6]

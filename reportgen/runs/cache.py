@@ -12,7 +12,7 @@ import polars as pl
 from xxhash import xxh3_128_digest
 
 from reportgen.errors import InputError
-from reportgen.evaluation.workers import Job, Result, Workers
+from reportgen.evaluation.workers import Done, Job, Result, Workers
 from reportgen.results.provenance import Input
 from reportgen.sources.files import Source
 
@@ -50,12 +50,9 @@ class Cache:
         with suppress(OSError, msgspec.MsgspecError):
             self._stored = msgspec.msgpack.decode(path.read_bytes(), type=dict[bytes, bytes])
 
-    def results(self, step: str, jobs: Sequence[Job[Result]], workers: Workers) -> list[Result]:
-        sources = list(
-            dict.fromkeys(
-                each for job in jobs for task in job.tasks for each in task.sources if each not in self._contents
-            )
-        )
+    def results(self, step: str, jobs: Sequence[Job[Result]], workers: Workers) -> list[Done[Result]]:
+        needed = dict.fromkeys(source for job in jobs for task in job.tasks for source in task.sources)
+        sources = [source for source in needed if source not in self._contents]
         self._contents |= zip(sources, workers.map("Hashing", _hashed, sources), strict=True)
         keys = [self._key(job) for job in jobs]
         found = [self._recall(key, job.returns) for key, job in zip(keys, jobs, strict=True)]
@@ -88,20 +85,20 @@ class Cache:
                 )
         return None
 
-    def _recall(self, key: bytes | None, kind: type[Result]) -> Result | None:
+    def _recall(self, key: bytes | None, kind: Any) -> Done[Any] | None:
         entry = self._stored.get(key or b"", b"")
         if key is None or entry[:_SUM] != xxh3_128_digest(key + entry[_SUM:]):
             return None
         with suppress(msgspec.MsgspecError, ValueError, TypeError):
-            result = _decoder(kind).decode(entry[_SUM:])  # type: ignore[arg-type]
+            result: Done[Any] = _decoder(kind).decode(entry[_SUM:])
             self._used[key] = entry
-            return result  # type: ignore[no-any-return]
+            return result
         return None
 
-    def _kept(self, key: bytes | None, job: Job[Result], result: Result) -> Result:
+    def _kept(self, key: bytes | None, job: Job[Result], result: Done[Result]) -> Done[Result]:
         """A result is kept only if its job read the very bytes that the key stands for."""
-        hashed = {each for inputs in self._inputs(job) for each in inputs or ()}
-        if key and set(getattr(result, "inputs", ())) == hashed:
+        hashed, (_, read) = {file for inputs in self._inputs(job) for file in inputs or ()}, result
+        if key and set(read) == hashed:
             with suppress(OverflowError, UnicodeError):
                 data = _ENCODER.encode(result)
                 self._used[key] = xxh3_128_digest(key + data) + data
@@ -109,8 +106,8 @@ class Cache:
 
 
 @cache
-def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
-    return msgspec.msgpack.Decoder(kind, dec_hook=_array)
+def _decoder(kind: Any) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(tuple[kind, list[Input]], dec_hook=_array)
 
 
 def _hashed(source: Source) -> list[Input] | None:

@@ -5,21 +5,31 @@ from pathlib import Path
 
 from reportgen.config.load import load_config
 from reportgen.errors import InputError, listing
+from reportgen.evaluation.baseline import read_baseline
 from reportgen.evaluation.workers import Workers
 from reportgen.results.provenance import Skipped
+from reportgen.results.setting import SettingId
+from reportgen.runs.rule_file import refuse_own_rule
+from reportgen.runs.run import out_folder
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
 from reportgen.sources.plan import Model, plan_models, skip_or_raise
 from reportgen.sources.tables.table import Need
 from reportgen.sources.task import Task
-from reportgen.values import Params, setting_name
+from reportgen.values import setting_name
 from reportgen.wording import plural
 
 
 def check_config(path: Path) -> list[str]:
     config, origin = load_config(path)
     with origin.locating():
+        refuse_own_rule(
+            config, origin.folder, [out_folder(config.output, origin.folder, origin.stem), config.output.publish]
+        )
         lines = [line for model in plan_models(config, origin.folder) for line in _model(model)]
+        if config.baseline:
+            baseline, _ = read_baseline(config.baseline, origin)
+            lines.append(f"The rule in use: {setting_name(baseline.params) or 'the only setting'}")
     if points := config.points:
         file = File.at(origin.folder, normal_path(points.path))
         table, _ = file.read(tuple(Need(name, "text") for name in points.features))
@@ -30,37 +40,39 @@ def check_config(path: Path) -> list[str]:
 
 def _model(model: Model) -> Iterator[str]:
     results = Workers().map("Checking", _task, model.tasks)
-    found = sorted((each for settings, _ in results for each in settings), key=lambda each: model.position(each[0]))
-    skipped = [each for _, own in results for each in own]
-    skipped = [*model.skipped, *skipped, *model.lacking([params for params, _ in found], skipped)]
+    found = {setting: line for lines, _ in results for setting, line in lines.items()}
+    skipped = [run for _, own in results for run in own]
+    skipped = [*model.skipped, *skipped, *model.lacking([setting.params for setting in found], skipped)]
     files = sum(len(task.pieces) for task in model.tasks)
     yield f"{plural(len(found), 'setting')} in {plural(files, 'file')}"
     entry = model.layout.entry
     for key in ("labels_from", "label", "id", "weight", "fold"):
         if getattr(entry, key):
             yield f"  {key}: {getattr(entry, key)}"
-    yield from (f"  {setting_name(params) or 'the only setting'}: {line}" for params, line in found)
-    yield from (f"  skipped {setting_name(each.params)}: {each.reason}" for each in skipped)
+    for setting in sorted(found, key=lambda setting: model.position(setting.params)):
+        yield f"  {setting_name(setting.params) or 'the only setting'}: {found[setting]}"
+    yield from (f"  skipped {setting_name(run.params)}: {run.reason}" for run in skipped)
 
 
-def _task(task: Task) -> tuple[list[tuple[Params, str]], list[Skipped]]:
+def _task(task: Task) -> tuple[dict[SettingId, str], list[Skipped]]:
     """The head of a file tells its columns. Stacked settings, or any doubt, call for all of it."""
     heads = [
         piece._replace(source=piece.source.head()) if isinstance(piece.source, File) else piece for piece in task.pieces
     ]
     for attempt in (task,) if task.layout.stacked else (Task(task.layout, heads), task):
         try:
-            recipes = attempt.open().recipes
+            candidates = attempt.open().candidates
             break
         except InputError as error:
             if attempt is task:
-                return [], [skip_or_raise(task.layout.entry, task.params, error)]
-    lines, skipped = [], []
-    for recipe in recipes:
-        variant, files = recipe.parts[0].variant, list(dict.fromkeys(part.rows.table.file for part in recipe.parts))
-        if variant.error:
-            skipped.append(skip_or_raise(task.layout.entry, recipe.params, variant.error))
+                return {}, [skip_or_raise(task.layout.entry, task.params, error)]
+    lines, skipped = {}, []
+    for candidate in candidates:
+        variant = candidate.parts[0].variant
+        first, *others = dict.fromkeys(part.rows.table.file for part in candidate.parts)
+        if isinstance(variant.score, InputError):
+            skipped.append(skip_or_raise(task.layout.entry, candidate.id.params, variant.score))
         else:
-            where = files[0] + f" and {len(files) - 1} more" * (len(files) > 1)
-            lines.append((recipe.params, f"{listing(column.name for column in variant.columns)} in {where}"))
+            where = f"{first} and {len(others)} more" if others else first
+            lines[candidate.id] = f"{listing(column.name for column in variant.columns)} in {where}"
     return lines, skipped

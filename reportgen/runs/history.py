@@ -5,9 +5,8 @@ from pathlib import Path
 import msgspec
 
 from reportgen.config.output import FILE_NAMES, Output
+from reportgen.deploy.rule import RULE_FILE
 from reportgen.results.history import FORMAT, Past, Record
-from reportgen.results.model import Study
-from reportgen.results.records import history_record
 
 
 class _Header(msgspec.Struct):
@@ -22,7 +21,9 @@ def history_folder(output: Output, config_folder: Path, out: Path) -> Path | Non
 
 def read_past(folder: Path | None) -> Past:
     past = Past()
-    for path in sorted(set(folder.glob("[!.]*.json")) - {folder / FILE_NAMES["json"]}) if folder else ():
+    if folder is None:
+        return past
+    for path in sorted(set(folder.glob("[!.]*.json")) - {folder / FILE_NAMES["json"], folder / RULE_FILE}):
         try:
             data = path.read_bytes()
             if msgspec.json.decode(data, type=_Header).format > FORMAT:
@@ -35,13 +36,9 @@ def read_past(folder: Path | None) -> Past:
     return past
 
 
-def new_record(study: Study, folder: Path) -> dict[Path, bytes]:
-    """The file to add, unless the same inputs and config already have one. Call it with the folder locked."""
-    if study.evaluation is None:
-        return {}
-    record = history_record(study, study.evaluation)
-    past = read_past(folder) if any(folder.glob(f"*-{record.fingerprint}.json")) else Past()
-    if any(each.fingerprint == record.fingerprint for each in past.records):
+def new_record(record: Record, folder: Path) -> dict[Path, bytes]:
+    """The file to add, unless this run repeats the last. Call it with the folder locked."""
+    if any(folder.glob(f"*-{record.fingerprint}.json")) and read_past(folder).is_repeated_by(record):
         return {}
     name = f"{record.started:%Y%m%dT%H%M%S.%f}-{record.fingerprint}.json"
     return {folder / name: msgspec.json.format(msgspec.json.encode(record, enc_hook=float), indent=1) + b"\n"}

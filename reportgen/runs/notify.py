@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +19,12 @@ class Message:
     body: str
     exit_code: int
     attachment: Path | None = None
-    better_rule: str = ""  # names a rule that is clearly better than the one in use
+    action: str = ""
+    usual_action: str = ""  # with exit 0, it is no news on a first run
 
     @property
     def state(self) -> str:
-        return f"{self.exit_code}\n{self.better_rule}"
+        return f"{self.exit_code}\n{self.action}"
 
 
 def notify_services(notify: Notify) -> list[Any]:
@@ -39,16 +40,15 @@ def notify_services(notify: Notify) -> list[Any]:
 
 def deliver(message: Message, when: str, services: Sequence[Any], folder: Path) -> None:
     """`folder` remembers what people last heard, for `when: change`."""
-    heard = folder / ".notified"
-    before = "0\n"
+    memory, heard = folder / ".notified", None
     with suppress(OSError, UnicodeError):
-        before = heard.read_text("utf-8")
-    is_news = message.state != before and (bool(message.better_rule) or not before.startswith(f"{message.exit_code}\n"))
+        heard = memory.read_text("utf-8")
+    is_news = message.state != (heard or replace(message, exit_code=0, action=message.usual_action).state)
     due = services if {"always": True, "failure": message.exit_code != 0, "change": is_news}[when] else []
-    failed = [f"{at} ({each.service_name})" for at, each in enumerate(due, 1) if not _sent(message, each)]
-    if when == "change" and (state := "undelivered" if failed else message.state) != before:
+    failed = [f"{at} ({service.service_name})" for at, service in enumerate(due, 1) if not _sent(message, service)]
+    if when == "change" and (state := "undelivered" if failed else message.state) != heard:
         with writing_in([folder]):
-            replace_files({heard: state.encode()})  # so that news which did not arrive is followed up
+            replace_files({memory: state.encode()})  # so that news which did not arrive is followed up
     if failed:
         raise ReportgenError(f"Delivery failed for notify URL {', '.join(failed)}.")
 

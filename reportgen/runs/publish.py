@@ -30,17 +30,19 @@ def writing_in(folders: Iterable[Path]) -> Iterator[None]:
         ) from None
 
 
-def replace_files(files: Mapping[Path, bytes]) -> None:
-    """Every file is on the disk in full before any is moved into place."""
-    drafts = {path: path.with_name(f".{path.name}{_DRAFT}") for path in files}
+def replace_files(files: Mapping[Path, bytes | None]) -> None:
+    """Every file is on the disk in full before any is moved into place. One whose content is None is removed."""
+    drafts = {path: path.with_name(f".{path.name}{_DRAFT}") for path, content in files.items() if content is not None}
     try:
         for path, draft in drafts.items():
             if path.is_dir():
                 raise OSError(0, "a folder has its name", str(path))
             with draft.open("wb") as file:
-                file.write(files[path])
+                file.write(files[path] or b"")
                 file.flush()
                 os.fsync(file.fileno())
+        for path in files.keys() - drafts.keys():
+            path.unlink(missing_ok=True)
         for path, draft in drafts.items():
             draft.replace(path)
     finally:
@@ -49,12 +51,16 @@ def replace_files(files: Mapping[Path, bytes]) -> None:
                 draft.unlink()
 
 
-def copy_to(destination: str, files: Mapping[str, bytes], folder: Path) -> None:
+def copy_to(destination: str, files: Mapping[str, bytes | None], folder: Path) -> None:
     """To a URL, or to a path relative to `folder`. An object store replaces each file whole by itself."""
     if is_url(destination) and not destination.startswith("file://"):
         with reaching(destination) as (system, root):
             for name, content in files.items():
-                system.pipe_file(f"{root.rstrip('/')}/{name}", content)
+                path = f"{root.rstrip('/')}/{name}"
+                if content is not None:
+                    system.pipe_file(path, content)
+                elif system.exists(path):
+                    system.rm_file(path)
     else:
         target = folder / Path(destination.removeprefix("file://")).expanduser()
         with writing_in([target]):

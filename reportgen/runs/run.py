@@ -1,6 +1,6 @@
 """One run of a config, from reading it to telling people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,17 +10,17 @@ from reportgen.config.model import Config
 from reportgen.config.output import FILE_NAMES, Output
 from reportgen.config.scheduling import Notify
 from reportgen.errors import ReportgenError
-from reportgen.evaluation.study import study_of
 from reportgen.evaluation.workers import Workers
+from reportgen.report.document import Report
 from reportgen.report.exports import summary_text
 from reportgen.report.files import render_files
 from reportgen.report.pdf import Printer
-from reportgen.report.verdict import word_verdict
-from reportgen.results.model import Study
 from reportgen.runs.cluster import cluster_at
 from reportgen.runs.history import history_folder, new_record, read_past
 from reportgen.runs.notify import Message, deliver, notify_services
 from reportgen.runs.publish import copy_to, replace_files, writing_in
+from reportgen.runs.rule_file import refuse_own_rule, rule_file
+from reportgen.runs.study import study
 from reportgen.wording import series
 
 
@@ -38,13 +38,15 @@ class RunOptions:
 class RunOutcome:
     """How far a run got."""
 
-    study: Study | None = None
+    report: Report | None = None
     paths: list[Path] = field(default_factory=list)
     errors: list[ReportgenError] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
-        return self.errors[0].exit_code if self.errors else 0 if self.study and self.study.passed else 3
+        if self.errors or not self.report:
+            return self.errors[0].exit_code if self.errors else 1
+        return self.report.decision.exit_code if self.report.decision else 0
 
     def attempt(self, step: Callable[[], object]) -> None:
         """A step that fails does not keep the later ones, such as delivery, from being tried."""
@@ -88,19 +90,19 @@ def _report(
 
         cache = Cache(out / ".cache")
     with cluster_at(options.scheduler) as cluster, origin.locating():
-        drawn = "html" in formats or "pdf" in formats
-        study = study_of(config, origin, replace(workers, cluster=cluster, memory=cache), drawn, read_past(history))
+        refuse_own_rule(config, origin.folder, [out.absolute(), config.output.publish])
+        has_page = "html" in formats or "pdf" in formats
+        report = study(config, origin, replace(workers, cluster=cluster, memory=cache), read_past(history), has_page)
     workers.progress("Writing", 0, 1)
-    rendered, failure = render_files(study, formats, options.printer)
-    files = {FILE_NAMES[kind]: content for kind, content in rendered.items()}
-    with writing_in([out, history] if history and study.evaluation else [out]):
-        replace_files(
-            {out / name: content for name, content in files.items()} | (new_record(study, history) if history else {})
-        )
+    rendered, failure = render_files(report, formats, options.printer)
+    files = {**{FILE_NAMES[kind]: content for kind, content in rendered.items()}, **rule_file(report)}
+    with writing_in([out, history] if history and report.record else [out]):
+        record = new_record(report.record, history) if history and report.record else {}
+        replace_files({**{out / name: content for name, content in files.items()}, **record})
         with suppress(OSError):  # the report matters, and the cache does not
             if cache and (content := cache.content()):
                 replace_files({cache.path: content})
-    outcome.study, outcome.paths = study, [out / name for name in files]
+    outcome.report, outcome.paths = report, [out / name for name, content in files.items() if content is not None]
     if failure:
         outcome.errors.append(without_pdf(failure, outcome.paths, out))
     if config.output.publish:
@@ -112,7 +114,7 @@ def without_pdf(failure: str, paths: Sequence[Path], out: Path) -> ReportgenErro
     return ReportgenError(f"{failure} Written: {series([str(path) for path in paths]) or 'nothing'}.{stale}")
 
 
-def _publish(config: Config, origin: Origin, files: dict[str, bytes]) -> None:
+def _publish(config: Config, origin: Origin, files: Mapping[str, bytes | None]) -> None:
     destination = config.output.publish or ""
     try:
         copy_to(destination, files, origin.folder)
@@ -124,19 +126,15 @@ def _publish(config: Config, origin: Origin, files: dict[str, bytes]) -> None:
 
 
 def _message(outcome: RunOutcome, name: str) -> Message:
-    study, faults = outcome.study, [f"Error: {error.brief}" for error in outcome.errors]
-    if study is None:
-        return Message(
-            f"No report: {name}", "\n\n".join(faults) or "The run was interrupted.", outcome.exit_code if faults else 1
-        )
-    verdict, evaluation = word_verdict(study), study.evaluation
-    better_rule = ""
-    if evaluation and (baseline := evaluation.baseline) and baseline.is_beaten and study.passed:
-        better_rule = f"{evaluation.winner.name} over the rule from {baseline.source}"
+    report, faults = outcome.report, [f"Error: {error.brief}" for error in outcome.errors]
+    if report is None:
+        return Message(f"No report: {name}", "\n\n".join(faults) or "The run was interrupted.", outcome.exit_code)
+    verdict = report.verdict
     return Message(
         title=f"{verdict.label} – {verdict.title}",
-        body="\n\n".join([*faults, summary_text(study)]),
+        body="\n\n".join([*faults, summary_text(verdict)]),
         exit_code=outcome.exit_code,
         attachment=next((path for path in outcome.paths if path.suffix == ".pdf"), None),
-        better_rule=better_rule,
+        action=verdict.action,
+        usual_action="keep" if report.config.baseline else verdict.action,
     )

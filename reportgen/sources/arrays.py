@@ -1,25 +1,49 @@
 """Labels and scores that the caller holds in memory."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.results.provenance import Input
-from reportgen.sources.tables.column import Places
+from reportgen.sources.tables.column import Places, to_series
 from reportgen.sources.tables.table import Needs, Table
+
+_ROW_FIELDS = ("id", "weight", "fold", "group")
 
 
 @dataclass(frozen=True, eq=False)
 class Arrays:
+    """A source like any file. Its first column holds the scores of `model`."""
+
     name: str
+    model: str
     cells: Mapping[str, pl.Series]
 
     def read(self, needs: Needs) -> tuple[Table, list[Input]]:
-        return Table.of(list(self.cells), dict(enumerate(self.cells.values())), Places.indices(self.name)), []
+        table = Table.of(list(self.cells), dict(enumerate(self.cells.values())), Places.indices(self.name))
+        return replace(table, columns={**table.columns, 0: replace(table.columns[0], name=self.model)}), []
 
     def hashed(self) -> list[Input]:
         return []
 
     def modified(self) -> float | None:
         return None
+
+
+def array_sources(y: Any, scores: Any, options: dict[str, Any]) -> list[tuple[PredictionsConfig, Arrays]]:
+    """Each model's arrays, and how to read them. `options` are keys of `predictions`, with arrays for columns."""
+    fields = {key: to_series(options[key], key) for key in _ROW_FIELDS if options.get(key) is not None}
+    slices = {name: to_series(values, name) for name, values in dict(options.get("slices", {})).items()}
+    shared = slices | {"y": to_series(y, "y"), **fields}
+    keys = {"label": "y", "score": "score", **options, **{key: key for key in fields}, "slices": list(slices)}
+    if hasattr(scores, "columns") and "classes" not in options:  # a data frame has a column for each model
+        scores = {name: scores[name] for name in scores.columns}
+    sources = []
+    for model, values in scores.items() if isinstance(scores, Mapping) else [(None, scores)]:
+        place, column = ("scores", "score") if model is None else (f"scores[{model!r}]", str(model))
+        cells = {"score": to_series(values, place)} | {name: own for name, own in shared.items() if name != "score"}
+        sources.append((PredictionsConfig.model_validate({"name": model} | keys), Arrays(place, column, cells)))
+    return sources

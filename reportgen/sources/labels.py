@@ -9,9 +9,10 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.config.predictions import MOST_CLASSES, PredictionsConfig
+from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
 from reportgen.sources.tables.column import BLANKS, Categories, Column
-from reportgen.values import Key, ascending, folded, label_key, parse_value
+from reportgen.values import NO, YES, Key, ascending, folded, label_key, parse_value
 
 POSITIVE, NEGATIVE, MISSING = 0, 1, -1
 OBVIOUS_PAIRS: tuple[tuple[Key, Key], ...] = ((1, 0), (1, -1), ("true", "false"), ("yes", "no"))
@@ -20,7 +21,7 @@ _REST = "rest"
 
 @dataclass(frozen=True, eq=False)
 class Coding:
-    """The class of each label value, as an index into `classes`. Of two classes, the positive is first."""
+    """The class of each label value, as an index into `classes`. Of two, the positive is first; more are by name."""
 
     classes: tuple[str, ...]
     codes: dict[Key, int]
@@ -34,6 +35,7 @@ class Coding:
             raise InputError(column.places.file, cause, f"Check that {column.name!r} is the column of true classes.")
         if entry.positive or not scored or max(len(found), len(scored)) <= 2:
             return cls._binary(column, found, entry, has_class_scores=len(scored) > 2)
+        scored = tuple(sorted(scored, key=lambda name: ascending(parse_value(name))))  # whatever the columns' order
         codes = {label_key(name): code for code, name in enumerate(scored)}
         if unscored := [text for key, text in found.items() if key not in codes]:
             cause = f"there is no score for the class {listing(unscored)}, only for {listing(scored)}"
@@ -43,7 +45,7 @@ class Coding:
         return cls(scored, codes, tuple(found.values()))
 
     @property
-    def is_several(self) -> bool:
+    def is_multiclass(self) -> bool:
         return len(self.classes) > 2
 
     @classmethod
@@ -79,26 +81,27 @@ class Coding:
         targets = [self.codes.get(label_key(text), MISSING) for text in labels.texts]
         return labels.map(targets, np.int8 if len(self.classes) < 128 else np.int16)
 
-    def answers(self, column: Column) -> Floats:
+    def answers(self, column: Column) -> tuple[Floats, ScoreTransform]:
         """Predicted labels as scores: 1 for positive, 0 for negative and NaN for none."""
         given = column.categories()
         found = distinct_labels(given.texts, self.found)
-        codes = self.codes
-        if not found.keys() <= codes.keys():
-            codes = self._yes_no_codes(found)
+        codes = self.codes if found.keys() <= self.codes.keys() else self._yes_no_codes(found)
         if unknown := [text for key, text in found.items() if key not in codes]:
             cause = f"column {column.name!r} holds {listing(unknown)}, but the labels are {listing(self.found)}"
             fix = "Spell the answers like the labels, or list them under `negative`. For scores, use `score`."
             raise column.error((given.codes == given.texts.index(unknown[0])).argmax(), cause, fix)
         scores = [1.0 - codes.get(label_key(text), np.nan) for text in given.texts]
-        return np.array(scores)[given.codes]
+        yes, no = (tuple(str(key) for key, code in codes.items() if code == side) for side in (POSITIVE, NEGATIVE))
+        return np.array(scores)[given.codes], ScoreTransform("answers", (column.name,), positive=yes, negative=no)
 
     def _yes_no_codes(self, found: dict[Key, str]) -> dict[Key, int]:
         """Answers such as true/false stand for any two labels that they cannot be confused with."""
-        yes, no = zip(*OBVIOUS_PAIRS, strict=True)
-        plain = dict.fromkeys(yes, POSITIVE) | dict.fromkeys(no, NEGATIVE)
+        plain: dict[Key, int] = {key: POSITIVE if key in YES else NEGATIVE for key in (*YES, *NO)}
         clear = all(plain.get(key, code if isinstance(key, str) else None) == code for key, code in self.codes.items())
-        return plain if clear and any(found.keys() <= set(pair) for pair in OBVIOUS_PAIRS) else self.codes
+        for yes, no in OBVIOUS_PAIRS:
+            if clear and found.keys() <= {yes, no}:
+                return {yes: POSITIVE, no: NEGATIVE}
+        return self.codes
 
 
 def distinct_labels(texts: Sequence[str], declared: Sequence[str]) -> dict[Key, str]:
@@ -115,7 +118,9 @@ def _obvious_positive(found: dict[Key, str], negative: dict[Key, str]) -> dict[K
 
 def _as_spelt(named: dict[Key, str], found: dict[Key, str]) -> dict[Key, str]:
     """`positive: 1` names the True of labels that are True and False."""
-    for pair, other in product(OBVIOUS_PAIRS, repeat=2) if named.keys() - found.keys() else ():
+    if named.keys() <= found.keys():
+        return named
+    for pair, other in product(OBVIOUS_PAIRS, repeat=2):
         for ours, theirs in zip(pair, other, strict=True):
             if found.keys() == set(pair) and named.keys() == {theirs} and theirs not in found:
                 return {ours: found[ours]}

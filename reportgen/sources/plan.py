@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reportgen.config.grid import Grid, absent, listed_axes, recent_axes, refuse_past_limit
 from reportgen.config.model import Config
-from reportgen.config.predictions import PredictionsConfig
+from reportgen.config.predictions import PredictionsConfig, require_distinct_names
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.provenance import Skipped
@@ -22,6 +22,7 @@ from reportgen.sources.layout import Layout
 from reportgen.sources.patterns import Pattern, is_listed, listed_keys
 from reportgen.sources.scoring.choose import scorer_for
 from reportgen.sources.scoring.columns import Columns
+from reportgen.sources.scoring.knn import Neighbours
 from reportgen.sources.task import Piece, Task
 from reportgen.values import Key, Params, Value, ascending, params_key, parse_value, setting_name, value_key
 
@@ -33,6 +34,7 @@ class Model:
     layout: Layout
     tasks: list[Task]
     skipped: list[Skipped]
+    runs: dict[Task, Run]  # of pooled runs, the first
 
     def position(self, params: Params) -> list[object]:
         """Sorts settings as the grid lists them, with `auto` values ascending."""
@@ -49,10 +51,10 @@ class Model:
     def lacking(self, found: Sequence[Params], skipped: Sequence[Skipped]) -> list[Skipped]:
         """The listed combinations of values that never turned up, if they may be skipped."""
         names = [name for name in (found[0] if found else self.layout.grid) if name not in self.layout.repeats]
-        broken = [params_key(each.params) for each in (*self.skipped, *skipped) if each.broken]
+        broken = [params_key(run.params) for run in (*self.skipped, *skipped) if run.broken]
         lacking = []
         for params in absent(listed_axes(self.layout.grid, names), found):
-            if not any(each <= params_key(params) or params_key(params) <= each for each in broken):
+            if not any(key <= params_key(params) or params_key(params) <= key for key in broken):
                 cause = f"no rows of {self.tasks[0].pieces[0].source.name} have {setting_name(params)}"
                 error = ConfigError(("grid",), cause, "List only values that the data has, or write auto.")
                 lacking.append(skip_or_raise(self.layout.entry, params, error))
@@ -65,36 +67,46 @@ def skip_or_raise(entry: PredictionsConfig, params: Params, error: InputError) -
     return Skipped(params, error.place, error.cause, error.fix, broken=not isinstance(error, PassedOver))
 
 
-def plan_models(config: Config, folder: Path, in_memory: Mapping[str, Source] | None = None) -> list[Model]:
-    """`in_memory` gives the source for a `path` that is not a file."""
-    config, entries = _chosen_models(config)
-    entries = [(index, _pooling_dates(entry, config.grid | entry.grid)) for index, entry in entries]
-    found = []
-    for index, entry in entries:
+def plan_models(config: Config, folder: Path) -> list[Model]:
+    grid, entries = _chosen_models(config)
+    found = {}
+    for index, entry in entries.items():
+        entries[index] = _pooling_dates(entry, grid | entry.grid)
         with _at_entry(index):
-            found.append(_runs(entry, config, folder, in_memory))
-    refuse_past_limit(sum(map(len, found)))
+            found[index] = _runs(entries[index], grid | entry.grid, folder)
+    refuse_past_limit(sum(map(len, found.values())))
     models = []
-    for (index, entry), runs in zip(entries, found, strict=True):
+    for index, runs in found.items():
         with _at_entry(index):
-            models.append(_model(_layout(entry, config, runs), runs, folder, is_alone=len(found) == 1))
+            layout = _layout(entries[index], grid, runs, has_rivals=len(config.predictions) > 1)
+            models.append(_model(layout, runs, folder, is_alone=len(found) == 1))
     return models
 
 
-def _chosen_models(config: Config) -> tuple[Config, list[tuple[int, PredictionsConfig]]]:
+def plan_sources(sources: Sequence[tuple[PredictionsConfig, Source]]) -> list[Model]:
+    """A model for each source that needs no finding."""
+    require_distinct_names([entry for entry, _ in sources])
+    models = []
+    for entry, source in sources:
+        runs = [Run(source.name, {}, source)]
+        models.append(_model(_layout(entry, {}, runs, has_rivals=False), runs, Path.cwd(), is_alone=len(sources) == 1))
+    return models
+
+
+def _chosen_models(config: Config) -> tuple[Grid, dict[int, PredictionsConfig]]:
     """`model` in the top grid picks among named models."""
-    entries = list(enumerate(config.predictions))
+    entries = dict(enumerate(config.predictions))
     wanted = listed_axes(config.grid, ["model"]).get("model")
-    if wanted is None or entries[0][1].name is None:
-        return config, entries
-    by_name = {value_key(parse_value(entry.name)): (index, entry) for index, entry in entries}
+    if wanted is None or entries[0].name is None:
+        return config.grid, entries
+    by_name = {value_key(parse_value(entry.name)): (index, entry) for index, entry in entries.items()}
     for name in wanted:
         if value_key(name) not in by_name:
             raise ConfigError(
                 ("grid", "model"), f"no model is named {name!r}", suggestion(str(name), map(str, by_name))
             )
     grid = {name: axis for name, axis in config.grid.items() if name != "model"}
-    return config.model_copy(update={"grid": grid}), [by_name[value_key(name)] for name in wanted]
+    return grid, dict(by_name[value_key(name)] for name in wanted)
 
 
 def _pooling_dates(entry: PredictionsConfig, grid: Grid) -> PredictionsConfig:
@@ -115,17 +127,14 @@ def _at_entry(index: int) -> Iterator[None]:
         raise ConfigError(key, error.cause, error.fix) from None
 
 
-def _runs(entry: PredictionsConfig, config: Config, folder: Path, in_memory: Mapping[str, Source] | None) -> list[Run]:
-    grid, path = config.grid | entry.grid, entry.path or ""
-    if in_memory:
-        return [Run(path, {}, in_memory[path])]
+def _runs(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
     if entry.mlflow:
         from reportgen.sources.discovery.mlflow import runs_in_mlflow
 
         runs = runs_in_mlflow(entry, entry.mlflow, grid, folder)
     else:
         runs = runs_by_path(entry, grid, folder)
-    pattern = Pattern.parse(path, is_path=True)
+    pattern = Pattern.parse(entry.path or "", is_path=True)
     for name, recent in recent_axes(grid).items():
         if runs and name in runs[0].params:
             has_labels = cache(lambda labels: labels is None or File.at(folder, labels).exists())
@@ -147,11 +156,13 @@ def _runs(entry: PredictionsConfig, config: Config, folder: Path, in_memory: Map
 
 def _absent_folds(entry: PredictionsConfig, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]]) -> Iterator[Run]:
     """Where the values to pool are listed, every setting must have each."""
+    if not folds:
+        return
     by_setting = defaultdict(list)
-    for run in runs if folds else ():
+    for run in runs:
         by_setting[params_key({name: value for name, value in run.params.items() if name not in folds})].append(run)
-    for own in by_setting.values():
-        for fold in absent(folds, [run.params for run in own]) if own[0].spelling else ():
+    for own in filter(lambda own: own[0].spelling, by_setting.values()):
+        for fold in absent(folds, [run.params for run in own]):
             name = Pattern.parse(entry.path or "", is_path=True).fill(own[0].spelling | fold)
             yield Run(name, own[0].params | fold, InputError(name, "no such file", "Run it again, or mend `grid`."))
 
@@ -166,8 +177,8 @@ def _run_names(entry: PredictionsConfig, runs: Sequence[Run]) -> list[str]:
     )
 
 
-def _layout(entry: PredictionsConfig, config: Config, runs: Sequence[Run]) -> Layout:
-    grid, of_runs = config.grid | entry.grid, _run_names(entry, runs)
+def _layout(entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], has_rivals: bool) -> Layout:
+    grid, of_runs = shared_grid | entry.grid, _run_names(entry, runs)
     scorer = scorer_for(entry, {*of_runs, *listed_axes(grid, grid)})
     bound = [*of_runs, *scorer.names]
     stacked = tuple(name for name in grid if name not in bound)
@@ -181,8 +192,11 @@ def _layout(entry: PredictionsConfig, config: Config, runs: Sequence[Run]) -> La
         if "model" in grid:
             raise ConfigError(("name",), "`name` makes the parameter `model`, which is in use", "Rename that one.")
         grid = {"model": "auto", **grid}
-    optional = tuple(name for name in stacked if name not in entry.grid and len(config.predictions) > 1)
+    optional = tuple(name for name in stacked if name not in entry.grid and has_rivals)
     refuse_past_limit(math.prod(map(len, listed_axes(grid, grid.keys() - optional).values())))
+    if isinstance(scorer, Neighbours):
+        whole = [run for run in runs if not isinstance(run.source, InputError)]
+        scorer.check(grid | {name: tuple({run.params[name] for run in whole}) for name in of_runs})
     return Layout(entry, scorer, grid, stacked, optional)
 
 
@@ -193,25 +207,25 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) ->
         if entry.name is None
         else {"model": value if str(value := parse_value(entry.name)) == entry.name else entry.name}
     )
-    labels = _label_files(entry, runs, folder)
-    pieces: dict[frozenset[tuple[str, Key]], list[Piece]] = defaultdict(list)
+    by_setting: dict[object, list[tuple[Run, Piece]]] = defaultdict(list)
     skipped, spoilt = [], set()
-    for run, label_file in zip(runs, labels, strict=True):
+    for run, label_file in zip(runs, _label_files(entry, runs, folder), strict=True):
         setting = params_key({name: value for name, value in run.params.items() if name != layout.pooled})
         if isinstance(run.source, InputError):
             skipped.append(skip_or_raise(entry, own | run.params, run.source))
             if layout.pooled in run.params and skipped[-1].broken:
                 spoilt.add(setting)  # short of a fold, it is not on the same rows as the others
         else:
-            pieces[setting].append(Piece(run.source, own | run.params, label_file))
+            by_setting[setting].append((run, Piece(run.source, own | run.params, label_file)))
     # The leaders are looked at again. One file can stay in memory for that, where many would pile up.
-    keep = len(pieces) == 1 and (is_alone or entry.knn is not None)
-    tasks = [
-        Task(layout, sorted(group, key=lambda piece: ascending(piece.params.get(layout.pooled or ""))), Once(keep))
-        for setting, group in pieces.items()
-        if setting not in spoilt
-    ]
-    return Model(layout, tasks, skipped)
+    keep = len(by_setting) == 1 and (is_alone or entry.knn is not None)
+    tasks = {}
+    for group in (group for setting, group in by_setting.items() if setting not in spoilt):
+        folds, pieces = zip(
+            *sorted(group, key=lambda pair: ascending(pair[0].params.get(layout.pooled or ""))), strict=True
+        )
+        tasks[Task(layout, pieces, Once(keep))] = folds[0]
+    return Model(layout, list(tasks), skipped, tasks)
 
 
 def _labels_name(entry: PredictionsConfig, run: Run) -> str | None:

@@ -1,12 +1,11 @@
 """What a table says of its rows, whichever setting scores them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from reportgen.arrays import Bools, Floats, Ints
@@ -22,39 +21,62 @@ MOST_SLICES = 1000
 
 
 @dataclass(frozen=True, eq=False)
+class RowFields:
+    """An entry for each row, or None where the config names no such column. All but weights and parts are hashes."""
+
+    ids: Ints | None
+    weights: Floats | None
+    groups: Ints | None
+    folds: Ints | None
+    parts: Ints | None  # CHOOSE, CONFIRM or UNUSED
+    slices: Mapping[str, Ints]  # by column
+    names: Mapping[int, str]  # spells out the hashes of folds and slices
+
+    def take(self, rows: Bools | Ints | slice) -> "RowFields":
+        return merged([self], lambda arrays: arrays[0][rows])
+
+
+def merged(fields: Sequence[RowFields], merge: Callable[[list[Any]], Any]) -> RowFields:
+    """Each field made from that field of all of these."""
+    first = fields[0]
+    arrays = {
+        name: None if getattr(first, name) is None else merge([getattr(own, name) for own in fields])
+        for name in ("ids", "weights", "groups", "folds", "parts")
+    }
+    slices = {column: merge([own.slices[column] for own in fields]) for column in first.slices}
+    names = first.names if len(fields) == 1 else {tag: name for own in fields for tag, name in own.names.items()}
+    return RowFields(**arrays, slices=slices, names=names)
+
+
+@dataclass(frozen=True, eq=False)
 class Rows:
-    """`columns` may hold "weight", "part", and hashes for "id", "group", "fold" and each "slice NAME".
-
-    `names` spells out the hashes of folds and slices.
-    """
-
     table: Table
     label: Column
     truth: Ints
-    columns: Mapping[str, NDArray[Any]]
-    names: Mapping[int, str]
+    fields: RowFields
 
 
 def read_rows(table: Table, label: Column, truth: Ints, entry: PredictionsConfig, fold_column: str | None) -> Rows:
-    columns: dict[str, NDArray[Any]] = {}
     names: dict[int, str] = {}
-    if entry.id is not None:
-        columns["id"] = table.column(entry.id, "id").ids()
-    if entry.weight is not None:
-        columns["weight"] = _weights(table.column(entry.weight, "weight"), truth != MISSING)
-    if fold_column is not None:
-        columns["fold"], names = tag_hashes(table.column(fold_column, "fold"))
-    if entry.group is not None:
-        columns["group"] = table.column(entry.group, "group").ids(truth != MISSING)
-    for name in entry.slices:
-        columns[f"slice {name}"], more = tag_hashes(column := table.column(name, "slices"))
-        if len(more) > MOST_SLICES:
-            cause = f"column {name!r} has {len(more):,} values, past the limit of {MOST_SLICES:,} subgroups"
-            raise InputError(column.places.file, cause, "Sort them into bands first.")
-        names |= more
-    if entry.split is not None:
-        columns["part"] = _parts(table.column(entry.split.column, "split"), entry.split)
-    return Rows(table, label, truth, columns, names)
+
+    def tags(name: str, key: str) -> Ints:
+        hashes, spelt = tag_hashes(table.column(name, key))
+        if key == "slices" and len(spelt) > MOST_SLICES:
+            cause = f"column {name!r} has {len(spelt):,} values, past the limit of {MOST_SLICES:,} subgroups"
+            raise InputError(table.column(name, key).places.file, cause, "Sort them into bands first.")
+        names.update(spelt)
+        return hashes
+
+    fields = RowFields(
+        ids=None if entry.id is None else table.column(entry.id, "id").ids(),
+        weights=None if entry.weight is None else _weights(table.column(entry.weight, "weight"), truth != MISSING),
+        folds=None if fold_column is None else tags(fold_column, "fold"),
+        groups=None if entry.group is None else table.column(entry.group, "group").ids(truth != MISSING),
+        slices={name: tags(name, "slices") for name in entry.slices},
+        parts=None if entry.split is None else _parts(table.column(entry.split.column, "split"), entry.split),
+        names=names,
+    )
+    return Rows(table, label, truth, fields)
 
 
 def _parts(column: Column, split: Split) -> Ints:
@@ -72,8 +94,8 @@ def tag_hashes(column: Column) -> tuple[Ints, dict[int, str]]:
     codes, texts = column.categories()
     hashes = [tag_hash(text) for text in texts]
     names = {
-        each: re.sub(r"^(-?\d+)\.0$", r"\1", text) or "(blank)"
-        for each, text in zip(hashes[::-1], texts[::-1], strict=True)
+        tag: re.sub(r"^(-?\d+)\.0$", r"\1", text) or "(blank)"
+        for tag, text in zip(hashes[::-1], texts[::-1], strict=True)
     }
     return np.array(hashes, np.uint64)[codes], names
 

@@ -8,17 +8,18 @@ from typing import NamedTuple
 from reportgen.config.grid import refuse_past_limit
 from reportgen.lazy import Once
 from reportgen.results.provenance import Finding, Input
+from reportgen.results.setting import SettingId
+from reportgen.sources.candidate import Candidate, Part
 from reportgen.sources.files import Source
 from reportgen.sources.join import LABEL, joined
 from reportgen.sources.labels import Coding, distinct_labels
 from reportgen.sources.layout import Layout
-from reportgen.sources.recipe import Part, Recipe
 from reportgen.sources.rows import Rows, read_rows
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.stacks import find_stacks, only_listed
 from reportgen.sources.tables.column import Categories, Column
 from reportgen.sources.tables.table import Table, positions
-from reportgen.values import Key, Params, params_key
+from reportgen.values import Key, Params
 
 
 class Piece(NamedTuple):
@@ -30,7 +31,7 @@ class Piece(NamedTuple):
 
 
 class Contents(NamedTuple):
-    recipes: list[Recipe]
+    candidates: list[Candidate]
     inputs: list[Input]
 
 
@@ -78,7 +79,7 @@ class Task:
         labels = distinct_labels([text for file in files for text in file.labels.texts], entry.declared_labels)
         variants = [list(self._variants(file, labels)) for file in files]
         coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes)
-        recipes: dict[object, Recipe] = {}
+        candidates: dict[SettingId, Candidate] = {}
         for file, own in zip(files, variants, strict=True):
             rows = file.rows(coding)
             stacks = find_stacks(file.table, file.stacked, layout.grid)
@@ -86,9 +87,9 @@ class Task:
             for variant in own:
                 for stack, index in stacks:
                     part = Part(file.params | variant.params | stack, rows, index, variant, file.note)
-                    params = self._of_setting(part.params)
-                    recipes.setdefault(params_key(params), Recipe(params, layout, coding, [])).parts.append(part)
-        return Contents(list(recipes.values()), [each for file in files for each in file.inputs])
+                    setting = SettingId(self._of_setting(part.params), variant.name)
+                    candidates.setdefault(setting, Candidate(setting, layout, coding, [])).parts.append(part)
+        return Contents(list(candidates.values()), [read for file in files for read in file.inputs])
 
     def _of_setting(self, params: Params) -> Params:
         return {name: params[name] for name in self.layout.grid if name in params and name not in self.layout.repeats}

@@ -17,6 +17,10 @@ class Confusion(NamedTuple):
     predicted: Ints
     counts: Floats
 
+    @property
+    def accuracy(self) -> float:
+        return float(self.counts[self.actual == self.predicted].sum() / self.counts.sum())
+
     def matrix(self, classes: int) -> Floats:
         whole = np.zeros((classes, classes), self.counts.dtype)
         whole[self.actual, self.predicted] = self.counts
@@ -26,7 +30,7 @@ class Confusion(NamedTuple):
 def top_class_confusion(
     truth: Ints, scores: Sequence[Floats], weights: Floats | None, direction: Direction
 ) -> Confusion:
-    """By top score; a tie goes to the class that is listed first."""
+    """By top score; a tie goes to the class that is first by name."""
     predicted = np.argmax(scores, axis=0) if direction == ">=" else np.argmin(scores, axis=0)
     cells, cell_of = np.unique_inverse(truth.astype(np.intp) * len(scores) + predicted)
     counts: NDArray[Any] = np.bincount(cell_of, weights)

@@ -47,7 +47,7 @@ def test_direction_is_not_guessed_from_little_data():
 
 
 def test_a_float32_threshold_works_as_printed(run):
-    write("p.parquet", {"y": [1, 1, 0, 0], "s": np.float32([0.999999, 0.99999, 0.99997, 0.2])})
+    write("p.parquet", {"y": [1, 1, 0, 0] * 5, "s": np.float32([0.999999, 0.99999, 0.99997, 0.2] * 5)})
     ran = run(config("p.parquet"))
     assert ran.results["recommendation"]["point"]["threshold"] == 0.99998
     assert "0.99998 or more" in ran.out

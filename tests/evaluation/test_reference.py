@@ -57,7 +57,9 @@ def test_the_four_classes_of_hpc_cv():
     for name, each in expected["one_vs_rest"].items():
         for area in ("auc", "average_precision"):
             assert setting["classes"][name][area]["value"] == pytest.approx(each[area], abs=1e-12)
-    assert setting["confusion"] == {"labels": expected["classes"], "counts": expected["confusion"]["counts"]}
+    order = [setting["confusion"]["labels"].index(name) for name in expected["classes"]]
+    counts = setting["confusion"]["counts"]
+    assert [[counts[row][column] for column in order] for row in order] == expected["confusion"]["counts"]
     folds = {name: fold["auc"]["value"] for name, fold in setting["folds"].items()}
     assert folds == pytest.approx(expected["per_fold_macro_auc"], abs=1e-12)
 

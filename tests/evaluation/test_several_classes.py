@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import aucs, brute_force_best, cells, classified, config, kinds, write
+from helpers import aucs, brute_force_best, cells, classified, config, kinds, tally, write
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import reportgen
@@ -80,3 +80,27 @@ def test_the_digits_demo(cli):
 def test_a_statistic_is_not_taken_for_a_class(run, extra):
     write("p.csv", {"y": ["a", "b", "c"], "p_a": [2.5, 0, 0], "p_b": [0, 2.5, 0], "p_c": [0, 0, 2.5], extra: [9.5] * 3})
     assert run(config(predictions=PER_CLASS)).results["settings"][0]["confusion"]["labels"] == ["a", "b", "c"]
+
+
+def test_moving_a_column_changes_no_finding(run):
+    y, scores = classified(8, 1.2, rows=800)
+    scores[:, 7] = np.random.default_rng(0).integers(2, size=800) * (y != 7)  # its best point flags all or none
+    outputs = []
+    for order in (range(8), [7, *range(7)]):
+        write("p.csv", {"y": y} | {f"p_{code}": scores[:, code] for code in order})
+        outputs.append(run(config(predictions=PER_CLASS, output={"history": False})).results | {"run": 0})
+    assert outputs[0] == outputs[1]
+
+
+def test_slices_are_shown_and_a_weak_one_is_found(run):
+    y, scores = classified(3, 2.5, rows=1500)
+    region = np.array(["north", "south", "east"] * 500)
+    scores[region == "east"] = classified(3, 0, rows=1500, seed=1)[1][region == "east"]
+    write("p.parquet", {"y": y, "s": scores, "region": region})
+    ran = run(config("p.parquet", {"slices": "region"}), formats="json,html")
+    chosen, east = ran.results["recommendation"], region == "east"
+    assert cells(chosen["slices"]["region"]["east"]["classes"]["1"]) == tally(
+        y[east] == 1, scores[east, 1] >= chosen["classes"]["1"]["threshold"]
+    )
+    assert "By region" in (ran.folder / "report.html").read_text()
+    assert "worse where region is east" in ran.err

@@ -186,15 +186,15 @@ def test_the_interval_of_several_classes_matches_the_spread_of_samples():
 def test_other_rules_and_the_brier_score_are_exact():
     y, scores = sweep([1.2, 1.25, 1.3])
     chances = {str(n): 1 / (1 + np.exp(-s)) for n, s in enumerate(scores)}
-    evaluation = reportgen.evaluate_scores(y, chances).study.evaluation
-    assert evaluation.detail.calibration.brier == pytest.approx(
-        brier_score_loss(y, chances[str(evaluation.winner.params["model"])])
+    evaluation = reportgen.evaluate_scores(y, chances).report.lead.evaluation
+    assert evaluation.calibration.brier == pytest.approx(
+        brier_score_loss(y, chances[str(evaluation.winner.id.params["model"])])
     )
     assert len(evaluation.alternatives) == 5
     for by, setting, point in evaluation.alternatives:
         chosen = evaluate(y, chances, by=by)["recommendation"]
-        assert (setting.name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
-    assert reportgen.evaluate_scores(y, scores[0]).study.evaluation.detail.calibration is None
+        assert (setting.id.name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
+    assert reportgen.evaluate_scores(y, scores[0]).report.lead.evaluation.calibration is None
 
 
 def test_a_flawless_precision_is_corrected_too():

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 
 from reportgen.config.load import load_config
-from reportgen.sources.plan import plan_of
+from reportgen.sources.plan import plan_models
 
 KS, METRICS = [1, 4, 15], ["euclidean", "manhattan"]
 
@@ -19,9 +19,9 @@ def knn(features=("a", "b", "c"), ks=KS, **keys):
 
 def scores_of(source):
     loaded, origin = load_config(source)
-    (model,) = plan_of(loaded, origin.folder)
+    (model,) = plan_models(loaded, origin.folder)
     return {
-        tuple(recipe.params.values()): np.array(recipe.sample().scores).T for recipe in model.tasks[0].open().recipes
+        tuple(found.id.params.values()): np.array(found.load().scores).T for found in model.tasks[0].open().candidates
     }
 
 
@@ -94,3 +94,12 @@ def test_folds_are_never_searched_one_by_one(run):
 
 def test_the_demo(cli):
     assert len(cli("demo", "knn", "--out", "out").results["settings"]) == 10
+
+
+@pytest.mark.parametrize("fault", ["k: 0", "metric: cosine"])
+def test_a_fault_in_the_second_model_is_blamed_on_its_own_line(run, fault):
+    data()
+    model = "  - {name: %s, path: p.csv, label: y, knn: {features: [a, b], %s}}\n"
+    run("predictions:\n" + model % ("one", "k: 3") + model % ("two", fault)).fails_with(
+        "report.yaml:3: predictions.1.knn"
+    )

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from reportgen.config.conditions import parse_condition
+from reportgen.deploy.formula import evaluate_term, parse_formula
 from reportgen.errors import InputError
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.scoring.formula import evaluate_term, parse_formula
 
 PIECES = [
     *"abs019.e+-*/(){}[]<>=!,%`'\\_ \n\0é雨٣²",

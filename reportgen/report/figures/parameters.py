@@ -11,8 +11,9 @@ from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.roc import roc_chart, zoom_window
 from reportgen.report.figures.style import ACCENT, GUIDE, SMALL, Pen, pens
 from reportgen.report.figures.typeface import fitted
-from reportgen.report.tracks import Track
-from reportgen.results.model import Effect, Evaluation
+from reportgen.report.tracks import setting_track
+from reportgen.report.words import class_nouns
+from reportgen.results.evaluation import Effect, Evaluation
 from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.values import Value, is_number
 from reportgen.wording import sentence_case, shortened
@@ -25,10 +26,12 @@ def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: 
     spread = np.linspace(0, count - 1, min(count, _MOST_CURVES)).round().astype(int)
     spread[abs(spread - winner).argmin()] = winner
     settings = [effect.settings[at] for at in spread]
-    tracks = [Track.of(shortened(str(each.params[effect.name]), 22), each.outcome) for each in settings]
+    tracks = [
+        setting_track(evaluation, setting, shortened(str(setting.id.params[effect.name]), 22)) for setting in settings
+    ]
     lead, point = settings.index(evaluation.winner), evaluation.winner.point
     window = zoom_window([tracks[lead]], point)
-    chart, ink = roc_chart(evaluation.nouns, width, height, *window), pens(len(tracks), lead)
+    chart, ink = roc_chart(class_nouns(evaluation), width, height, *window), pens(len(tracks), lead)
     chart.line([0, 1], [0, 1], GUIDE, weight=0.3)
     drawn = draw_lines(chart, [(track.counts.fpr, track.counts.tpr) for track in tracks], ink)
     chart.dots(point.counts.fpr, point.counts.tpr, ACCENT, 7)
@@ -37,8 +40,8 @@ def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: 
 
 
 def objective_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
-    by, values = evaluation.objective.by, [each.params[effect.name] for each in effect.settings]
-    heights = np.array([each.value(by) for each in effect.settings], float)
+    by, values = evaluation.objective.by, [setting.id.params[effect.name] for setting in effect.settings]
+    heights = np.array([setting.performance.mean(by) for setting in effect.settings], float)
     low, high = float(np.nanmin(heights, initial=np.inf)), float(np.nanmax(heights, initial=-np.inf))
     low, high = (low, high) if low <= high else (0, 1)
     pad, is_share = max((high - low) / 6, abs(high) / 200), by in METRIC and METRIC[by].unit == "share"
@@ -48,7 +51,7 @@ def objective_figure(evaluation: Evaluation, effect: Effect, width: float, heigh
     chart, best = Chart(width, height, x, y), effect.settings.index(evaluation.winner)
     if effect.is_held and is_number(values[0]):
         chart.line(places, heights, Pen(ACCENT, 1.2), weight=2)
-    unmet = np.array([bool(each.shortfall) for each in effect.settings])
+    unmet = np.array([bool(setting.shortfall) for setting in effect.settings])
     size = 5 if len(values) < 30 else 3
     chart.dots(places[~unmet], heights[~unmet], ACCENT, size)
     chart.dots(places[unmet], heights[unmet], ACCENT, size, hollow=True)

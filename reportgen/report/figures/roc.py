@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -18,25 +17,20 @@ from reportgen.report.figures.style import (
     HALF,
     INK,
     LEAD,
-    MAIN,
     MUTED,
     WASH,
     Pen,
     pens,
 )
-from reportgen.report.parts import Picture
-from reportgen.report.tracks import Track, answer_tracks, ranked_tracks
-from reportgen.report.verdict import in_counts
-from reportgen.results.model import Evaluation
-from reportgen.results.nouns import Nouns, class_name, threshold_text
-from reportgen.stats.intervals import ConfidenceBand, confidence_band
+from reportgen.report.tracks import Track
+from reportgen.report.words import Nouns, threshold_text
+from reportgen.stats.intervals import ConfidenceBand
 from reportgen.stats.metrics import Counts
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.wording import percent, plural, series, shortened
+from reportgen.wording import percent
 
-_TITLE = "What each choice catches, and its price in false alarms"
-_ALL_NAMED_UP_TO, _NAMED, _FAINT_LINES = 7, 5, 40
+FAINT_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -62,94 +56,12 @@ def zoom_window(tracks: Sequence[Track], point: Point) -> tuple[float, float]:
     if point.kind in ("none", "all"):
         return 1, 1
     counts = point.counts
-    chosen = [(each.counts.fpr[each.chosen], 1 - each.counts.tpr[each.chosen]) for each in tracks[:3]]
+    chosen = [(track.counts.fpr[track.chosen], 1 - track.counts.tpr[track.chosen]) for track in tracks[:3]]
     fpr, fnr = np.maximum(chosen[0], np.median(chosen, axis=0))
     across, down = round_up(max(3 * fpr, 5 / counts.negatives)), round_up(max(3 * fnr, 5 / counts.positives))
     if max(across, down) <= 0.2:
         return across, down
     return across if across <= 0.05 else 1, down if down <= 0.05 else 1
-
-
-def main_picture(evaluation: Evaluation, height: float) -> Picture:
-    ranked, point, nouns = evaluation.ranked, evaluation.winner.point, evaluation.nouns
-    if evaluation.winner.several:
-        return _classes_picture(evaluation, height)
-    answers = point.kind == "answers"
-    if answers:
-        tracks = answer_tracks([setting for setting in ranked if setting.point.kind == "answers"])
-        named, family = tracks[:_ALL_NAMED_UP_TO], [track.counts for track in tracks[_ALL_NAMED_UP_TO:]]
-        curves = [setting for setting in ranked if setting.point.kind != "answers"]
-        named += [Track.of(each.name, each.outcome) for each in curves[:2]]
-        curves = curves[2:]
-    else:
-        count = len(ranked) if len(ranked) <= _ALL_NAMED_UP_TO else _NAMED
-        named, curves = ranked_tracks(ranked[:count]), ranked[count:]
-        family = []
-    family += [setting.outcome.trace.counts for setting in curves if setting.outcome.trace]
-    label = {"ok": "Recommended", "infeasible": "Nearest miss"}.get(evaluation.status, "Best here")
-    band = (
-        None if answers else confidence_band(named[0].counts, evaluation.winner.outcome.sizes, evaluation.bootstrap.z)
-    )
-    scene = Scene(named, family, point, label, evaluation.objective, nouns, band, marks_all=answers)
-    alt = f"ROC curves of {plural(len(ranked), 'setting')}. {label}: {evaluation.winner.name}, {threshold_text(point)}."
-    return Picture(
-        "roc",
-        _TITLE,
-        _caption(scene, answers),
-        f"{alt} {in_counts(point, nouns)}",
-        partial(roc_figure, scene),
-        (MAIN, height),
-    )
-
-
-def _classes_picture(evaluation: Evaluation, height: float) -> Picture:
-    winner = evaluation.winner
-    names = winner.drawn_classes
-    tracks = [Track.of(class_name(name), winner.outcomes[name]) for name in names]
-    count = len(names) if len(names) <= _ALL_NAMED_UP_TO else _NAMED
-    point, label = winner.outcomes[names[0]].choice.point, shortened(class_name(names[0]), 24)
-    family = [track.counts for track in tracks[count:]]
-    scene = Scene(
-        tracks[:count], family, point, label, evaluation.objective, Nouns("class’s own", "other"), marks_all=True
-    )
-    caption = [
-        f"Each line is one class against the rest, under {shortened(winner.name, 60)}. The numbers along it are "
-        "thresholds, and the large dot is the chosen one.",
-        "The top left corner is perfect.",
-        *[f"The {count} weakest of {len(winner.outcomes):,} classes are named."] * (count < len(winner.outcomes)),
-    ]
-    alt = f"ROC curves of the weakest classes: {series(names[:count])}."
-    return Picture(
-        "roc", _TITLE, "\n".join([*caption, *_notes(scene)]), alt, partial(roc_figure, scene), (MAIN, height)
-    )
-
-
-def _notes(scene: Scene) -> list[str]:
-    return [
-        *["Only points in a green area meet the conditions."] * bool(scene.objective.conditions),
-        *["The corner is enlarged; the small chart shows the whole."] * (scene.window != (1, 1)),
-    ]
-
-
-def _caption(scene: Scene, answers: bool) -> str:
-    """One paragraph to a line."""
-    lines = [
-        "Each dot is one setting. A line joins settings that differ in the number written along it."
-        if answers
-        else "Each line is one setting. The numbers along it are thresholds: loosen the threshold, and the model "
-        "catches more but raises more false alarms.",
-        "The top left corner is perfect: everything caught, with no false alarm.",
-    ]
-    if answers and not all(track.prefix for track in scene.named):
-        lines.append("A line with plain numbers is a model with scores, and those are its thresholds.")
-    if scene.band:
-        lines.append("The blue band shows how far the first curve could move on new data.")
-    if scene.family:
-        shown = "" if len(scene.family) <= _FAINT_LINES else f"{_FAINT_LINES} of "
-        lines.append(
-            f"Grey lines are {shown}the other {len(scene.family):,}, and the grey shading is the range of all."
-        )
-    return "\n".join([*lines, *_notes(scene)])
 
 
 def roc_figure(scene: Scene, width: float, height: float) -> Chart:
@@ -202,10 +114,10 @@ def _draw_family(chart: Chart, scene: Scene) -> None:
         return
     x = np.linspace(0, 1, 120) ** 2 * chart.x.high
     heights = np.array(
-        [np.interp(x, *sorted_rates(each)) for each in (*scene.family, *(t.counts for t in scene.named))]
+        [np.interp(x, *sorted_rates(counts)) for counts in (*scene.family, *(track.counts for track in scene.named))]
     )
     chart.area(x, heights.min(axis=0), heights.max(axis=0), WASH)
-    for at in np.unique(np.linspace(0, len(scene.family) - 1, _FAINT_LINES).round().astype(int)):
+    for at in np.unique(np.linspace(0, len(scene.family) - 1, FAINT_LINES).round().astype(int)):
         chart.line(scene.family[at].fpr, scene.family[at].tpr, BACKGROUND, order=2, weight=0.12)
 
 

@@ -39,7 +39,7 @@ def trend_figure(
     has_interval = np.isfinite(lows + highs)
     chart.area(runs[has_interval], lows[has_interval], highs[has_interval], ACCENT, alpha=0.16)
     ink = [Pen(ACCENT, 1.5), Pen(ORANGE, 1.1, (4, 1.5))]
-    drawn = [chart.line(runs, each, pen, weight=2) for each, pen in zip((values, old), ink, strict=True)]
+    drawn = [chart.line(runs, line, pen, weight=2) for line, pen in zip((values, old), ink, strict=True)]
     failed = np.array([not record.passed for record in records])
     if len(runs) <= _DOTTED_UP_TO:
         chart.dots(runs, old, ORANGE, 4, "s")

@@ -9,7 +9,7 @@ from reportgen.report.figures.curves import draw_lines, name_lines, write_marks
 from reportgen.report.figures.style import ACCENT, GUIDE, LEAD, MUTED, ORANGE, Pen, pens
 from reportgen.report.figures.thresholds import ScoreScale, mark_threshold
 from reportgen.report.tracks import Track
-from reportgen.results.nouns import Nouns
+from reportgen.report.words import Nouns
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.metrics import METRIC, MetricParams
 

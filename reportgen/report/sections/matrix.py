@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Part, Row, TextTable
-from reportgen.results.model import Evaluation
-from reportgen.results.nouns import Nouns
+from reportgen.report.words import Nouns, class_nouns, data_name
+from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import METRIC, METRICS, Metric, MetricParams
 from reportgen.stats.point import Point
 from reportgen.wording import count, exact, percent, sentence_case
 
 
 def matrix(evaluation: Evaluation) -> Iterator[Part]:
-    if evaluation.winner.several:
-        return
-    point, nouns, objective = evaluation.winner.point, evaluation.nouns, evaluation.objective
-    yield confusion_table(point, nouns)
+    rule, nouns, objective = evaluation.decision.subject, class_nouns(evaluation), evaluation.objective
+    point = rule.performance.overall.point
+    yield _confusion_table(point, nouns, f"Confusion matrix, on {data_name(rule)}")
     terms = _terms(point, objective.metric_params) | {"positives": nouns.positives, "negatives": nouns.negatives}
     rows = [_worked(metric, point, terms, marked=metric is objective.metric) for metric in METRICS]
     share = objective.metric_params.prevalence
@@ -22,7 +21,7 @@ def matrix(evaluation: Evaluation) -> Iterator[Part]:
     yield TextTable(title, ["Metric", "In words", "Formula", "Value"], rows, words=3, style="worked")
 
 
-def confusion_table(point: Point, nouns: Nouns) -> TextTable:
+def _confusion_table(point: Point, nouns: Nouns, title: str) -> TextTable:
     counts = point.counts
     caught, missed = f"{count(point.tp)} caught (TP)", f"{count(point.fn)} missed (FN)"
     false, cleared = f"{count(point.fp)} false alarms (FP)", f"{count(point.tn)} left alone (TN)"
@@ -32,7 +31,7 @@ def confusion_table(point: Point, nouns: Nouns) -> TextTable:
         Row(["Total", count(point.tp + point.fp), count(point.fn + point.tn), count(counts.total)]),
     ]
     columns = ["Actual class", f"Predicted {nouns.positive}", f"Predicted {nouns.negative}", "Total"]
-    return TextTable("Confusion matrix", columns, rows, style="matrix")
+    return TextTable(title, columns, rows, style="matrix")
 
 
 def _terms(point: Point, metric_params: MetricParams) -> dict[str, str]:

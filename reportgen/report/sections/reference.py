@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, TextTable
-from reportgen.results.model import Evaluation, Study
+from reportgen.report.words import conditions_in_words
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.provenance import RunInfo
 from reportgen.stats.areas import standardised
 from reportgen.stats.metrics import METRICS, metric_label
 from reportgen.values import setting_name
@@ -37,40 +39,37 @@ def glossary(evaluation: Evaluation) -> Iterator[Part]:
     yield TextTable("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
 
 
-def method(study: Study) -> Iterator[Part]:
-    if study.evaluation:
-        yield from _of_the_choice(study.evaluation)
-    if inputs := study.run.inputs:
-        names = series(list(dict.fromkeys(PurePosixPath(each.path).name for each in inputs)), most=4)
-        yield Paragraph(f"Read from {plural(len(inputs), 'file')}: {names}. results.json lists each with its hash.")
+def inputs(run: RunInfo) -> Iterator[Part]:
+    if run.inputs:
+        names = series(list(dict.fromkeys(PurePosixPath(file.path).name for file in run.inputs)), most=4)
+        yield Paragraph(f"Read from {plural(len(run.inputs), 'file')}: {names}. results.json lists each with its hash.")
 
 
-def _of_the_choice(evaluation: Evaluation) -> Iterator[Part]:
+def method(evaluation: Evaluation) -> Iterator[Part]:
     objective = evaluation.objective
-    conditions = series([condition.in_words for condition in objective.conditions])
-    thresholds = "Every distinct score was tried as a threshold" if not objective.fixed else "The threshold was fixed"
-    among = f", among points with {conditions}" if conditions else ""
-    yield Bullets(
-        [
-            f"{thresholds}. The choice is by {metric_label(objective.by)}{among}. "
-            "A printed threshold gives exactly the counts shown.",
-            "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
-            "number of settings tried and for any folds, weights and groups.",
-            _intervals(evaluation),
-            *["Rows are weighted: every count is a sum of weights."] * evaluation.is_weighted,
-        ]
-    )
+    thresholds = "The threshold was fixed" if objective.fixed else "Every distinct score was tried as a threshold"
+    among = f", among points with {conditions_in_words(objective.conditions)}" if objective.conditions else ""
+    steps = [
+        f"{thresholds}. The choice is by {metric_label(objective.by)}{among}. "
+        "A printed threshold gives exactly the counts shown.",
+        "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
+        "number of settings tried and for any folds, weights and groups.",
+        _intervals(evaluation),
+    ]
+    if any(setting.is_weighted for setting in evaluation.ranked):
+        steps.append("Rows are weighted: every count is a sum of weights.")
+    yield Bullets(steps)
     if skipped := evaluation.skipped:
-        rows = [Row([setting_name(each.params) or each.file, each.reason]) for each in skipped[:_LISTED]]
+        rows = [Row([setting_name(run.params) or run.file, run.reason]) for run in skipped[:_LISTED]]
         note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
         yield TextTable("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
 
 
 def _intervals(evaluation: Evaluation) -> str:
-    bootstrap, winner = evaluation.bootstrap, evaluation.winner
+    bootstrap, first = evaluation.bootstrap, evaluation.ranked[0]
     source = (
         "AUC intervals and paired tests are DeLong’s."
-        if evaluation.is_iid
+        if all(setting.is_iid for setting in evaluation.ranked)
         else "DeLong’s method does not allow for weights or groups, so AUC intervals and paired tests come from "
         "resampling, with each group kept whole."
     )
@@ -79,6 +78,6 @@ def _intervals(evaluation: Evaluation) -> str:
         if bootstrap.resamples
         else "Resampling was turned off, so nothing is corrected for having been chosen."
     )
-    partial = f"{decimal(standardised(winner.partial_auc, bootstrap.partial_fpr))} (0.5 is a coin flip)"
+    partial = f"{decimal(standardised(first.partial_auc, bootstrap.partial_fpr))} (0.5 is a coin flip)"
     partial = f"Up to {percent(bootstrap.partial_fpr)} false alarms, the first setting’s partial AUC is {partial}."
     return f"{source} {resampling} {partial}"

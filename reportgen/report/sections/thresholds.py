@@ -1,4 +1,4 @@
-"""The recommended setting at other thresholds."""
+"""Page one's setting at other thresholds."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,21 +9,18 @@ from reportgen.deploy.policy import Cutoff
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.thresholds import against_threshold
 from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
-from reportgen.report.tracks import Track
-from reportgen.results.model import Evaluation
-from reportgen.results.nouns import threshold_text
+from reportgen.report.tracks import Track, subject_tracks
+from reportgen.report.words import headings, mention, threshold_text
+from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import METRIC, Counts, metric_label, shown
 from reportgen.stats.point import Point
-from reportgen.wording import count, sentence_case
+from reportgen.wording import count
 
 
 def thresholds(evaluation: Evaluation) -> Iterator[Part]:
-    winner, metric_params = evaluation.winner, evaluation.objective.metric_params
-    if winner.several:
-        return
-    track = Track.of(winner.name, winner.outcome)
+    (track,), metric_params = subject_tracks(evaluation).values(), evaluation.objective.metric_params
     counts = track.counts
-    if winner.point.kind == "answers" or np.isfinite(track.marks).sum() < 2:
+    if np.isfinite(track.marks).sum() < 2:
         return
     tallies = [
         ("caught (TP)", counts.tp),
@@ -36,7 +33,7 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
         for name in ("recall", "specificity", "precision", "f1")
     ]
     cases = Axis.linear("Cases", 0, max(counts.positives, counts.negatives))
-    alt = "against the threshold, for the best setting. The table that follows has the values."
+    alt = "against the threshold, for the setting on page one. The table that follows has the values."
     yield from in_pairs(
         [
             Picture(
@@ -59,7 +56,7 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
 
 
 def _table(evaluation: Evaluation, track: Track) -> TextTable:
-    counts, best, objective = track.counts, evaluation.winner.point, evaluation.objective
+    counts, best, objective = track.counts, evaluation.decision.subject.observed.overall.point, evaluation.objective
     measures = list(dict.fromkeys(["recall", "fpr", "precision", objective.metric.name]))
 
     def row(at: int) -> Row:
@@ -73,5 +70,5 @@ def _table(evaluation: Evaluation, track: Track) -> TextTable:
     offset = counts.tpr + counts.fpr - (best.counts.tpr + best.counts.fpr)
     marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 9), track.chosen])
     columns = ["Threshold", "Caught", "False alarms", "Missed", "Left alone"]
-    columns += [sentence_case(metric_label(name)) for name in measures]
-    return TextTable(f"Thresholds for {evaluation.mention(evaluation.winner)}", columns, [row(at) for at in marks])
+    columns += headings(measures)
+    return TextTable(f"Thresholds for {mention(evaluation, evaluation.subject.id)}", columns, [row(at) for at in marks])

@@ -4,93 +4,89 @@ import math
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.results.model import Evaluation, ExpectedPerformance
-from reportgen.results.nouns import threshold_text
-from reportgen.stats.intervals import Estimate
+from reportgen.report.words import headings, mention, threshold_text
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.performance import ExpectedPerformance
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import metric_label, shown
-from reportgen.wording import exact, percent, plural, sentence_case
+from reportgen.wording import exact, percent, plural, sentence_case, sentences
 
 
 def trust(evaluation: Evaluation) -> Iterator[Part]:
-    outlooks = {"Expected": evaluation.expected, "Held out": evaluation.held_out}
-    if present := {name: outlook for name, outlook in outlooks.items() if outlook}:
+    outlooks = {"Expected": evaluation.corrected} if evaluation.corrected else {}
+    if evaluation.expected.basis == "held_out" and not evaluation.winner.multiclass:
+        outlooks["Held out"] = evaluation.expected
+    if outlooks:
         yield Paragraph(_explanation(evaluation))
-        yield _outlooks(evaluation, present)
-    if steadiness := _steadiness(evaluation):
+        yield _outlooks(evaluation, outlooks)
+    if steadiness := sentences(_steadiness_of_setting(evaluation), _steadiness_of_threshold(evaluation)):
         yield Paragraph(steadiness)
-    caution = evaluation.caution
-    if caution and caution.cautious:
-        objective = evaluation.objective
-        measures = list(dict.fromkeys([objective.by, *(each.name for each in objective.conditions), "recall", "fpr"]))[
-            :5
-        ]
-        rows = [
-            Row(
-                [name, evaluation.mention(each), "per class" if each.several else threshold_text(each.point)]
-                + [shown(measure, each.value(measure)) for measure in measures],
-                marked=is_cautious == bool(objective.margin),
-            )
-            for name, each, is_cautious in (("Best here", caution.best, False), ("Cautious", caution.cautious, True))
-        ]
-        columns = ["Point", "Setting", "Threshold", *(sentence_case(metric_label(name)) for name in measures)]
-        note = "The cautious point meets the conditions even if these rows were unusually kind to it."
-        yield TextTable("The price of caution", columns, rows, note, words=2, style="ranking")
+    if evaluation.caution and evaluation.caution.cautious:
+        yield _price_of_caution(evaluation, evaluation.caution.best, evaluation.caution.cautious)
 
 
-def interval(name: str, estimate: Estimate) -> str:
-    return "" if estimate.low is None else f"{shown(name, estimate.low)} to {shown(name, estimate.high)}"
+def _price_of_caution(evaluation: Evaluation, best: Setting, cautious: Setting) -> TextTable:
+    objective = evaluation.objective
+    measures = list(dict.fromkeys([objective.by, *(wanted.name for wanted in objective.conditions), "recall", "fpr"]))[
+        :5
+    ]
+    rows = [
+        Row(
+            [name, mention(evaluation, setting.id), threshold_text(setting.point)]
+            + [shown(measure, setting.performance.mean(measure)) for measure in measures],
+            marked=setting is evaluation.winner and evaluation.decision.action == "ship",
+        )
+        for name, setting in (("Best here", best), ("Cautious", cautious))
+    ]
+    note = "The cautious point meets the conditions even if these rows were unusually kind to it."
+    columns = ["Point", "Setting", "Threshold", *headings(measures)]
+    return TextTable("The price of caution", columns, rows, note, words=2, style="ranking")
 
 
 def _explanation(evaluation: Evaluation) -> str:
-    sentences = []
-    if evaluation.expected and not evaluation.had_a_choice:
-        sentences.append("Only one rule was tried, so there is no luck of the winner to correct for.")
-    elif evaluation.expected:
-        sentences.append(
+    correction = "Only one rule was tried, so there is no luck of the winner to correct for."
+    if evaluation.had_a_choice:
+        correction = (
             "The best of many tries is partly just the luckiest. So the whole choice was repeated on "
             f"{plural(evaluation.bootstrap.resamples, 'resample')} of these rows, and the luck that its winners had "
             "there was taken off to give the expected figures."
         )
-    if evaluation.held_out:
-        sentences.append("The held-out rows had no say in the choice, so their figures need no correction.")
-    return " ".join(sentences)
+    held_out = "The held-out rows had no say in the choice, so their figures need no correction."
+    return sentences(correction if evaluation.corrected else "", held_out if evaluation.decision.new.held_out else "")
 
 
 def _outlooks(evaluation: Evaluation, outlooks: dict[str, ExpectedPerformance]) -> TextTable:
-    objective, point = evaluation.objective, evaluation.winner.point
-    names = dict.fromkeys(
-        [
-            objective.metric.name,
-            *(each.name for each in objective.conditions),
-            "recall",
-            "specificity",
-            "precision",
-            "f1",
-        ]
-    )
-    rows = []
-    for name in names:
-        estimates = [outlook.metrics[name] for outlook in outlooks.values()]
-        cells = [text for each in estimates for text in (shown(name, each.value), interval(name, each))]
-        rows.append(Row([sentence_case(metric_label(name)), shown(name, point.metrics[name]), *cells]))
+    objective, point, rows = evaluation.objective, evaluation.winner.point, []
+    asked = [objective.metric.name, *(condition.name for condition in objective.conditions)]
+    for name in dict.fromkeys([*asked, "recall", "specificity", "precision", "f1"]):
+        cells = [sentence_case(metric_label(name)), shown(name, point.metrics[name])]
+        for value, low, high in (outlook.metrics[name] for outlook in outlooks.values()):
+            cells += [shown(name, value), "" if low is None else f"{shown(name, low)} to {shown(name, high)}"]
+        rows.append(Row(cells))
     level = f"{percent(evaluation.bootstrap.confidence)} interval"
     return TextTable(
         "", ["Metric", "Where it was chosen", *(text for name in outlooks for text in (name, level))], rows
     )
 
 
-def _steadiness(evaluation: Evaluation) -> str:
-    standing, sentences = evaluation.winner.standing, []
-    if standing and len(evaluation.ranked) > 1:
-        sentences.append(f"The recommended setting came first in {percent(standing.win_rate, 0)} of the resamples.")
-        if level := len(evaluation.level):
-            sentences.append(f"This data cannot tell {plural(level, 'other')} from it (marked ≈ in the ranking).")
-    if evaluation.threshold_range and evaluation.winner.point.threshold is not None and not evaluation.objective.fixed:
-        ends = (*evaluation.threshold_range, evaluation.winner.point.threshold)
-        low, high = min(ends), max(ends)
-        digits = 1 - math.floor(math.log10(high / 2 - low / 2 or 1))
-        sentences.append(
-            f"Its best threshold lay between {exact(round(low, digits))} and {exact(round(high, digits))} in "
-            f"{percent(evaluation.bootstrap.confidence)} of the resamples."
-        )
-    return " ".join(sentences)
+def _steadiness_of_setting(evaluation: Evaluation) -> str:
+    win_rate, close = evaluation.standings[evaluation.winner.id].win_rate, len(evaluation.indistinguishable)
+    if win_rate is None or len(evaluation.contenders) == 1:
+        return ""
+    which = "recommended" if evaluation.decision.action == "ship" else "best"
+    return sentences(
+        f"The {which} setting came first in {percent(win_rate, 0)} of the resamples.",
+        f"This data cannot tell {plural(close, 'other')} from it (marked ≈ in the ranking)." if close else "",
+    )
+
+
+def _steadiness_of_threshold(evaluation: Evaluation) -> str:
+    threshold = evaluation.winner.point.threshold
+    if not evaluation.threshold_range or threshold is None or not evaluation.chose_threshold:
+        return ""
+    low, high = min(*evaluation.threshold_range, threshold), max(*evaluation.threshold_range, threshold)
+    digits = 1 - math.floor(math.log10(high / 2 - low / 2 or 1))
+    return (
+        f"Its best threshold lay between {exact(round(low, digits))} and {exact(round(high, digits))} in "
+        f"{percent(evaluation.bootstrap.confidence)} of the resamples."
+    )

@@ -1,4 +1,4 @@
-"""The recommended setting seen in other ways, and what other rules would have picked."""
+"""Page one's setting seen in other ways, and what other objectives would have picked."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,28 +12,26 @@ from reportgen.report.figures.views import (
     precision_figure,
 )
 from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
-from reportgen.report.tracks import Track, ranked_tracks
-from reportgen.results.model import Evaluation
-from reportgen.results.nouns import threshold_text
+from reportgen.report.tracks import Track, leading_settings, ranked_tracks, subject_tracks
+from reportgen.report.words import class_nouns, headings, mention, threshold_text
+from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import METRICS, metric_label, shown
 from reportgen.wording import decimal, sentence_case
 
 
 def views(evaluation: Evaluation) -> Iterator[Part]:
-    winner = evaluation.winner
-    if winner.several:
-        return
-    track = Track.of(winner.name, winner.outcome)
-    if winner.point.kind != "answers" and np.isfinite(track.marks).sum() > 1:
+    (track,) = subject_tracks(evaluation).values()
+    if evaluation.subject.has_curve and np.isfinite(track.marks).sum() > 1:
         yield from in_pairs(list(_pictures(evaluation, track)))
-    if len(evaluation.settings) > 1 or winner.point.kind != "answers":
+    if len(evaluation.contenders) > 1 or evaluation.winner.has_curve:
         yield _alternatives(evaluation)
 
 
 def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
-    nouns, metric_params, winner = evaluation.nouns, evaluation.objective.metric_params, evaluation.winner
-    leaders = ranked_tracks([each for each in evaluation.ranked[:3] if each.point.kind != "answers"], most=24)
-    average = f"Average precision is {decimal(winner.average_precision.value, 2)}."
+    nouns, metric_params = class_nouns(evaluation), evaluation.objective.metric_params
+    overall = evaluation.decision.subject.observed.overall
+    leaders = ranked_tracks(evaluation, [own for own in leading_settings(evaluation)[:3] if own.has_curve], most=24)
+    average = f"Average precision is {decimal(overall.average_precision.value, 2)}."
     yield Picture(
         "precision",
         "Precision against recall",
@@ -45,10 +43,10 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
         "distributions",
         "The scores of each class",
         "Where the two overlap, no threshold can part them.",
-        f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold_text(winner.point)}.",
+        f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold_text(overall.point)}.",
         partial(distributions_figure, track, nouns),
     )
-    if calibration := evaluation.detail.calibration:
+    if calibration := evaluation.calibration:
         guessing = decimal(calibration.brier_of_guessing)
         brier = f"The Brier score is {decimal(calibration.brier)}; always giving the overall share gets {guessing}."
         yield Picture(
@@ -68,21 +66,19 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
 
 
 def _alternatives(evaluation: Evaluation) -> TextTable:
-    measures, order = ("recall", "fpr", "precision"), [metric.name for metric in METRICS]
+    objective, measures = evaluation.objective, ("recall", "fpr", "precision")
+    is_shipped = evaluation.decision.action == "ship" and not objective.conditions and not objective.fixed
+    order = [metric.name for metric in METRICS]
     rows = [
         Row(
-            [
-                sentence_case(metric_label(by)),
-                evaluation.mention(setting),
-                threshold_text(point),
-                *(shown(name, point.metrics[name]) for name in measures),
-            ],
-            marked=by == evaluation.objective.by
-            and not evaluation.objective.conditions
-            and not evaluation.objective.fixed,
+            [sentence_case(metric_label(by)), mention(evaluation, setting.id), threshold_text(point)]
+            + [shown(name, point.metrics[name]) for name in measures],
+            marked=is_shipped and by == objective.by,
         )
-        for by, setting, point in sorted(evaluation.alternatives, key=lambda each: order.index(each.by), reverse=True)
+        for by, setting, point in sorted(evaluation.alternatives, key=lambda pick: order.index(pick.by), reverse=True)
     ]
-    columns = ["Chosen by", "Setting", "Threshold", *(sentence_case(metric_label(name)) for name in measures)]
-    note = "Each with no conditions." if evaluation.objective.conditions else ""
+    columns, note = (
+        ["Chosen by", "Setting", "Threshold", *headings(measures)],
+        "Each with no conditions." if objective.conditions else "",
+    )
     return TextTable("What the usual rules would pick", columns, rows, note, words=2, style="ranking few")

@@ -15,19 +15,19 @@ from reportgen.values import params_key
 def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder: Path) -> list[Run]:
     store = store_at(mlflow.uri, folder)
     experiments = store.experiments()
-    by_name = {**{each: each for each in experiments.values()}, **experiments}
+    by_name = {**{number: number for number in experiments.values()}, **experiments}
     if mlflow.experiment not in by_name:
         cause = f"the store has no experiment {mlflow.experiment!r}"
         raise ConfigError(("mlflow", "experiment"), cause, suggestion(mlflow.experiment, experiments))
     logged = sorted(store.runs(by_name[mlflow.experiment]), key=lambda run: (run.started, run.id), reverse=True)
 
-    def to_run(each: Logged) -> Run:
-        name = f"{each.name or each.id}/{mlflow.artifact}"
-        unfinished = PassedOver(name, f"the run did not finish ({each.status.lower()})", "")
-        source = store.artifact(each, mlflow.artifact, name) if each.status == "FINISHED" else unfinished
-        return Run(name, flat_params(each.params), source)
+    def to_run(run: Logged) -> Run:
+        name = f"{run.name or run.id}/{mlflow.artifact}"
+        unfinished = PassedOver(name, f"the run did not finish ({run.status.lower()})", "")
+        source = store.artifact(run, mlflow.artifact, name) if run.status == "FINISHED" else unfinished
+        return Run(name, flat_params(run.params), source, id=run.id)
 
-    runs = [to_run(each) for each in _of_one_sweep(logged, mlflow.parent)]
+    runs = [to_run(run) for run in _of_one_sweep(logged, mlflow.parent)]
     runs = named_by_what_varies(runs, grid, {*grid, entry.fold or ""}, entry.ignore_params)
     newest: dict[object, Run] = {}
     for at, run in enumerate(runs):

@@ -17,6 +17,8 @@ class Run:
     params: Params
     source: Source | InputError
     spelling: Reading = field(default_factory=dict)  # its parameters as its path writes them
+    logged: Params = field(default_factory=dict)  # with those that do not vary, which must reach no output
+    id: str = ""  # in a tracking store
 
 
 def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str], ignore: Collection[str]) -> list[Run]:
@@ -30,7 +32,7 @@ def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str],
     meant = [name for name in names if name in keep or not all(_is_bookkeeping(run.params[name]) for run in whole)]
     if len({params_key({name: run.params[name] for name in meant}) for run in whole}) > 1:
         names = meant
-    return [replace(run, params={name: run.params[name] for name in names}) for run in runs]
+    return [replace(run, params={name: run.params[name] for name in names}, logged=run.params) for run in runs]
 
 
 def _is_bookkeeping(value: Value) -> bool:

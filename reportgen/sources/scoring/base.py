@@ -7,6 +7,7 @@ from typing import Protocol
 from reportgen.arrays import Floats, Ints
 from reportgen.config.grid import Grid
 from reportgen.config.predictions import PredictionsConfig
+from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError
 from reportgen.results.provenance import Finding
 from reportgen.sources.labels import Coding
@@ -21,17 +22,17 @@ Index = slice | Ints
 @dataclass(frozen=True)
 class Scored:
     scores: Sequence[Floats]  # one array for two classes, else one for each
-    note: Finding | None = None  # tells the reader what "the score" is, where that is not plain
+    transform: ScoreTransform  # that made them
+    note: Finding | None = None
 
 
 @dataclass(frozen=True)
 class Variant:
     params: Params
     name: str
-    score: Callable[[Index, Coding], Scored]  # for these rows
+    score: Callable[[Index, Coding], Scored] | InputError  # for these rows, or why there is none
     columns: Sequence[Column]  # what the scores come from, to point at a blank
     classes: tuple[str, ...] = ()  # if there is a score for each
-    error: InputError | None = None  # why it cannot be scored
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
-from reportgen.results.provenance import Finding
 from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
@@ -17,6 +17,11 @@ from reportgen.values import Params, label_key
 ROUNDING = 0.02  # how far rounded probabilities may sum from 1
 
 
+def column_variant(params: Params, column: Column, numbers: Callable[[], Floats]) -> Variant:
+    transform = ScoreTransform("column", (column.name,))
+    return Variant(params, column.name, lambda rows, _: Scored([numbers()[rows]], transform), [column])
+
+
 def vector_variant(params: Params, column: Column, context: Context) -> Variant:
     listed, table = context.entry.classes, context.table
     if is_vector(column):
@@ -24,9 +29,9 @@ def vector_variant(params: Params, column: Column, context: Context) -> Variant:
         names, arrays = read_vectors(column)
     else:  # Weka spreads a distribution over a named column and unnamed ones after it
         columns = table.with_unnamed_after(column)
-        names, arrays = (), [each.numbers() for each in columns]
+        names, arrays = (), [part.numbers() for part in columns]
     if len(arrays) == 1 and not names:
-        return Variant(params, column.name, lambda rows, _: Scored([arrays[0][rows]]), columns)
+        return column_variant(params, column, lambda: arrays[0])
     classes = names or listed or _implied_classes(len(arrays), context)
     if len(classes) != len(arrays):
         told = f"`classes` lists {len(classes)}" if classes else f"the labels are {listing(context.labels.values())}"
@@ -53,31 +58,29 @@ def class_variant(
     columns: Sequence[Column],
     context: Context,
 ) -> Variant:
+    by_key = dict(zip(map(label_key, classes), classes, strict=True))
+
     @cache
     def arranged(coding: Coding) -> Scored:
-        arrays = _softmax(read()) if context.entry.softmax else read()
-        by_key = dict(zip(map(label_key, classes), arrays, strict=True))
-        wanted = [key for key, code in coding.codes.items() if coding.is_several or code == POSITIVE]
+        wanted = [key for key, code in coding.codes.items() if coding.is_multiclass or code == POSITIVE]
         if unscored := [key for key in wanted if key not in by_key]:
             cause = f"there is no score for the class {listing(unscored)}, only for {listing(classes)}"
             raise InputError(context.table.file, cause, "Spell the classes like the labels.")
-        scores = [by_key[key] for key in wanted]
-        if coding.is_several:
-            return Scored(scores)
-        if len(arrays) == 2 and len(scores) == 1 and not _have_a_constant_sum(arrays):
-            # As logits they rank by their difference, and the positive's own may rank quite otherwise.
-            other = next(array for array in arrays if array is not scores[0])
-            text = f"The two classes’ scores are not probabilities, so the score is that of {coding.classes[0]} "
-            with np.errstate(invalid="ignore"):
-                return Scored([scores[0].astype(float) - other], Finding("derived_score", text + "less the other’s."))
-        if len(scores) > 1:
-            text = f"The score is the sum of the scores for {coding.classes[0]}."
-            return Scored([np.sum(scores, axis=0)], Finding("derived_score", text))
-        return Scored(scores)
+        arrays, softmax = read(), context.entry.softmax
+        positive = () if coding.is_multiclass else tuple(by_key[key] for key in wanted)
+        # Two logits rank by their difference, and the positive's own may rank quite otherwise.
+        are_logits = (len(arrays), len(positive)) == (2, 1) and not softmax and not _have_a_constant_sum(arrays)
+        names = tuple(column.name for column in columns)
+        transform = ScoreTransform("difference" if are_logits else "classes", names, classes, positive, softmax=softmax)
+        scores = transform.apply(arrays.__getitem__)
+        if coding.is_multiclass:
+            by_class = dict(zip(by_key, scores, strict=True))
+            scores = [by_class[key] for key in wanted]
+        return Scored(scores, transform)
 
     def score(rows: Index, coding: Coding) -> Scored:
         whole = arranged(coding)
-        return Scored([scores[rows] for scores in whole.scores], whole.note)
+        return Scored([scores[rows] for scores in whole.scores], whole.transform)
 
     return Variant(params, name, score, columns, classes)
 
@@ -87,9 +90,3 @@ def _have_a_constant_sum(arrays: Sequence[Floats]) -> bool:
         sums = np.sum(arrays, axis=0)
         sums = sums[~np.isnan(sums)]
         return not len(sums) or bool(np.ptp(sums) <= 2 * ROUNDING * abs(sums).max())
-
-
-def _softmax(logits: Sequence[Floats]) -> list[Floats]:
-    with np.errstate(invalid="ignore"):
-        raised = np.exp(np.array(logits, float) - np.max(logits, axis=0))
-    return list(raised / raised.sum(axis=0))

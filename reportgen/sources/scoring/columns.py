@@ -1,19 +1,15 @@
 """Scores, or yes/no answers, that stand in columns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
-import numpy as np
-
-from reportgen.arrays import Floats
 from reportgen.config.grid import absent, listed_axes
 from reportgen.errors import InputError
-from reportgen.results.provenance import Finding
 from reportgen.sources.labels import Coding
 from reportgen.sources.patterns import Listed, Pattern, Reading, listed_keys
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
-from reportgen.sources.scoring.classes import vector_variant
+from reportgen.sources.scoring.classes import column_variant, vector_variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Kind, Need, positions
 from reportgen.sources.tables.vectors import is_vector
@@ -68,21 +64,25 @@ class Columns:
             error = context.table.lacks(self.pattern.fill(params), self.key)
             if not found:
                 raise error
-            yield Variant(params, "", lambda rows, coding: Scored([]), [], error=error)
+            yield Variant(params, "", error, [])
 
 
 class Scores(Columns):
     def variant(self, params: Params, column: Column, context: Context) -> Variant:
         if is_vector(column) or (context.entry.classes and not self.pattern.names):
             return vector_variant(params, column, context)
-        numbers = cache(column.numbers)  # once for all the settings stacked in a table
-        return Variant(params, column.name, lambda rows, _: Scored([numbers()[rows]]), [column])
+        return column_variant(params, column, cache(column.numbers))  # once for all the settings stacked in a table
 
 
 class Answers(Columns):
     def variant(self, params: Params, column: Column, context: Context) -> Variant:
-        answers = cache(lambda coding: coding.answers(column))
-        return Variant(params, column.name, lambda rows, coding: Scored([answers(coding)[rows]]), [column])
+        read = cache(lambda coding: coding.answers(column))
+
+        def score(rows: Index, coding: Coding) -> Scored:
+            answers, transform = read(coding)
+            return Scored([answers[rows]], transform)
+
+        return Variant(params, column.name, score, [column])
 
 
 @dataclass(frozen=True)
@@ -97,24 +97,22 @@ class Confidences(Columns):
 
     def variant(self, params: Params, column: Column, context: Context) -> Variant:
         reading = self.pattern.match(column.name, listed_keys(context.grid), context.table.file)
-        sureness = context.table.column(self.confidence.fill(reading or {}), "confidence")
+        confidence = context.table.column(self.confidence.fill(reading or {}), "confidence")
 
         @cache
-        def chance_of_positive(coding: Coding) -> Floats:
+        def chance_of_positive(coding: Coding) -> Scored:
             if len(coding.codes) > 2:
                 cause = "one class's confidence cannot give a curve when there are more than two classes"
                 raise InputError(context.table.file, cause, 'Save a score for each class, as in `score: "p_{class}"`.')
-            sure, answers = sureness.numbers().astype(float), coding.answers(column)
-            if (outside := (sure < 0) | (sure > 1)).any():
-                cause = f"{sure[outside][0]:g} in column {sureness.name!r} is not a probability"
-                raise sureness.error(outside.argmax(), cause, "Save the confidence from 0 to 1.")
-            return np.where(answers == 1, sure, 1 - sure + answers)  # adding keeps a blank answer blank
+            numbers, (answers, transform) = confidence.numbers(), coding.answers(column)
+            if (outside := (numbers < 0) | (numbers > 1)).any():
+                cause = f"{numbers[outside][0]:g} in column {confidence.name!r} is not a probability"
+                raise confidence.error(outside.argmax(), cause, "Save the confidence from 0 to 1.")
+            transform = replace(transform, kind="confidence", columns=(column.name, confidence.name))
+            return Scored(transform.apply([answers, numbers].__getitem__), transform)
 
         def score(rows: Index, coding: Coding) -> Scored:
-            text = (
-                f"The score is the model’s chance of {coding.classes[0]}: {sureness.name} where it predicts that "
-                f"class, and 1 − {sureness.name} where it does not."
-            )
-            return Scored([chance_of_positive(coding)[rows]], Finding("derived_score", text))
+            whole = chance_of_positive(coding)
+            return Scored([whole.scores[0][rows]], whole.transform)
 
-        return Variant(params, sureness.name, score, [column, sureness])
+        return Variant(params, confidence.name, score, [column, confidence])

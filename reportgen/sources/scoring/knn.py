@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Floats, grouped
-from reportgen.config.grid import combinations, listed_axes
+from reportgen.config.grid import Grid, combinations, listed_axes
 from reportgen.config.predictions import Knn
+from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.provenance import Finding
@@ -41,6 +41,12 @@ class Neighbours:
     def needs(self) -> list[Need]:
         return [Need(name, "number") for name in self.knn.features]
 
+    def check(self, grid: Grid) -> None:
+        """Raises at a bad `k` or `metric` before any file is read, while it is known whose they are."""
+        for params in combinations(listed_axes(grid, self.names)):
+            self._k(params)
+            self._metric(params)
+
     def variants(self, context: Context) -> Iterator[Variant]:
         settings = list(combinations(listed_axes(context.grid, self.names)))
         ks = sorted({self._k(params) for params in settings})
@@ -54,7 +60,8 @@ class Neighbours:
             found = searched.get(
                 (metric, stack), lambda: self._votes(features()[index], context.rows(coding), index, ks, metric, coding)
             )
-            return Scored(list(found[ks.index(k)][: None if coding.is_several else 1]), note())
+            scored = coding.classes if coding.is_multiclass else ()
+            return Scored(list(found[ks.index(k)][: len(scored) or 1]), ScoreTransform("vote", (), scored), note())
 
         labels = context.labels
         classes = tuple(labels.values()) if len(labels) > 2 and not context.entry.positive else ()
@@ -65,30 +72,33 @@ class Neighbours:
         k = parse_value(Pattern.parse(self.knn.k).fill(params))
         if type(k) is not int or k < 1:
             fix = "Give whole numbers from 1 up, here or listed under `grid`."
-            raise ConfigError(("predictions", 0, "knn", "k"), f"{k!r} is not a number of neighbours", fix)
+            raise ConfigError(("knn", "k"), f"{k!r} is not a number of neighbours", fix)
         return k
 
     def _metric(self, params: Params) -> Distance:
         metric = Pattern.parse(self.knn.metric).fill(params).strip().lower()
         if metric not in POWERS:
-            raise ConfigError(
-                ("predictions", 0, "knn", "metric"), f"unknown distance {metric!r}", suggestion(metric, POWERS)
-            )
+            raise ConfigError(("knn", "metric"), f"unknown distance {metric!r}", suggestion(metric, POWERS))
         return metric
 
     def _votes(
         self, points: Floats, rows: Rows, index: Index, ks: list[int], metric: Distance, coding: Coding
     ) -> Floats:
-        truth, columns = rows.truth[index].astype(np.intp), {name: each[index] for name, each in rows.columns.items()}
+        truth, fields = rows.truth[index].astype(np.intp), rows.fields.take(index)
         size, whole = len(truth), ~np.isnan(points.sum(axis=1))
-        may_vote = whole & (truth != MISSING) & (columns.get("part", 0) != CONFIRM) & (columns.get("weight", 1) > 0)
-        units: Any = np.unique_inverse(columns.get("group", columns.get("id", np.arange(size)))).inverse_indices
+        may_vote = whole & (truth != MISSING)
+        if fields.parts is not None:
+            may_vote &= fields.parts != CONFIRM
+        if fields.weights is not None:
+            may_vote &= fields.weights > 0
+        owners = fields.ids if fields.groups is None else fields.groups
+        units = np.arange(size) if owners is None else np.unique_inverse(owners).inverse_indices
         if self.knn.scale and may_vote.any():
             points = standardised(points, points[may_vote])
         found = np.full((len(ks), len(coding.classes), size), np.nan)
-        for fold in grouped(columns["fold"]) if "fold" in columns else [np.arange(size)]:
+        for fold in [np.arange(size)] if fields.folds is None else grouped(fields.folds):
             voting, asking = may_vote.copy(), fold[whole[fold]]
-            voting[fold] &= "fold" not in columns
+            voting[fold] &= fields.folds is None
             available = voting.sum() - np.bincount(units[voting], minlength=size)[units[asking]].max(initial=0)
             if available < ks[-1]:
                 cause = f"k is {ks[-1]:,}, but some rows have only {available:,} others to be their neighbours"
@@ -104,7 +114,8 @@ def _has_heaps(points: Floats) -> bool:
 
 def feature_matrix(columns: Sequence[Column], allow_blanks: bool = False) -> Floats:
     points = np.column_stack([column.numbers() for column in columns]).astype(float)
-    for row, at in np.argwhere((abs(points) > 1e150) | (np.isnan(points) & (not allow_blanks)))[:1]:
+    if len(faults := np.argwhere((abs(points) > 1e150) | (np.isnan(points) & (not allow_blanks)))):
+        row, at = faults[0]
         problem = "no value" if np.isnan(points[row, at]) else "a boundless value"
         raise columns[at].error(
             row, f"{problem} in the feature {columns[at].name!r}", "Give every row a finite number."

@@ -1,0 +1,162 @@
+"""rule.json. Users store it, so a change that old files would not fit needs a new format and a migration."""
+
+import json
+import math
+import os
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from reportgen.arrays import Bools
+from reportgen.deploy.formula import parse_formula
+from reportgen.deploy.inputs import make_scores
+from reportgen.deploy.policy import Cutoff, Direction, Policy
+from reportgen.deploy.transform import ScoreKind, ScoreTransform
+from reportgen.errors import ConfigError, InputError
+from reportgen.values import Json, Params
+
+FORMAT = 1
+RULE_FILE = "rule.json"
+_PRECISIONS = ("float16", "float32", "float64")
+_COPY_AGAIN = f"Copy {RULE_FILE} again from the folder of the report that recommended it."
+
+
+class Rule:
+    """A setting's parameters, and how its scores become flags.
+
+    Attributes:
+        params: The parameters of the model that gives the scores.
+        classes: The class of each score, where the model gives one for each; otherwise empty.
+        threshold: The score at which a case is flagged. None if there is none, or one for each class.
+        direction: ">=" if high scores are flagged, and "<=" if low ones are.
+    """
+
+    def __init__(self, content: Json) -> None:
+        """Raises ValueError, saying which part is damaged. Keys that it does not know are kept."""
+        self._content = content
+        for key in ("params", "source", "score"):
+            if not isinstance(content.get(key), dict):
+                raise ValueError(f"it has no `{key}`")
+        self.params: Params = deepcopy(content["params"])
+        self.source: Json = content["source"]
+        self.transform = _transform(content["score"])
+        self.classes = self.transform.classes
+        self._is_per_class = bool(self.classes) and not self.transform.positive
+        self.policy = Policy(self._cutoffs())
+        cutoff = next(iter(self.policy.cutoffs.values()))
+        self.threshold = None if self._is_per_class else cutoff.threshold
+        self.direction: Direction = cutoff.direction
+
+    @classmethod
+    def of(cls, params: Params, source: Json, policy: Policy, transform: ScoreTransform, expected: Json) -> Self:
+        cutoffs = {target: vars(cutoff) for target, cutoff in policy.cutoffs.items()}
+        (target, first), *others = cutoffs.items()
+        never = first | {"kind": "none", "threshold": None}  # for a class that had no rows
+        by_class = {name: cutoffs.get(name, never) for name in transform.classes}
+        flagging = {"classes": by_class} if others else {"positive": target, **first}
+        content = {"format": FORMAT, "params": params, "source": source, **flagging}
+        return cls(json.loads(json.dumps(content | {"score": vars(transform), "expected": expected})))
+
+    @classmethod
+    def parse(cls, data: bytes, file: str) -> Self:
+        try:
+            content = json.loads(data)
+            if not isinstance(content, dict) or type(content.get("format")) is not int or content["format"] < 1:
+                raise ValueError("it has no `format`")
+            if content["format"] > FORMAT:
+                cause = f"this rule is in format {content['format']}, and this reportgen reads up to format {FORMAT}"
+                raise InputError(file, cause, "Upgrade reportgen.")
+            return cls(content)
+        except (ValueError, RecursionError) as error:
+            problem = f"not valid JSON: {error}" if isinstance(error, json.JSONDecodeError) else error
+            raise InputError(file, f"this is damaged, or is not a rule ({problem})", _COPY_AGAIN) from None
+
+    def predict(self, scores: Any) -> Bools:
+        """Whether each row is flagged: an (n,) array or, with a threshold for each class, (n, k) as in `classes`.
+
+        Args:
+            scores: An array with a score for each row, an (n, k) array in the order of `classes`, or a data frame or
+                mapping with the columns that the config named. A missing score raises `InputError`.
+        """
+        by_target = dict(zip(self.policy.cutoffs, make_scores(self.transform, scores), strict=True))
+        flags = list(self.policy.decide(by_target).values())
+        return np.column_stack(flags) if self._is_per_class else flags[0]
+
+    def to_json(self) -> bytes:
+        return (json.dumps(self._content, indent=1) + "\n").encode()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the rule for `load_rule`. A program that is reading the file sees the old rule or the new."""
+        path = Path(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_bytes(self.to_json())
+        draft.replace(path)
+
+    def __repr__(self) -> str:
+        return f"<Rule: {self.params}, threshold {self.threshold}>"
+
+    def _cutoffs(self) -> dict[str, Cutoff]:
+        match self._content:
+            case {"classes": dict(by_class)} if self._is_per_class and by_class.keys() == set(self.classes):
+                return {name: _cutoff(by_class[name]) for name in self.classes}
+            case {"positive": str(target)} if not self._is_per_class:
+                return {target: _cutoff(self._content)}
+        raise ValueError("its classes are not those of its score")
+
+
+def load_rule(path: str | os.PathLike[str]) -> Rule:
+    """Reads a rule.json. It imports NumPy and no other library, and raises `InputError` if the file is damaged."""
+    try:
+        return Rule.parse(Path(path).read_bytes(), str(path))
+    except OSError as error:
+        fix = "Check the path. A report that says not to ship leaves no rule."
+        raise InputError(str(path), f"cannot read the rule ({error.strerror})", fix) from None
+
+
+def _cutoff(stored: Any) -> Cutoff:
+    match stored:
+        case {"kind": "threshold", "threshold": threshold, "direction": ">=" | "<="} if _is_number(threshold):
+            return Cutoff("threshold", float(threshold), stored["direction"])
+        case {"kind": "none" | "all" | "answers", "threshold": None, "direction": ">=" | "<="}:
+            return Cutoff(stored["kind"], None, stored["direction"])
+    raise ValueError("its `kind`, `threshold` and `direction` do not make a cutoff")
+
+
+def _is_number(value: Any) -> bool:
+    return (type(value) is float and math.isfinite(value)) or (type(value) is int and abs(value) < 1e308)
+
+
+def _transform(stored: Json) -> ScoreTransform:
+    blank = vars(ScoreTransform("column", ()))
+    fields = {key: tuple(value) if isinstance(value := stored.get(key), list) else value for key in blank}
+    is_typed = all(type(fields[key]) is type(default) for key, default in blank.items()) and all(
+        isinstance(name, str) for names in fields.values() if isinstance(names, tuple) for name in names
+    )
+    if is_typed and stored["kind"] in get_args(ScoreKind) and stored["dtype"] in _PRECISIONS:
+        transform = ScoreTransform(**fields)  # type: ignore[arg-type]
+        if _is_complete(transform):
+            return transform
+    raise ValueError("its `score` does not say how the score is made")
+
+
+def _is_complete(transform: ScoreTransform) -> bool:
+    classes, positive, columns = transform.classes, transform.positive, transform.columns
+    if transform.kind == "formula":
+        try:
+            _, names = parse_formula(transform.formula)
+        except ConfigError:
+            return False
+        return set(names) == {*columns, *transform.constants} and all(map(_is_number, transform.constants.values()))
+    if transform.kind in ("classes", "difference"):
+        is_pair = transform.kind == "classes" or (len(classes), len(positive)) == (2, 1)
+        return is_pair and len(classes) > 1 and set(positive) <= set(classes) and len(columns) in (1, len(classes))
+    if transform.kind in ("answers", "confidence"):
+        return (
+            bool(positive and transform.negative)
+            and not classes
+            and len(columns) == 1 + (transform.kind == "confidence")
+        )
+    return transform.kind == "vote" or (len(columns) == 1 and not classes)

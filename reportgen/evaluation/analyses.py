@@ -1,0 +1,70 @@
+"""What the second pass can ask of a setting's rows. Each gives something small."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.deploy.policy import Policy
+from reportgen.evaluation.second_pass import Reread, Rival
+from reportgen.results.decision import Assessment
+from reportgen.sources.files import changed
+from reportgen.stats.calibration import Calibration, calibration_curve
+from reportgen.stats.choice import choose
+from reportgen.stats.influence import paired_p
+from reportgen.stats.objective import Objective
+from reportgen.stats.point import Point
+from reportgen.stats.thresholds import Trace, trace_curve
+
+_FINE, _FINE_FOR_A_CLASS = 400, 120  # landmarks to a class, which keep a drawn curve within a pixel
+
+
+def assess_rule(rows: Reread, policy: Policy) -> Assessment:
+    judging, slices = rows.judging, {}
+    for column, tags in judging.predictions.fields.slices.items():
+        slices[column] = {
+            name: judging.take(own).assess(policy) for name, own in judging.predictions.rows_by(tags).items()
+        }
+    held_out = rows.held_out.assess(policy) if rows.held_out else None
+    return Assessment(rows.setting, rows.choosing.assess(policy), held_out, slices)
+
+
+def block_counts(rows: Reread, policy: Policy) -> dict[str, Floats]:
+    """For each target that has both classes: the four counts in each of the bootstrap's blocks."""
+    judging = rows.judging
+    return {
+        name: judging.targets[name].block_counts(flagged, judging.blocks)
+        for name, flagged in judging.flags(policy).items()
+        if judging.targets[name].has_both_classes
+    }
+
+
+def shared_groups(rows: Reread) -> int:
+    """How many groups have rows in both parts of a split."""
+    choosing, judging = rows.choosing.predictions.fields.groups, rows.judging.predictions.fields.groups
+    return 0 if rows.held_out is None or choosing is None or judging is None else len(np.intersect1d(choosing, judging))
+
+
+def paired_auc_p(rows: Reread, difference: float, rival: Rival) -> float | None:
+    """DeLong's paired test, or its bootstrap form, of the difference between two AUCs."""
+    predictions, (theirs, _), influence = rows.choosing.predictions, rival.read(), rows.influence
+    if len(theirs) != len(predictions):
+        raise changed(predictions.provenance.source)
+    influence[predictions.key_order] -= theirs
+    return paired_p(difference, rows.choosing.sampling.variance(influence))
+
+
+def fine_traces(rows: Reread, names: Sequence[str]) -> dict[str, Trace]:
+    targets = rows.choosing.targets
+    size = _FINE if len(targets) == 1 else _FINE_FOR_A_CLASS
+    return {name: trace_curve(targets[name].curve, size) for name in names}
+
+
+def best_point(rows: Reread, objective: Objective) -> Point:
+    ((name, target),) = rows.choosing.targets.items()
+    return choose(target.curve, rows.choosing.objective_for(name, objective)).point
+
+
+def calibration(rows: Reread) -> Calibration | None:
+    target, *others = rows.choosing.targets.values()
+    return None if others else calibration_curve(target, rows.choosing.options.objective.metric_params)

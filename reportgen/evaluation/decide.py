@@ -1,0 +1,57 @@
+"""The one place that answers "may this ship?"."""
+
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+from reportgen.evaluation.comparisons import clearly_broken, is_clearly_worse_held_out
+from reportgen.evaluation.measures import EvaluationOptions
+from reportgen.results.decision import Action, Assessment, Doubt, GateResult, Reason, Unfit, Unsound
+from reportgen.results.evaluation import Status
+from reportgen.stats.intervals import Optimism
+from reportgen.stats.objective import Condition
+
+Reasons = dict[Reason, list[Condition]]
+_GATE_REASONS: Mapping[str, Reason] = {"age": "age_days", "new": "gate_failed", "in_use": "baseline_gate_failed"}
+_WEIGHTIEST_FIRST = (*get_args(Doubt), *get_args(Unfit), *get_args(Unsound))
+
+
+def find_faults(
+    new: Assessment,
+    in_use: Assessment | None,
+    status: Status,
+    gates: Sequence[GateResult],
+    optimism: Optimism,
+    options: EvaluationOptions,
+    has_baseline: bool,
+) -> Reasons:
+    """All that is wrong with the data, the new rule and the rule in use."""
+    objective, bootstrap = options.objective, options.bootstrap
+    faults: Reasons = {} if status == "ok" else {status: []}
+    if status != "infeasible":
+        if new.setting.flipped:
+            faults["flipped"] = []
+        broken = clearly_broken(new.held_out, objective, bootstrap) if new.held_out else []
+        if broken or is_clearly_worse_held_out(new, optimism, objective, bootstrap):
+            faults["not_confirmed"] = broken
+    if has_baseline and in_use is None:
+        faults["baseline_missing"] = []
+    if in_use and (broken := clearly_broken(in_use.performance, objective, bootstrap)):
+        faults["baseline_breaks_condition"] = broken
+    for gate in (result.gate for result in gates if not result.is_met):
+        lacks_its_rule = (gate.subject == "new" and status == "infeasible") or (gate.needs_baseline and not in_use)
+        if not lacks_its_rule:  # which is a fault of its own
+            faults[_GATE_REASONS[gate.subject]] = []
+    return faults
+
+
+def decide(faults: Reasons, has_rule_in_use: bool, is_clearly_better: bool) -> tuple[Action, Reasons]:
+    reasons: Reasons = {reason: faults[reason] for reason in _WEIGHTIEST_FIRST if reason in faults}
+    is_fit = reasons.keys().isdisjoint(get_args(Unfit))
+    is_sound = has_rule_in_use and reasons.keys().isdisjoint(get_args(Unsound))
+    if not reasons.keys().isdisjoint(get_args(Doubt)):
+        return "hold", reasons
+    if not is_sound:
+        return "ship" if is_fit else "hold", reasons
+    if not is_fit:
+        return "keep", reasons
+    return ("ship", {"clearly_better": []}) if is_clearly_better else ("keep", {"not_clearly_better": []})

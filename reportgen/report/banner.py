@@ -1,0 +1,128 @@
+"""The decision in words: one instruction, and why."""
+
+from reportgen.report.findings.choice import has_mostly_false_alarms
+from reportgen.report.parts import Tone
+from reportgen.report.words import (
+    class_nouns,
+    conditions_in_words,
+    flagging,
+    objective_in_words,
+    rule_name,
+    spoken_params,
+)
+from reportgen.results.decision import Decision, Reason
+from reportgen.results.evaluation import Evaluation
+from reportgen.values import setting_name
+from reportgen.wording import plural, sentence_case, sentences, series, shortened
+
+_CHECK_THE_DATA = "The rule in use has failed, so check the data before replacing it."
+_NEXT_STEPS: dict[Reason, str] = {
+    "no_better_than_chance": "Gather more rows, or improve the model.",
+    "age_days": "Find out why no new predictions have arrived.",
+    "baseline_missing": "Restore its predictions, and run again.",
+    "infeasible": "Relax `subject_to`, or improve the model.",
+    "not_confirmed": "Find out how the two parts of the data differ.",
+    "gate_failed": "Improve the model, or relax the gate.",
+}
+
+
+def headline(evaluation: Evaluation) -> str:
+    decision = evaluation.decision
+    params, policy = spoken_params(decision.subject.setting), flagging(decision.subject, class_nouns(evaluation))
+    if decision.action == "keep":
+        return f"Keep the rule in use{f' ({params})' if params else ''}: {policy}."
+    if decision.action == "hold":
+        reason = next(iter(decision.reasons))
+        warning = _CHECK_THE_DATA if _in_use_failed(decision) else ""
+        return sentences("Do not ship yet.", _fault(evaluation, reason), _next_step(evaluation, reason), warning)
+    instruction = f"use {params}, and {policy}." if params else f"{policy}."
+    return (
+        f"{_CHECK_THE_DATA} If the data is right, {instruction}"
+        if _in_use_failed(decision)
+        else sentence_case(instruction)
+    )
+
+
+def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
+    decision = evaluation.decision
+    if decision.action == "hold":
+        is_failure = evaluation.status == "infeasible" or not all(gate.passed for gate in decision.gates)
+        return "bad" if is_failure else "warning", "On hold"
+    if decision.action == "keep":
+        if "not_clearly_better" in decision.reasons:
+            return "good", "No need to redeploy"
+        return "bad" if decision.exit_code else "warning", "No change: no new rule is fit to ship"
+    if "baseline_gate_failed" in decision.reasons:
+        return "bad", "The rule in use failed a gate"
+    if _in_use_failed(decision):
+        return "warning", "The rule in use breaks a condition"
+    if has_mostly_false_alarms(evaluation):
+        return "warning", "Recommendation, but most flags will be false alarms"
+    return "good", "Recommendation"
+
+
+def explanation(evaluation: Evaluation) -> str:
+    decision = evaluation.decision
+    new = rule_name(evaluation, decision.new.setting, decision.new.observed.overall.point)
+    if decision.action == "hold":
+        which = "the nearest miss" if evaluation.status == "infeasible" else "the best rule tried"
+        return f"The figures below are for {which}: {new}."
+    if decision.action == "ship":
+        is_better = "clearly_better" in decision.reasons
+        return sentences(_how_chosen(evaluation), "It is clearly better than the rule in use." if is_better else "")
+    if "not_clearly_better" not in decision.reasons:
+        return sentences(*(_fault(evaluation, reason) for reason in decision.reasons))
+    if (decision.new.setting, decision.new.policy) == (decision.subject.setting, decision.subject.policy):
+        return "Choosing afresh gives the very same rule."
+    return f"The best new rule, {new}, is not clearly better."
+
+
+def _in_use_failed(decision: Decision) -> bool:
+    return "baseline_gate_failed" in decision.reasons or "baseline_breaks_condition" in decision.reasons
+
+
+def _how_chosen(evaluation: Evaluation) -> str:
+    objective, tried = evaluation.objective, []
+    is_limited = evaluation.n_tried < evaluation.n_settings
+    if evaluation.n_tried > 1:
+        settings = plural(evaluation.n_tried, "setting")
+        tried.append(f"the {settings} allowed" if is_limited else settings)
+    if evaluation.chose_threshold:
+        tried.append("all thresholds" + (" of the one setting allowed" if is_limited and not tried else ""))
+    if not tried:
+        return f"This was the only rule {'allowed' if is_limited else 'tried'}."
+    conditions = f" with {conditions_in_words(objective.conditions)}" if objective.conditions else ""
+    return f"Of {series(tried)}, this gives {objective_in_words(objective)}{conditions}."
+
+
+def _fault(evaluation: Evaluation, reason: Reason) -> str:
+    decision, objective = evaluation.decision, evaluation.objective
+    match reason:
+        case "no_better_than_chance":
+            return "No better than chance: nothing that could be chosen clearly beats a coin flip."
+        case "flipped":
+            params = spoken_params(decision.new.setting)
+            turned = f"the rule would {flagging(decision.new, class_nouns(evaluation))}"
+            return f"The scores win only when flipped: {f'with {params}, ' if params else ''}{turned}."
+        case "age_days":
+            age = next(result.value for result in decision.gates if result.gate.subject == "age")
+            return "The age of the data cannot be told." if age is None else f"The data is {age:.1f} days old."
+        case "baseline_missing":
+            name = shortened(setting_name(evaluation.baseline.params if evaluation.baseline else {}, " "), 60)
+            return f"The rule in use{f' ({name})' if name else ''} could not be checked, because its run is broken."
+        case "infeasible":
+            wanted = conditions_in_words(objective.conditions) or f"a defined {objective.metric.label}"
+            return f"No setting and threshold {'can be trusted to give' if objective.margin else 'gives'} {wanted}."
+        case "not_confirmed":
+            return "The best new rule does not hold up on the held-out data."
+    failed = [result.gate.text for result in decision.gates if result.gate.subject == "new" and not result.is_met]
+    return f"The best new rule fails the {'gate' if len(failed) == 1 else 'gates'} {series(failed, most=2)}."
+
+
+def _next_step(evaluation: Evaluation, reason: Reason) -> str:
+    if reason == "flipped":
+        meaning = f"low scores do mean {class_nouns(evaluation).positive}"
+        return f"If {meaning}, confirm it with `direction: lower`; if not, check `positive`."
+    if reason == "infeasible" and not evaluation.objective.conditions:
+        return "Change `by` or `threshold`."
+    return _NEXT_STEPS[reason]

@@ -1,0 +1,109 @@
+"""Findings about the choice."""
+
+from collections.abc import Iterator
+
+from reportgen.report.words import class_nouns, conditions_in_words, mentions
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.provenance import Finding
+from reportgen.stats.chance import above_chance
+from reportgen.stats.metrics import metric_label
+from reportgen.wording import decimal, percent, plural
+
+_BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
+
+
+def infeasible(evaluation: Evaluation) -> Iterator[Finding]:
+    only_for_caution = evaluation.caution is not None and not evaluation.caution.best.shortfall
+    if evaluation.status == "infeasible" and not only_for_caution:
+        objective = evaluation.objective
+        if unmet := evaluation.winner.performance.unmet(objective.conditions):
+            yield Finding("infeasible", f"Even the nearest miss does not have {conditions_in_words(unmet)}.")
+        else:
+            yield Finding("infeasible", f"The {objective.metric.label} is undefined at every point allowed.")
+
+
+def direction(evaluation: Evaluation) -> Iterator[Finding]:
+    has_twins = len(evaluation.settings) > evaluation.n_settings
+    backwards = [setting for setting in evaluation.settings.values() if above_chance(-setting.z, evaluation.n_settings)]
+    if evaluation.winner.id.flipped:
+        low = f"its low scores mark the {class_nouns(evaluation).positives}"
+        yield Finding("flipped", f"The best setting works backwards: {low}. Often the wrong class was named.")
+    elif backwards:
+        then = "Each was also tried flipped." if has_twins else "Check `positive` and `direction`."
+        text = f"Clearly worse than a coin flip: {mentions(evaluation, backwards)}. {then}"
+        yield Finding("worse_than_chance", text, prominent=not has_twins)
+
+
+def chance(evaluation: Evaluation) -> Iterator[Finding]:
+    winner = evaluation.winner
+    if evaluation.status == "no_better_than_chance":
+        tried = plural(evaluation.n_tried, "setting")
+        text = f"With this many rows and {tried}, luck alone could give results as good as these."
+        yield Finding("no_better_than_chance", text)
+    elif evaluation.status == "ok" and not above_chance(winner.z, evaluation.n_tried):
+        yield Finding(
+            "winner_near_chance",
+            f"Other settings clearly beat a coin flip, but this one does not (AUC {decimal(winner.auc.value)}). "
+            "Its lead at this one threshold may be luck.",
+        )
+
+
+def trivial(evaluation: Evaluation) -> Iterator[Finding]:
+    point, flag_rate = evaluation.winner.point, evaluation.winner.performance.mean("flag_rate")
+    if evaluation.status != "infeasible" and flag_rate in (0, 1):
+        what = "everything" if flag_rate else "nothing"
+        fix = "Check `threshold`" if point.kind == "threshold" else "Add a condition under `subject_to`, or change `by`"
+        yield Finding("trivial_rule", f"This rule flags {what}, so it makes no use of the model. {fix}.")
+
+
+def _overlooked_rarity(evaluation: Evaluation) -> float | None:
+    """The share of positives, if it is small and no condition allows for that."""
+    objective, point = evaluation.objective, evaluation.winner.point
+    share: float = objective.metric_params.prevalence or point.counts.positives / point.counts.total
+    considered = any(condition.name in ("precision", "flag_rate") for condition in objective.conditions)
+    has_threshold = evaluation.status != "infeasible" and point.kind in ("threshold", "per_class")
+    return share if share < 0.2 and has_threshold and not considered else None
+
+
+def has_mostly_false_alarms(evaluation: Evaluation) -> bool:
+    objective, precision = evaluation.objective, evaluation.winner.performance.mean("precision")
+    is_blind = objective.metric.name in _BLIND_TO_RARITY and not objective.fixed
+    return is_blind and precision is not None and precision < 0.5 and _overlooked_rarity(evaluation) is not None
+
+
+def rare(evaluation: Evaluation) -> Iterator[Finding]:
+    winner, objective = evaluation.winner, evaluation.objective
+    if (share := _overlooked_rarity(evaluation)) is None:
+        return
+    which = "of any one class" if winner.multiclass else class_nouns(evaluation).positive
+    rare = f"Only {percent(share)} of cases are {which}"
+    if has_mostly_false_alarms(evaluation):
+        false_alarms = percent(1 - (winner.performance.mean("precision") or 0), 0)
+        yield Finding(
+            "rare_positives",
+            f"{rare}, so most flags ({false_alarms}) are false alarms. Choosing by {objective.metric.label} ignores "
+            'that. If false alarms are costly, use `by: f1`, `by: cost` or `subject_to: ["precision >= 0.5"]` instead.',
+        )
+    elif (winner.performance.mean("recall") or 0) < 0.5 and objective.by == "accuracy":
+        text = f"{rare}, so accuracy rewards missing them. Use `by: f1` or `by: cost` instead."
+        yield Finding("rare_positives", text)
+
+
+def ties(evaluation: Evaluation) -> Iterator[Finding]:
+    rivals = [plural(evaluation.winner.ties, "other threshold")] if evaluation.winner.ties else []
+    if evaluation.tied:
+        rivals.append(mentions(evaluation, evaluation.tied))
+    if rivals and evaluation.status != "infeasible":
+        yield Finding(
+            "tie",
+            f"There was a tie on {metric_label(evaluation.objective.by)} with {', and with '.join(rivals)}. It went "
+            "to the point nearer the corner, then to fewer flags, then the higher AUC, then the first listed.",
+            prominent=bool(evaluation.tied),
+        )
+
+
+def unused_keys(evaluation: Evaluation) -> Iterator[Finding]:
+    objective, given = evaluation.objective, evaluation.config.recommend.model_fields_set
+    for key, metric in {"costs": "cost", "beta": "fbeta"}.items():
+        if key in given and metric not in (objective.by, *(condition.name for condition in objective.conditions)):
+            yield Finding("unused_key", f"`{key}` played no part in the choice. For that, set `by: {metric}`.")

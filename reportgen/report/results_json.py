@@ -1,0 +1,144 @@
+"""An evaluation as results.json holds it. Users store that file, so it may only gain fields."""
+
+from collections.abc import Sequence
+
+from reportgen.report.banner import headline
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.performance import Performance, TargetPerformance
+from reportgen.results.provenance import Finding
+from reportgen.results.setting import MulticlassSummary, Setting
+from reportgen.stats.areas import standardised
+from reportgen.stats.intervals import Estimate
+from reportgen.stats.metrics import AREAS
+from reportgen.stats.point import Point
+from reportgen.values import Json
+
+
+def evaluation_fields(evaluation: Evaluation, findings: Sequence[Finding]) -> Json:
+    decision, (leaders, euclidean, manhattan) = evaluation.decision, evaluation.similarity
+    names = [setting.name for setting in leaders]
+    return {
+        "decision": {"action": decision.action, "reasons": list(decision.reasons), "text": headline(evaluation)},
+        "recommendation": _recommendation(evaluation),
+        "settings": [_setting(setting, evaluation) for setting in evaluation.settings.values()],
+        "skipped": [{"params": dict(run.params), "reason": run.reason} for run in evaluation.skipped],
+        "similarity": {"names": names, "euclidean": euclidean.tolist(), "manhattan": manhattan.tolist()},
+        "baseline": _baseline(evaluation),
+        "period": evaluation.period or None,
+        "findings": [{"kind": finding.kind, "text": finding.text} for finding in findings],
+        "gates": [
+            {"condition": result.gate.text, "value": result.value, "passed": result.passed} for result in decision.gates
+        ],
+    }
+
+
+def _point(point: Point) -> Json:
+    return {**vars(point), "metrics": dict(point.metrics)}
+
+
+def _estimate(estimate: Estimate) -> Json:
+    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def _classes(performance: Performance) -> Json:
+    return {"classes": {name: _point(target.point) for name, target in performance.by_target.items()}}
+
+
+def _points(performance: Performance) -> Json:
+    """Its one `point`, or its `classes`."""
+    return (
+        {"point": None, **_classes(performance)} if performance.pooled else {"point": _point(performance.overall.point)}
+    )
+
+
+def _subset(performance: Performance) -> Json:
+    overall = performance.overall
+    return _points(performance) | {"auc": _estimate(overall.auc), "point": _point(overall.point)}
+
+
+def _baseline(evaluation: Evaluation) -> Json | None:
+    decision, in_use = evaluation.decision, evaluation.decision.in_use
+    if evaluation.baseline is None or in_use is None:
+        return evaluation.baseline and {
+            "params": dict(evaluation.baseline.params),
+            "point": None,
+            "clearly_beaten": None,
+        }
+    is_beaten = decision.is_clearly_better
+    if is_beaten is not None and "baseline_breaks_condition" in decision.reasons:
+        is_beaten = True
+    return {"params": dict(in_use.setting.params), **_points(in_use.performance), "clearly_beaten": is_beaten}
+
+
+def _target(target: TargetPerformance | None, is_feasible: bool) -> Json:
+    if target is None:
+        return {"n_pos": 0, "n_neg": None, "best": None} | {name: _estimate(Estimate(None)) for name in AREAS}
+    return {
+        "n_pos": target.n_pos,
+        "n_neg": target.n_neg,
+        "auc": _estimate(target.auc),
+        "average_precision": _estimate(target.average_precision),
+        "best": _point(target.point) if is_feasible else None,
+    }
+
+
+def _setting(setting: Setting, evaluation: Evaluation) -> Json:
+    standing, partial_auc = evaluation.standings[setting.id], setting.partial_auc
+    return {
+        "name": setting.id.name,
+        "params": dict(setting.id.params),
+        "flipped": setting.id.flipped,
+        "n_dropped": setting.provenance.n_dropped,
+        **_target(setting.performance.overall, not setting.shortfalls),
+        **(_multiclass(setting, setting.multiclass) if setting.multiclass else {}),
+        "folds": {name: {"auc": _estimate(fold.overall.auc)} for name, fold in setting.folds.items()},
+        "partial_auc": {
+            "raw": partial_auc,
+            "standardised": standardised(partial_auc, evaluation.bootstrap.partial_fpr),
+        },
+        "win_rate": standing.win_rate,
+        "versus_recommended": standing.paired_test._asdict() if standing.paired_test else None,
+    }
+
+
+def _multiclass(setting: Setting, summary: MulticlassSummary) -> Json:
+    classes, by_target = setting.provenance.classes, setting.performance.by_target
+    return {
+        **dict.fromkeys(["n_pos", "n_neg", "best"]),
+        "auc_weighted": _estimate(summary.auc_weighted),
+        "auc_hand_till": _estimate(summary.auc_hand_till),
+        "classes": {name: _target(by_target.get(name), name not in setting.shortfalls) for name in classes},
+        "confusion": {"labels": list(classes), "counts": summary.confusion.matrix(len(classes)).tolist()},
+    }
+
+
+def _chosen(setting: Setting) -> Json:
+    return {"name": setting.id.name, "params": dict(setting.id.params), **_points(setting.performance)}
+
+
+def _recommendation(evaluation: Evaluation) -> Json:
+    winner, new, corrected, caution = (
+        evaluation.winner,
+        evaluation.decision.new,
+        evaluation.corrected,
+        evaluation.caution,
+    )
+    confirmed = _points(new.held_out) if new.held_out else {"point": None}
+    chosen = _chosen(winner) | {
+        "expected": corrected and {name: _estimate(estimate) for name, estimate in corrected.metrics.items()},
+        "cautious": _chosen(caution.cautious) if caution and caution.cautious else None,
+        "confirmed": confirmed["point"],
+        "folds": {name: _subset(fold) for name, fold in winner.folds.items()},
+        "slices": {
+            column: {name: _subset(own) for name, own in values.items()} for column, values in new.slices.items()
+        },
+    }
+    if "classes" in confirmed:
+        chosen["confirmed_classes"] = confirmed["classes"]
+    feasible = evaluation.status != "infeasible"
+    return {
+        "status": evaluation.status,
+        "by": evaluation.objective.by,
+        "flipped": feasible and winner.id.flipped,
+        **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": _chosen(winner)}),
+    }

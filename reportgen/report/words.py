@@ -1,0 +1,132 @@
+"""Classes, policies and settings in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from reportgen.deploy.policy import Cutoff
+from reportgen.results.decision import Assessment
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.setting import Setting, SettingId
+from reportgen.stats.metrics import metric_label
+from reportgen.stats.objective import Condition, Objective
+from reportgen.stats.point import Point
+from reportgen.values import NO, YES, label_key, setting_name
+from reportgen.wording import count, exact, sentence_case, series, shortened
+
+
+@dataclass(frozen=True)
+class Nouns:
+    """What to call the classes in a sentence."""
+
+    positive: str
+    negative: str
+
+    @classmethod
+    def of(cls, positive: str, negative: str = "other") -> Self:
+        if label_key(positive) in YES and label_key(negative) in NO:
+            return cls("positive", "negative")
+        return cls(class_name(positive), class_name(negative))
+
+    @property
+    def positives(self) -> str:
+        return f"{self.positive} cases"
+
+    @property
+    def negatives(self) -> str:
+        return f"{self.negative} cases"
+
+
+def class_nouns(evaluation: Evaluation) -> Nouns:
+    classes = evaluation.subject.provenance.classes
+    return Nouns.of(*classes) if len(classes) == 2 else Nouns("positive", "other")
+
+
+def class_name(label: str) -> str:
+    """A label that would not read as a noun, such as 3 or no, becomes "class 3"."""
+    key = label_key(label)
+    return label if isinstance(key, str) and key not in (*YES, *NO) else f"class {label}"
+
+
+def threshold_text(cutoff: Cutoff) -> str:
+    """A cutoff in a table, as in "≥ 0.42"."""
+    if cutoff.threshold is None:
+        return {"none": "flag none", "all": "flag all", "answers": "as answered", "per_class": "per class"}[cutoff.kind]
+    return f"{'≥' if cutoff.direction == '>=' else '≤'} {exact(cutoff.threshold)}"
+
+
+def flagging(rule: Assessment, nouns: Nouns) -> str:
+    """A rule's policy as something to do, as in "predict rain when the score is 0.42 or more"."""
+    cutoff, by_class = rule.observed.overall.point, rule.policy.cutoffs
+    positive, upward = "each class" if len(by_class) > 1 else nouns.positive, cutoff.direction == ">="
+    match cutoff.kind:
+        case "per_class" if len(by_class) > 4:
+            return f"give each of the {len(by_class):,} classes its own threshold, as listed under Class by class"
+        case "per_class":
+            thresholds = [f"{class_name(name)} {threshold_text(own)}" for name, own in by_class.items()]
+            return f"flag each class by its own score: {series(thresholds)}"
+        case "answers":
+            return f"predict {positive} when the model does" + ("" if upward else " not")
+        case "threshold":
+            return f"predict {positive} when the score is {exact(cutoff.boundary)} or {'more' if upward else 'less'}"
+    return f"{'always' if cutoff.kind == 'all' else 'never'} predict {positive}"
+
+
+def rule_name(evaluation: Evaluation, setting: SettingId, cutoff: Cutoff) -> str:
+    """A rule in passing, as in "depth=2 at ≥ 0.42". It tells nobody to do anything."""
+    name, threshold = mention(evaluation, setting) if setting.params else "", threshold_text(cutoff)
+    if cutoff.threshold is None:
+        return f"{name} ({threshold})" if name else threshold
+    return f"{name} at {threshold}" if name else f"a threshold of {threshold}"
+
+
+def spoken_params(setting: SettingId) -> str:
+    return setting_name(setting.params, " ")
+
+
+def mention(evaluation: Evaluation, setting: SettingId) -> str:
+    """A setting in a sentence: by name or, if that is long, by rank."""
+    standing = evaluation.standings.get(setting)
+    return f"setting #{standing.rank}" if standing and len(setting.name) > 60 else shortened(setting.name, 120)
+
+
+def mentions(evaluation: Evaluation, settings: Sequence[Setting], most: int = 3) -> str:
+    names = [mention(evaluation, setting.id) if at < most else "" for at, setting in enumerate(settings)]
+    return series(names, most, comma="; ")
+
+
+def point_label(evaluation: Evaluation, rule: Assessment) -> str:
+    """What a figure or table calls a rule's point."""
+    if rule is not evaluation.decision.new:
+        return "In use"
+    if evaluation.decision.action == "ship":
+        return "Recommended"
+    return "Nearest miss" if evaluation.status == "infeasible" else "Best here"
+
+
+def objective_in_words(objective: Objective) -> str:
+    """What the choice makes best, as in "the highest recall"."""
+    if objective.by == "corner_distance":
+        return "the best balance of misses and false alarms"
+    return f"the {'highest' if objective.sign > 0 else 'lowest'} {metric_label(objective.by)}"
+
+
+def conditions_in_words(conditions: Iterable[Condition]) -> str:
+    return series([condition.in_words for condition in conditions])
+
+
+def headings(measures: Iterable[str]) -> list[str]:
+    return [sentence_case(metric_label(name)) for name in measures]
+
+
+def data_name(rule: Assessment) -> str:
+    """The rows that it is judged on."""
+    return "the held-out data" if rule.held_out else "this data"
+
+
+def in_counts(point: Point, nouns: Nouns, data: str = "this data") -> str:
+    counts = point.counts
+    return (
+        f"On {data} it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
+        f"{count(point.fn)}. It falsely flags {count(point.fp)} of the {count(counts.negatives)} {nouns.negatives}."
+    )

@@ -1,0 +1,66 @@
+"""Ship, keep or hold. It is decided once, and every output only repeats it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from reportgen.config.gates import Gate
+from reportgen.deploy.policy import Policy
+from reportgen.deploy.rule import Rule
+from reportgen.results.performance import ExpectedPerformance, Performance
+from reportgen.results.setting import SettingId
+from reportgen.stats.objective import Condition
+
+Action = Literal["ship", "keep", "hold"]
+Doubt = Literal["no_better_than_chance", "flipped", "age_days", "baseline_missing"]  # about the data
+Unfit = Literal["infeasible", "not_confirmed", "gate_failed"]  # of the new rule
+Unsound = Literal["baseline_gate_failed", "baseline_breaks_condition"]  # of the rule in use
+Reason = Doubt | Unfit | Unsound | Literal["clearly_better", "not_clearly_better"]
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """How one rule does: the new one, or the one in use."""
+
+    setting: SettingId
+    observed: Performance  # on the rows that the choice was made on
+    held_out: Performance | None
+    slices: dict[str, dict[str, Performance]]  # of the rows in `performance`, by column and value
+
+    @property
+    def performance(self) -> Performance:
+        """What it is judged by."""
+        return self.held_out or self.observed
+
+    @property
+    def policy(self) -> Policy:
+        return self.observed.policy
+
+
+class GateResult(NamedTuple):
+    gate: Gate
+    value: float | None  # of the class that does worst
+    in_use: float | None  # the same for the rule in use, if the gate compares them
+    is_met: bool
+    passed: bool  # scores that are in doubt pass no gate, whatever its value
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    action: Action
+    reasons: dict[Reason, list[Condition]]  # the weightiest first, each with any conditions that are clearly broken
+    gates: list[GateResult]
+    new: Assessment  # when nothing is feasible, the nearest miss
+    in_use: Assessment | None
+    is_clearly_better: bool | None  # the new rule than the one in use; None if they were not compared
+    expected: ExpectedPerformance  # of the subject
+    rule: Rule | None  # to deploy
+
+    @property
+    def subject(self) -> Assessment:
+        """The rule that the report is about."""
+        return self.in_use if self.in_use and self.action == "keep" else self.new
+
+    @property
+    def exit_code(self) -> int:
+        is_well = self.action != "hold" and "infeasible" not in self.reasons
+        return 0 if is_well and all(gate.passed for gate in self.gates) else 3

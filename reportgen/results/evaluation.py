@@ -1,0 +1,134 @@
+"""What is known of a whole sweep."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from reportgen.arrays import Floats
+from reportgen.config.model import Config
+from reportgen.deploy.rule import Rule
+from reportgen.lazy import lazy
+from reportgen.results.decision import Decision
+from reportgen.results.performance import ExpectedPerformance
+from reportgen.results.provenance import Input, Skipped
+from reportgen.results.setting import Setting, SettingId, Standing
+from reportgen.stats.calibration import Calibration
+from reportgen.stats.objective import Objective
+from reportgen.stats.point import Point
+from reportgen.stats.resampling import Bootstrap
+from reportgen.stats.thresholds import Trace
+from reportgen.values import Params, ascending
+
+Status = Literal["infeasible", "no_better_than_chance", "ok"]
+
+
+class Baseline(NamedTuple):
+    """The rule in use, as the config names it."""
+
+    params: Params
+    threshold: float | None
+    thresholds: dict[str, float]  # by class
+    saved: Rule | None  # if it came as a file
+
+
+class Caution(NamedTuple):
+    best: Setting  # on these rows
+    cautious: Setting | None  # the best that meets the conditions with confidence
+    more_rows: int | None  # that it would take to have one
+
+
+class Alternative(NamedTuple):
+    """What another objective would have picked."""
+
+    by: str
+    setting: Setting
+    point: Point
+
+
+class Similarity(NamedTuple):
+    """Distances between the leading settings' curves, best first."""
+
+    settings: list[SettingId]
+    euclidean: Floats
+    manhattan: Floats
+
+
+class Effect(NamedTuple):
+    """One parameter, from its lowest value to its highest."""
+
+    name: str
+    settings: list[Setting]
+    is_held: bool  # the other parameters stay at the winner's values; if not, each value has its best setting
+    spread: float  # of the objective
+    is_idle: bool  # it changes next to nothing, whatever the others are
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    config: Config
+    objective: Objective
+    bootstrap: Bootstrap
+    inputs: list[Input]
+    skipped: list[Skipped]
+
+    settings: dict[SettingId, Setting]  # in grid order, then the flipped twins
+    standings: dict[SettingId, Standing]  # best first
+    contenders: list[Setting]  # those that may be chosen, best first
+    tied: list[Setting]  # those of them as good as the first on the objective
+    status: Status
+    threshold_range: tuple[float, float] | None  # of the winner's best threshold, over the resamples
+    caution: Caution | None
+
+    decision: Decision
+    expected: ExpectedPerformance  # of the new rule
+    corrected: ExpectedPerformance | None  # the same from the rows that it was chosen on, even if others were held out
+    new_rule: Rule | None
+    baseline: Baseline | None
+    shared_groups: int  # with rows in both parts of a split
+
+    traces: dict[SettingId, dict[str, Trace]]  # by target; none unless curves were kept
+    calibration: Calibration | None  # of the subject
+    alternatives: list[Alternative]
+    similarity: Similarity
+    effects: list[Effect]
+
+    @property
+    def winner(self) -> Setting:
+        """The new rule's setting. It need not be the first ranked."""
+        return self.contenders[0]
+
+    @property
+    def subject(self) -> Setting:
+        """The setting of the rule that the report is about."""
+        return self.settings[self.decision.subject.setting]
+
+    @lazy
+    def ranked(self) -> list[Setting]:
+        return [self.settings[setting] for setting in self.standings]
+
+    @lazy
+    def n_settings(self) -> int:
+        return sum(not setting.flipped for setting in self.settings)
+
+    @lazy
+    def n_tried(self) -> int:
+        """The settings that the choice was among."""
+        return sum(not setting.id.flipped for setting in self.contenders)
+
+    @property
+    def chose_threshold(self) -> bool:
+        return not self.objective.fixed and self.winner.has_curve
+
+    @property
+    def had_a_choice(self) -> bool:
+        return len(self.contenders) > 1 or self.chose_threshold
+
+    @property
+    def indistinguishable(self) -> list[Setting]:
+        """The other contenders that these rows cannot tell from the winner."""
+        return [setting for setting in self.contenders if self.standings[setting.id].indistinguishable]
+
+    @property
+    def period(self) -> str:
+        """The dates covered, if the config goes by dates."""
+        dates = sorted(self.winner.provenance.dates, key=ascending)
+        return " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))

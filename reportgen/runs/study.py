@@ -1,0 +1,65 @@
+"""Everything that a config asks for, as a report that has yet to be written."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from xxhash import xxh3_64_hexdigest
+
+from reportgen.config.load import Origin
+from reportgen.config.model import Config
+from reportgen.evaluation.evaluate import evaluate
+from reportgen.evaluation.workers import Workers
+from reportgen.report.chapter import PredictionsChapter
+from reportgen.report.document import Report
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.history import Past, Record, Topic
+from reportgen.results.provenance import RunInfo
+from reportgen.sources.plan import Model, plan_models
+from reportgen.values import folded, target_key
+
+
+def study(
+    config: Config, origin: Origin, workers: Workers, past: Past, keep_curves: bool, models: Sequence[Model] = ()
+) -> Report:
+    """`models` stand in for the config's `predictions`."""
+    started, clock, inputs = datetime.now(UTC), time.perf_counter(), []
+    report = Report(config, origin.folder, RunInfo(started, 0, []), [])
+    if config.predictions or models:
+        models = models or plan_models(config, origin.folder)
+        evaluation = evaluate(models, config, origin, workers, keep_curves)
+        record = Record.of(evaluation, _topic(evaluation, models), _fingerprint(evaluation), started)
+        report = replace(report, decision=evaluation.decision, new_rule=evaluation.new_rule, record=record)
+        report.chapters.append(PredictionsChapter(evaluation, past, record))
+        inputs += evaluation.inputs
+    if config.points:
+        from reportgen.distances.chapter import PointsChapter
+        from reportgen.distances.measure import measure_points
+
+        geometry, read = measure_points(config.points, origin.folder, config.statistics.seed)
+        report.chapters.append(PointsChapter(config, geometry))
+        inputs += read
+    inputs = [file._replace(path=origin.hidden(file.path)) for file in inputs]
+    return replace(report, run=RunInfo(started, time.perf_counter() - clock, inputs))
+
+
+def _topic(evaluation: Evaluation, models: Sequence[Model]) -> Topic:
+    entries, (positive, _, *more_classes) = (
+        [model.layout.entry for model in models],
+        evaluation.winner.provenance.classes,
+    )
+    scores = {entry.score or entry.formula or entry.confidence or entry.predicted or "" for entry in entries}
+    return Topic(
+        labels=sorted({folded(entry.label_column) for entry in entries}),
+        positive="" if more_classes else str(target_key(positive)),
+        scores=sorted(map(folded, scores)),
+        by=evaluation.objective.by,
+    )
+
+
+def _fingerprint(evaluation: Evaluation) -> str:
+    """Equal for runs on the same inputs and config, wherever their reports go, unless the data has since gone stale."""
+    asked = [value for key, value in evaluation.config if key not in ("output", "notify")]
+    hashes, names = [file.hash for file in evaluation.inputs], [setting.name for setting in evaluation.settings]
+    return xxh3_64_hexdigest(ascii((asked, hashes, names, evaluation.period, [*evaluation.decision.reasons])).encode())

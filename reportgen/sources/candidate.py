@@ -1,0 +1,131 @@
+"""A setting whose scores are worked out only when asked for, so that they never pile up."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.config.grid import recent_axes
+from reportgen.deploy.policy import Direction
+from reportgen.errors import InputError, listing
+from reportgen.results.provenance import Finding, Provenance
+from reportgen.results.setting import SettingId
+from reportgen.sources.labels import MISSING, Coding
+from reportgen.sources.layout import Layout
+from reportgen.sources.predictions import Predictions, pooled
+from reportgen.sources.rows import CHOOSE, CONFIRM, UNUSED, Rows, repeated_pair, tag_hash
+from reportgen.sources.scoring.base import Index, Variant
+from reportgen.values import Params
+
+_SEEN_AGAIN = Finding(
+    "repeated_cases",
+    "The pooled folds have the same labels in the same order. If they are the same cases, name them under `id`: "
+    "counted as separate cases, they make every interval too narrow.",
+)
+_ON_BLANKS = "Fill it in, or set `missing: drop` to leave such rows out."
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One setting's rows in one table."""
+
+    params: Params
+    rows: Rows
+    index: Index
+    variant: Variant
+    note: Finding | None
+
+    def load(self, layout: Layout, coding: Coding) -> Predictions:
+        rows, index = self.rows, self.index
+        if isinstance(self.variant.score, InputError):
+            raise self.variant.score
+        if rows.label in self.variant.columns:
+            cause = f"{rows.label.name!r} is both the label and the score"
+            raise InputError(rows.table.file, cause, "Name another column.")
+        scored, truth, fields = self.variant.score(index, coding), rows.truth[index], rows.fields.take(index)
+        if layout.pooled:
+            fold = self.params.get(layout.pooled)
+            folds = np.full(len(truth), tag_hash(fold), np.uint64)
+            fields = replace(fields, folds=folds, names={**fields.names, tag_hash(fold): str(fold)})
+        notes = tuple(filter(None, (self.note, scored.note)))
+        provenance = Provenance(rows.table.file, rows.label.name, coding.classes, scored.transform, notes)
+        direction: Direction = "<=" if layout.entry.direction == "lower" else ">="
+        predictions = Predictions(provenance, direction, truth, tuple(scored.scores), fields)
+        if fields.parts is not None and (unused := fields.parts == UNUSED).any():
+            kept = (~unused).nonzero()[0]
+            used = replace(self, index=kept if isinstance(index, slice) else index[kept])
+            return used._checked(predictions.take(kept), layout)
+        return self._checked(predictions, layout)
+
+    def _checked(self, predictions: Predictions, layout: Layout) -> Predictions:
+        if layout.entry.missing == "stop" and (blanks := predictions.blanks()).any():
+            raise self._blank_error(self._row(int(blanks.argmax())))
+        if layout.entry.id is not None and (pair := repeated_pair(predictions.keys)):
+            ids, (first, second) = self.rows.table.column(layout.entry.id, "id"), map(self._row, pair)
+            fix = f"Remove the repeat of {ids.cells[second]!r}, or name what tells them apart under `fold` or `grid`."
+            raise ids.error(second, f"this id was already used at {ids.places.of(first)}", fix)
+        return predictions
+
+    def _row(self, position: int) -> int:
+        return position if isinstance(self.index, slice) else int(self.index[position])
+
+    def _blank_error(self, row: int) -> InputError:
+        label = self.rows.label
+        if self.rows.truth[row] == MISSING:
+            named = f" If {text!r} is a class, list it under `negative`." if (text := label.cells[row]) else ""
+            return label.error(row, f"no label in column {label.name!r}", _ON_BLANKS + named)
+        for column in self.variant.columns:
+            if column.is_blank(row):
+                return column.error(row, f"no value in column {column.name!r}", _ON_BLANKS)
+        cause = f"{self.variant.name} gives no number for this row"
+        return [*self.variant.columns, label][0].error(
+            row, cause, "Mend it, or set `missing: drop` to leave such rows out."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """All that leaves `sources`: files, MLflow and arrays each give these."""
+
+    id: SettingId
+    layout: Layout
+    coding: Coding
+    parts: list[Part]  # more than one where a parameter's values are pooled as folds
+
+    def load(self, excluded: Ints | None = None) -> Predictions:
+        """The rows that count. `excluded` are the keys of rows that other settings lack."""
+        parts = [part.load(self.layout, self.coding) for part in self.parts]
+        whole, entry = pooled(parts), self.layout.entry
+        whole = replace(whole, provenance=self._provenance(parts, whole))
+        usable = whole.usable(excluded, has_blanks=entry.missing == "drop")
+        if entry.split is None:
+            self._require_two_classes(usable)
+        else:
+            for part, names in ((CHOOSE, entry.split.choose), (CONFIRM, entry.split.confirm)):
+                self._require_two_classes(usable.part(part), f" where {entry.split.column} is {listing(names)}")
+        return usable.with_repeats_grouped()
+
+    def _provenance(self, parts: list[Predictions], whole: Predictions) -> Provenance:
+        first, fields = whole.provenance, whole.fields
+        for other in (part.provenance for part in parts):
+            if other.transform.method != first.transform.method:
+                cause = f"its two scores to a row are not of the kind in {first.source}: only one has a constant sum"
+                raise InputError(other.source, cause, "Save them alike. If they are logits, set `softmax: true`.")
+        is_unnamed = len(parts) > 1 and fields.ids is None and fields.groups is None
+        seen_again = [_SEEN_AGAIN] if is_unnamed and np.array_equal(parts[0].truth, parts[1].truth) else []
+        dated = recent_axes(self.layout.grid)
+        return replace(
+            first,
+            transform=replace(first.transform, dtype=np.result_type(*{own.dtype for own in whole.scores}).name),
+            notes=(*first.notes, *seen_again),
+            dates=tuple(str(part.params[name]) for name in dated for part in self.parts if name in part.params),
+        )
+
+    def _require_two_classes(self, predictions: Predictions, where: str = "") -> None:
+        left = [name for name, rows in zip(self.coding.classes, predictions.totals(), strict=True) if rows]
+        if len(left) < 2:
+            which = f"the setting {self.id.name}" if self.id.params else "it"
+            has = f"only the class {left[0]!r}" if left else "no rows"
+            cause = f"two classes are needed, but {which} has {has} to score{where}"
+            fix = "Evaluate on rows that include both classes, each with a label and a score."
+            raise InputError(predictions.provenance.source, cause, fix)

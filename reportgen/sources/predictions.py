@@ -1,0 +1,151 @@
+"""What every layout becomes: one setting's labels and scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from reportgen.arrays import Bools, Floats, Ints, distinct, grouped
+from reportgen.deploy.policy import Direction
+from reportgen.results.provenance import Provenance
+from reportgen.sources.labels import MISSING
+from reportgen.sources.rows import RowFields, merged
+from reportgen.stats.target import Target
+from reportgen.values import ascending, parse_value
+
+
+class Coverage(NamedTuple):
+    """A fingerprint of the rows, which tells whether two settings were scored on the same ones."""
+
+    totals: tuple[int, ...]  # rows in each class
+    ids: int | None
+    labelled_ids: int | None
+    sequence: int  # of the labels
+    weight: float | None  # a sum that differs if the weights do
+
+    def pairs_with(self, other: "Coverage") -> bool:
+        """Whether each row can be matched with its like: by id, else by position where the labels agree."""
+        if self.ids is None and other.ids is None:
+            return self.sequence == other.sequence
+        return (self.totals, self.ids, self.labelled_ids) == (other.totals, other.ids, other.labelled_ids)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Arrays with an entry for each row.
+
+    `truth` indexes the classes. Two classes have one array of scores, for the first; more have one each.
+    """
+
+    provenance: Provenance
+    direction: Direction
+    truth: Ints
+    scores: tuple[Floats, ...]
+    fields: RowFields
+    incomplete: Ints = field(default_factory=lambda: np.empty(0, np.uint64))  # keys of its own blank rows
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Bools | Ints) -> Self:
+        scores = tuple(scores[rows] for scores in self.scores)
+        return replace(self, truth=self.truth[rows], scores=scores, fields=self.fields.take(rows))
+
+    def flipped(self) -> Self:
+        return replace(self, direction="<=" if self.direction == ">=" else ">=")
+
+    def part(self, part: int) -> Self:
+        """The rows in one part of the split; with no split, all of them."""
+        return self if self.fields.parts is None else self.take(self.fields.parts == part)
+
+    @property
+    def is_iid(self) -> bool:
+        """Whether the rows are independent and count alike, as the classical tests assume."""
+        return self.fields.weights is None and self.fields.groups is None
+
+    def targets(self) -> dict[str, Target]:
+        """The positive class against the rest or, of several, each class."""
+        return {
+            self.provenance.classes[code]: Target(self.truth == code, scores, self.fields.weights, self.direction)
+            for code, scores in enumerate(self.scores)
+        }
+
+    @property
+    def keys(self) -> Ints:
+        """What pairs a row with its like in another setting: its id, fold and part, else its position."""
+        fields = self.fields
+        if fields.ids is None:
+            return np.arange(len(self), dtype=np.uint64)
+        keys = fields.ids if fields.folds is None else fields.ids ^ fields.folds
+        return keys if fields.parts is None else keys + fields.parts.astype(np.uint64)
+
+    @property
+    def key_order(self) -> Ints | slice:
+        return slice(None) if self.fields.ids is None else self.keys.argsort()
+
+    def rows_by(self, tags: Ints) -> dict[str, Ints]:
+        """The rows of each fold, or of each value of a slice, in the order of their names."""
+        found = {self.fields.names[int(tags[rows[0]])]: rows for rows in grouped(tags)}
+        return dict(sorted(found.items(), key=lambda item: ascending(parse_value(item[0]))))
+
+    def blanks(self) -> Bools:
+        """The rows with no label or no score."""
+        blank: Bools = self.truth == MISSING
+        for scores in self.scores:
+            blank |= np.isnan(scores)
+        if self.fields.weights is not None:
+            blank &= self.fields.weights != 0
+        return blank
+
+    def usable(self, excluded: Ints | None, has_blanks: bool) -> Self:
+        """Less its own blank rows, those with the `excluded` keys, and those that weigh nothing."""
+        kept = self
+        if has_blanks or excluded is not None:
+            keys, blanks = self.keys, self.blanks()
+            dropped = blanks if excluded is None else blanks | np.isin(keys, excluded)
+            provenance = replace(self.provenance, n_dropped=int(dropped.sum()))
+            kept = replace(self.take(~dropped), provenance=provenance, incomplete=keys[blanks])
+        weights = kept.fields.weights
+        return kept if weights is None or weights.all() else kept.take(weights > 0)
+
+    def with_repeats_grouped(self) -> Self:
+        """An id that comes back in other folds, always with the same label, is one case seen again."""
+        ids = self.fields.ids
+        if ids is None or self.fields.folds is None or self.fields.groups is not None:
+            return self
+        cases = len(distinct(ids))
+        if cases == len(ids) or cases < len(distinct(ids + self.truth.astype(np.uint64))):
+            return self
+        return replace(self, fields=replace(self.fields, groups=ids))
+
+    def totals(self) -> tuple[int, ...]:
+        """The rows in each class."""
+        if len(self.scores) > 1:
+            return tuple(np.bincount(self.truth, minlength=len(self.scores)).tolist())
+        negatives = int(np.count_nonzero(self.truth))  # quicker than bincount
+        return len(self) - negatives, negatives
+
+    def coverage(self) -> Coverage:
+        truth, totals, fields = self.truth, self.totals(), self.fields
+        if fields.parts is not None:
+            truth = truth + len(totals) * fields.parts.astype(np.int16)
+            totals = tuple(np.bincount(truth, minlength=2 * len(totals)).tolist())
+        sequence = xxh3_64_intdigest(np.ascontiguousarray(truth).data)
+        weight = None if fields.weights is None else float(fields.weights**2 @ (truth + 1.0))
+        if fields.ids is None:
+            return Coverage(totals, None, None, sequence, weight)
+        keys = self.keys
+        return Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence, weight)
+
+
+def pooled(parts: Sequence[Predictions]) -> Predictions:
+    if len(parts) == 1:
+        return parts[0]
+    return replace(
+        parts[0],
+        truth=np.concatenate([part.truth for part in parts]),
+        scores=tuple(map(np.concatenate, zip(*(part.scores for part in parts), strict=True))),
+        fields=merged([part.fields for part in parts], np.concatenate),
+    )
