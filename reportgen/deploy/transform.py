@@ -1,9 +1,9 @@
 """How a score is made from its columns, as data, so that a rule can make it again in production."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -34,6 +34,11 @@ class ScoreTransform:
         if self.kind in ("answers", "confidence", "difference"):
             return self.kind
         return "softmax" if self.softmax else "".join(self.formula.split())
+
+    def comparing(self, scores: Sequence[Floats]) -> Self:
+        """The same, in the precision of these scores that it made."""
+        dtype = f"float{8 * max(own.itemsize for own in scores)}"
+        return self if dtype == self.dtype else replace(self, dtype=dtype)
 
     def apply(self, read: Read) -> list[Floats]:
         """The score of the one target, or of each class. `read` gives an input by its place; NaN stays NaN."""

@@ -58,19 +58,19 @@ def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any
     label, labels_from, theirs = _label(found, profiles, hints)
     free = [profile for profile in profiles if profile is not label]
     fold = roles.find_fold(free)
-    free = [each for each in free if each is not fold]
-    shared = [each for each in free if folded(each.name) in {folded(other.name) for other in theirs}]
+    free = [profile for profile in free if profile is not fold]
+    shared = [profile for profile in free if folded(profile.name) in {folded(other.name) for other in theirs}]
     joined_by = (
-        (roles.find_id(shared, []) or next((each for each in shared if not each.is_fractional), None))
+        (roles.find_id(shared, []) or next((profile for profile in shared if not profile.is_fractional), None))
         if theirs
         else None
     )
     stacked = [] if theirs else roles.find_stacked(label, free)
     id_column = joined_by if theirs else roles.find_id(free, [*stacked, *filter(None, [fold])])
-    free = [each for each in free if each not in (id_column, *stacked)]
+    free = [profile for profile in free if profile not in (id_column, *stacked)]
 
     names = Pattern.parse(found.keys.get("path", ""), is_path=True).names
-    grid: dict[str, Any] = found.grid | {each.name: "auto" for each in stacked}
+    grid: dict[str, Any] = found.grid | {profile.name: "auto" for profile in stacked}
     if hints.score is None:
         scores = roles.score_keys(label, free, file, [*names, *grid])
     elif "{" in hints.score or "," not in hints.score:
@@ -82,7 +82,7 @@ def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any
     else:
         grid["column"] = [roles.named(profiles, name, "--score", file).name for name in hints.score.split(",")]
         scores = {"score": "{column}"}
-    is_per_class = "{class}" in scores.get("score", "") or any(each.is_vector for each in free)
+    is_per_class = "{class}" in scores.get("score", "") or any(profile.is_vector for profile in free)
     entry = found.keys | labels_from | {"label": label.name}
     entry |= roles.positive_keys(label, hints.positive, is_per_class, file) | scores
     entry |= {key: column.name for key, column in (("id", id_column), ("fold", fold)) if column}
@@ -94,12 +94,14 @@ def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any
 def _label(found: Survey, profiles: list[Profile], hints: Hints) -> tuple[Profile, dict[str, str], list[Profile]]:
     """The label column and, if it is in another file, the key for that file and its columns."""
     is_clear = any(
-        each.named(roles.CLEAR_LABEL) or each.name == hints.label for each in profiles if each.may_be_classes
+        profile.named(roles.CLEAR_LABEL) or profile.name == hints.label
+        for profile in profiles
+        if profile.may_be_classes
     )
     for file in found.labels if len(found.labels) <= 3 and not is_clear else ():
         theirs = profile_columns(read_all_columns(file))
         wanted = (
-            [each for each in theirs if folded(each.name) == folded(hints.label)]
+            [profile for profile in theirs if folded(profile.name) == folded(hints.label)]
             if hints.label
             else roles.label_candidates(theirs)
         )
@@ -110,7 +112,7 @@ def _label(found: Survey, profiles: list[Profile], hints: Hints) -> tuple[Profil
         return roles.named(profiles, hints.label, "--label", name), {}, []
     candidates = roles.label_candidates(profiles)
     if len(candidates) != 1:
-        among = f"it could be {listing(each.name for each in candidates or profiles)}"
+        among = f"it could be {listing(profile.name for profile in candidates or profiles)}"
         fix = "Name it with --label. If the labels are in another file, give that file too."
         raise InputError(name, f"cannot tell which column holds the true class: {among}", fix)
     return candidates[0], {}, []
@@ -141,7 +143,7 @@ def _try_out(text: str, folder: Path, example: str) -> None:
     try:
         with Origin(folder, "", document).locating():
             (model,) = plan_models(Config.model_validate(document.data), folder)
-            task = next((each for each in model.tasks if each.pieces[0].source.name == example), model.tasks[0])
+            task = next((task for task in model.tasks if task.pieces[0].source.name == example), model.tasks[0])
             task.open().candidates[0].load()
     except InputError as error:
         raise InputError(

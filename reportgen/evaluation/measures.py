@@ -119,8 +119,7 @@ class Measures:
             variance = areas.variance if self.predictions.is_iid else self.sampling.variance(self.influences[name])
             auc = auc_estimate(areas.auc, variance, sizes, bootstrap)
             average_precision = precision_area_estimate(areas.average_precision, sizes.positives, bootstrap)
-        n_pos = int(np.count_nonzero(self.targets[name].positive))
-        sizes = self._sizes_at(name, point.value("recall"), point.value("fpr"))
+        n_pos, sizes = self.targets[name].n_pos, self._sizes_at(name, point.value("recall"), point.value("fpr"))
         return TargetPerformance(n_pos, len(self.predictions) - n_pos, sizes, auc, average_precision, point)
 
     def _pooled(self, targets: list[TargetPerformance]) -> TargetPerformance:
@@ -146,8 +145,7 @@ class Measures:
         """What the rows are worth to a rule with these rates: groups agree most in the middle."""
         target, groups = self.targets[name], self.predictions.fields.groups
         if self.predictions.is_iid:
-            positives = int(np.count_nonzero(target.positive))
-            return EffectiveSizes(positives, len(target.positive) - positives, len(target.positive))
+            return EffectiveSizes(target.n_pos, len(target.positive) - target.n_pos, len(target.positive))
 
         def size(side: Bools, rate: float) -> float:
             if groups is None or not side.any():

@@ -113,6 +113,8 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
         case "infeasible":
             wanted = conditions_in_words(objective.conditions) or f"a defined {objective.metric.label}"
             return f"No setting and threshold {'can be trusted to give' if objective.margin else 'gives'} {wanted}."
+        case "not_confirmed" if broken := decision.reasons[reason]:
+            return f"On the held-out data the best new rule clearly lacks {conditions_in_words(broken)}."
         case "not_confirmed":
             return "The best new rule does not hold up on the held-out data."
     failed = [result.gate.text for result in decision.gates if result.gate.subject == "new" and not result.is_met]
@@ -123,6 +125,8 @@ def _next_step(evaluation: Evaluation, reason: Reason) -> str:
     if reason == "flipped":
         meaning = f"low scores do mean {class_nouns(evaluation).positive}"
         return f"If {meaning}, confirm it with `direction: lower`; if not, check `positive`."
+    if reason == "not_confirmed" and evaluation.decision.reasons[reason] and not evaluation.objective.margin:
+        return "Ask for room to spare with `margin: true`, or find out how the two parts of the data differ."
     if reason == "infeasible" and not evaluation.objective.conditions:
         return "Change `by` or `threshold`."
     return _NEXT_STEPS[reason]

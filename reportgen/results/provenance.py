@@ -35,7 +35,7 @@ class Provenance:
     classes: tuple[str, ...]  # of two, the positive is first
     transform: ScoreTransform
     notes: tuple[Finding, ...]
-    dates: tuple[str, ...] = ()
+    dates: tuple[str, ...]
     n_dropped: int = 0
 
 

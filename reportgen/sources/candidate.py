@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Ints
-from reportgen.config.grid import recent_axes
 from reportgen.deploy.policy import Direction
 from reportgen.errors import InputError, listing
 from reportgen.results.provenance import Finding, Provenance
 from reportgen.results.setting import SettingId
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.layout import Layout
-from reportgen.sources.predictions import Predictions, pooled
-from reportgen.sources.rows import CHOOSE, CONFIRM, UNUSED, Rows, repeated_pair, tag_hash
+from reportgen.sources.predictions import Predictions
+from reportgen.sources.rows import CHOOSE, CONFIRM, UNUSED, Rows, merged, repeated_pair, tag_hash
 from reportgen.sources.scoring.base import Index, Variant
 from reportgen.values import Params
 
@@ -48,7 +47,9 @@ class Part:
             folds = np.full(len(truth), tag_hash(fold), np.uint64)
             fields = replace(fields, folds=folds, names={**fields.names, tag_hash(fold): str(fold)})
         notes = tuple(filter(None, (self.note, scored.note)))
-        provenance = Provenance(rows.table.file, rows.label.name, coding.classes, scored.transform, notes)
+        dates = tuple(str(self.params[name]) for name in layout.dates if name in self.params)
+        transform = scored.transform.comparing(scored.scores)
+        provenance = Provenance(rows.table.file, rows.label.name, coding.classes, transform, notes, dates)
         direction: Direction = "<=" if layout.entry.direction == "lower" else ">="
         predictions = Predictions(provenance, direction, truth, tuple(scored.scores), fields)
         if fields.parts is not None and (unused := fields.parts == UNUSED).any():
@@ -94,9 +95,7 @@ class Candidate:
 
     def load(self, excluded: Ints | None = None) -> Predictions:
         """The rows that count. `excluded` are the keys of rows that other settings lack."""
-        parts = [part.load(self.layout, self.coding) for part in self.parts]
-        whole, entry = pooled(parts), self.layout.entry
-        whole = replace(whole, provenance=self._provenance(parts, whole))
+        whole, entry = self._pooled([part.load(self.layout, self.coding) for part in self.parts]), self.layout.entry
         usable = whole.usable(excluded, has_blanks=entry.missing == "drop")
         if entry.split is None:
             self._require_two_classes(usable)
@@ -105,21 +104,24 @@ class Candidate:
                 self._require_two_classes(usable.part(part), f" where {entry.split.column} is {listing(names)}")
         return usable.with_repeats_grouped()
 
-    def _provenance(self, parts: list[Predictions], whole: Predictions) -> Provenance:
-        first, fields = whole.provenance, whole.fields
+    def _pooled(self, parts: list[Predictions]) -> Predictions:
+        if len(parts) == 1:
+            return parts[0]
+        first, fields = parts[0].provenance, merged([part.fields for part in parts], np.concatenate)
         for other in (part.provenance for part in parts):
             if other.transform.method != first.transform.method:
                 cause = f"its two scores to a row are not of the kind in {first.source}: only one has a constant sum"
                 raise InputError(other.source, cause, "Save them alike. If they are logits, set `softmax: true`.")
-        is_unnamed = len(parts) > 1 and fields.ids is None and fields.groups is None
-        seen_again = [_SEEN_AGAIN] if is_unnamed and np.array_equal(parts[0].truth, parts[1].truth) else []
-        dated = recent_axes(self.layout.grid)
-        return replace(
+        truth = np.concatenate([part.truth for part in parts])
+        scores = tuple(map(np.concatenate, zip(*(part.scores for part in parts), strict=True)))
+        seen_again = fields.ids is None and fields.groups is None and np.array_equal(parts[0].truth, parts[1].truth)
+        provenance = replace(
             first,
-            transform=replace(first.transform, dtype=np.result_type(*{own.dtype for own in whole.scores}).name),
-            notes=(*first.notes, *seen_again),
-            dates=tuple(str(part.params[name]) for name in dated for part in self.parts if name in part.params),
+            transform=first.transform.comparing(scores),
+            notes=(*first.notes, _SEEN_AGAIN) if seen_again else first.notes,
+            dates=tuple(date for part in parts for date in part.provenance.dates),
         )
+        return Predictions(provenance, parts[0].direction, truth, scores, fields)
 
     def _require_two_classes(self, predictions: Predictions, where: str = "") -> None:
         left = [name for name, rows in zip(self.coding.classes, predictions.totals(), strict=True) if rows]

@@ -23,9 +23,14 @@ class Layout:
         return self.entry.fold if self.entry.fold in self.grid else None
 
     @cached_property
+    def dates(self) -> list[str]:
+        """The parameters of which only the newest values are read."""
+        return list(recent_axes(self.grid))
+
+    @cached_property
     def repeats(self) -> set[str | None]:
         """The parameters that are no part of a setting."""
-        return {self.pooled, *recent_axes(self.grid)}
+        return {self.pooled, *self.dates}
 
     @cached_property
     def entry_identity(self) -> str:

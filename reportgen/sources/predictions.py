@@ -1,6 +1,5 @@
 """What every layout becomes: one setting's labels and scores."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -11,7 +10,7 @@ from reportgen.arrays import Bools, Floats, Ints, distinct, grouped
 from reportgen.deploy.policy import Direction
 from reportgen.results.provenance import Provenance
 from reportgen.sources.labels import MISSING
-from reportgen.sources.rows import RowFields, merged
+from reportgen.sources.rows import RowFields
 from reportgen.stats.target import Target
 from reportgen.values import ascending, parse_value
 
@@ -138,14 +137,3 @@ class Predictions:
             return Coverage(totals, None, None, sequence, weight)
         keys = self.keys
         return Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence, weight)
-
-
-def pooled(parts: Sequence[Predictions]) -> Predictions:
-    if len(parts) == 1:
-        return parts[0]
-    return replace(
-        parts[0],
-        truth=np.concatenate([part.truth for part in parts]),
-        scores=tuple(map(np.concatenate, zip(*(part.scores for part in parts), strict=True))),
-        fields=merged([part.fields for part in parts], np.concatenate),
-    )

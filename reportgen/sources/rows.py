@@ -33,7 +33,9 @@ class RowFields:
     names: Mapping[int, str]  # spells out the hashes of folds and slices
 
     def take(self, rows: Bools | Ints | slice) -> "RowFields":
-        return merged([self], lambda arrays: arrays[0][rows])
+        return (
+            self if isinstance(rows, slice) and rows == slice(None) else merged([self], lambda arrays: arrays[0][rows])
+        )
 
 
 def merged(fields: Sequence[RowFields], merge: Callable[[list[Any]], Any]) -> RowFields:

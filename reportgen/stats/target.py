@@ -26,8 +26,12 @@ class Target:
         return Curve.of(self.positive, self.scores, self.weights, self.direction)
 
     @lazy
+    def n_pos(self) -> int:
+        return int(np.count_nonzero(self.positive))
+
+    @property
     def has_both_classes(self) -> bool:
-        return bool(self.positive.any() and not self.positive.all())
+        return 0 < self.n_pos < len(self.positive)
 
     @property
     def mass(self) -> Floats:
