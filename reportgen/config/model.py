@@ -10,7 +10,7 @@ from reportgen.config.grid import Grid
 from reportgen.config.output import Output
 from reportgen.config.points import PointsConfig
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
-from reportgen.config.scheduling import Baseline, Notify, ParameterValue
+from reportgen.config.scheduling import Notify, ParameterValue, PathOrBaseline
 from reportgen.config.section import ConfigSection, Scalar, Text, as_list
 from reportgen.deploy.policy import Cutoff
 from reportgen.errors import ConfigError
@@ -90,7 +90,9 @@ class Config(ConfigSection):
     points: PointsConfig | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")
     statistics: Statistics = Field(default_factory=dict, validate_default=True, description="Intervals and tests.")
-    baseline: Baseline | None = Field(None, description="The rule in use: its rule.json, or its setting and threshold.")
+    baseline: PathOrBaseline | None = Field(
+        None, description="The rule in use: its rule.json, or its setting and threshold."
+    )
     gates: Gates = Field((), description='Checks that set the exit code, such as "auc >= 0.8".')
     notify: Notify | None = Field(None, description="Where to send the summary.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")

@@ -32,7 +32,7 @@ class BaselineConfig(ConfigSection):
         return self
 
 
-Baseline = Annotated[
+PathOrBaseline = Annotated[
     BaselineConfig,
     BeforeValidator(
         lambda given: {"rule": given} if isinstance(given, str | PathLike) else given,

@@ -9,13 +9,13 @@ import numpy as np
 from reportgen.arrays import Bools, Floats
 
 Direction = Literal[">=", "<="]
-Kind = Literal["threshold", "none", "all", "answers", "per_class"]  # the last only describes counts summed over classes
-Scores = TypeVar("Scores", float, Floats)
+CutoffKind = Literal["threshold", "none", "all", "answers", "per_class"]  # the last only sums up a policy
+ScoreOrScores = TypeVar("ScoreOrScores", float, Floats)
 
 _ANSWER_BOUNDARY = 0.5  # yes/no answers are held as scores of 1 and 0
 
 
-def oriented(scores: Scores, direction: Direction) -> Scores:
+def oriented(scores: ScoreOrScores, direction: Direction) -> ScoreOrScores:
     """The scores with the most positive highest. Doing it again undoes it."""
     return scores if direction == ">=" else -scores
 
@@ -31,7 +31,7 @@ def in_precision_of(scores: Floats, threshold: float) -> np.floating[Any]:
 class Cutoff:
     """Which scores of one target are flagged: those from a threshold on, none, all, or those answered yes."""
 
-    kind: Kind
+    kind: CutoffKind
     threshold: float | None
     direction: Direction
 
@@ -55,9 +55,15 @@ class Cutoff:
 
 @dataclass(frozen=True)
 class Policy:
-    """What gets deployed: a cutoff for each target. Two classes have one target, the positive class."""
+    """What gets deployed: a cutoff for every target. Two classes have one target, the positive class."""
 
     cutoffs: dict[str, Cutoff]
+
+    @property
+    def overall(self) -> Cutoff:
+        """The cutoff that the targets share, if they do."""
+        cutoff, *others = set(self.cutoffs.values())
+        return Cutoff("per_class", None, cutoff.direction) if others else cutoff
 
     def decide(self, scores: Mapping[str, Floats]) -> dict[str, Bools]:
         """For each target, whether each row is flagged."""

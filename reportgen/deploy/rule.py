@@ -15,7 +15,7 @@ from reportgen.deploy.inputs import make_scores
 from reportgen.deploy.policy import Cutoff, Direction, Policy
 from reportgen.deploy.transform import ScoreKind, ScoreTransform
 from reportgen.errors import ConfigError, InputError
-from reportgen.values import Json, Params
+from reportgen.values import Json, Params, label_key
 
 FORMAT = 1
 RULE_FILE = "rule.json"
@@ -52,10 +52,10 @@ class Rule:
     @classmethod
     def of(cls, params: Params, source: Json, policy: Policy, transform: ScoreTransform, expected: Json) -> Self:
         cutoffs = {target: vars(cutoff) for target, cutoff in policy.cutoffs.items()}
-        (target, first), *others = cutoffs.items()
-        never = first | {"kind": "none", "threshold": None}  # for a class that had no rows
-        by_class = {name: cutoffs.get(name, never) for name in transform.classes}
-        flagging = {"classes": by_class} if others else {"positive": target, **first}
+        target, *others = cutoffs
+        spelt = {label_key(name): name for name in transform.classes}  # columns may spell a class as labels do not
+        by_class = {spelt.get(label_key(name)): cutoff for name, cutoff in cutoffs.items()}
+        flagging = {"classes": by_class} if others else {"positive": target, **cutoffs[target]}
         content = {"format": FORMAT, "params": params, "source": source, **flagging}
         return cls(json.loads(json.dumps(content | {"score": vars(transform), "expected": expected})))
 

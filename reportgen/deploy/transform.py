@@ -31,9 +31,16 @@ class ScoreTransform:
     @property
     def method(self) -> str:
         """Equal where the arithmetic is, whatever the columns are called. Empty if there is none."""
-        if self.kind in ("answers", "confidence", "difference"):
+        if self.kind in ("answers", "confidence", "difference", "vote"):
             return self.kind
         return "softmax" if self.softmax else "".join(self.formula.split())
+
+    @property
+    def used_columns(self) -> tuple[str, ...]:
+        """Those that the score depends on."""
+        if self.kind == "classes" and self.positive and len(self.columns) > 1 and not self.softmax:
+            return tuple(self.columns[self.classes.index(name)] for name in self.positive)
+        return self.columns
 
     def comparing(self, scores: Sequence[Floats]) -> Self:
         """The same, in the precision of these scores that it made."""

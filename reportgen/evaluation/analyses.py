@@ -20,13 +20,13 @@ _FINE, _FINE_FOR_A_CLASS = 400, 120  # landmarks to a class, which keep a drawn 
 
 
 def assess_rule(rows: Reread, policy: Policy) -> Assessment:
-    judging, slices = rows.judging, {}
+    judging, known, slices = rows.judging, rows.choosing.areas, {}
     for column, tags in judging.predictions.fields.slices.items():
         slices[column] = {
-            name: judging.take(own).assess(policy) for name, own in judging.predictions.rows_by(tags).items()
+            name: judging.take(own).assess(policy, known) for name, own in judging.predictions.rows_by(tags).items()
         }
-    held_out = rows.held_out.assess(policy) if rows.held_out else None
-    return Assessment(rows.setting, rows.choosing.assess(policy), held_out, slices)
+    held_out = rows.held_out.assess(policy, known) if rows.held_out else None
+    return Assessment(rows.setting, policy, rows.choosing.assess(policy, known), held_out, slices)
 
 
 def block_counts(rows: Reread, policy: Policy) -> dict[str, Floats]:

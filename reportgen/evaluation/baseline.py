@@ -5,33 +5,31 @@ from reportgen.config.scheduling import BaselineConfig
 from reportgen.deploy.policy import Cutoff, Policy
 from reportgen.deploy.rule import Rule
 from reportgen.errors import ConfigError, listing
+from reportgen.evaluation.saving import saved_name
 from reportgen.evaluation.sweep import Sweep
-from reportgen.results.evaluation import Baseline
 from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
-from reportgen.values import label_key, params_key, setting_name, target_key, value_key
+from reportgen.values import folded, label_key, params_key, setting_name, target_key, value_key
 
 _BY_HAND = "or name the rule in use by `params` and `threshold`"
 
 
-def read_baseline(config: BaselineConfig, origin: Origin) -> tuple[Baseline, list[Input]]:
-    if config.rule is None:
-        return Baseline(config.params, config.threshold, config.thresholds, None), []
-    file = File.at(origin.folder, normal_path(config.rule))
+def read_saved_rule(baseline: BaselineConfig | None, origin: Origin) -> tuple[Rule | None, list[Input]]:
+    if baseline is None or baseline.rule is None:
+        return None, []
+    file = File.at(origin.folder, normal_path(baseline.rule))
     data = file.content()
-    rule = Rule.parse(data, file.name)
-    return Baseline(rule.params, None, {}, rule), [file.as_input(data)]
+    return Rule.parse(data, file.name), [file.as_input(data)]
 
 
-def find_setting(baseline: Baseline, sweep: Sweep, origin: Origin) -> Setting | None:
+def find_setting(baseline: BaselineConfig, saved: Rule | None, sweep: Sweep, origin: Origin) -> Setting | None:
     """By the parameters that it was saved with, whichever vary today. None if its run was left out."""
-    wanted, given = baseline.params, [setting for setting in sweep.settings.values() if not setting.id.flipped]
+    wanted, given = (saved or baseline).params, [own for own in sweep.settings.values() if not own.id.flipped]
     fitting = [setting for setting in given if params_key(wanted) <= params_key(sweep.all_params(setting.id))]
-    if len(fitting) > 1 and baseline.saved:  # a parameter has begun to vary since
-        file = baseline.saved.source.get("file")
-        fitting = [setting for setting in fitting if origin.hidden(setting.provenance.source) == file] or fitting
+    if len(fitting) > 1 and saved:  # a parameter has begun to vary since
+        fitting = [own for own in fitting if saved_name(own.provenance, origin) == saved.source.get("file")] or fitting
     if len(fitting) == 1:
         return fitting[0]
     if not fitting and any(
@@ -41,39 +39,49 @@ def find_setting(baseline: Baseline, sweep: Sweep, origin: Origin) -> Setting | 
         return None
     cause = f"{len(fitting) or 'no'} settings have {setting_name(wanted) or 'no more to go by than this'}"
     names = listing((setting.id.name for setting in fitting or given), most=4)
-    if baseline.saved:
-        fix = "Add to its `params` what tells these apart" if fitting else "Score its model on today’s rows too, beside"
-        raise ConfigError(("baseline",), f"{cause}, as the rule in use does", f"{fix}: {names}.")
-    raise ConfigError(("baseline", "params"), cause, f"Name one of {names}.")
+    if saved is None:
+        raise ConfigError(("baseline", "params"), cause, f"Name one of {names}.")
+    fix = (
+        "Add to its `params` what tells them apart" if fitting else "Add its model’s predictions under those parameters"
+    )
+    raise ConfigError(("baseline",), f"cannot find the rule in use: {cause}", f"{fix}. The settings are {names}.")
 
 
-def policy_in_use(baseline: Baseline, setting: Setting) -> Policy:
+def policy_in_use(baseline: BaselineConfig, saved: Rule | None, setting: Setting) -> Policy:
     """For the setting's targets, as today's files spell them."""
-    if baseline.saved:
-        return _saved_policy(baseline.saved, setting)
+    if saved:
+        return _saved_policy(saved, setting)
     if not setting.has_curve:
-        return setting.performance.policy
+        return setting.policy
     by_class, cutoffs = {label_key(name): threshold for name, threshold in baseline.thresholds.items()}, {}
-    for name in setting.performance.by_target:
-        if (threshold := by_class.get(label_key(name), baseline.threshold)) is None:
+    for name in setting.policy.cutoffs:
+        threshold = by_class.pop(label_key(name), baseline.threshold)
+        if threshold is None and name in setting.performance.by_target:
             fix = "Add `threshold`, or `thresholds` by class."
             raise ConfigError(("baseline",), "the rule in use has no threshold", fix)
-        cutoffs[name] = Cutoff("threshold", threshold, setting.point.direction)
+        cutoffs[name] = Cutoff("none" if threshold is None else "threshold", threshold, setting.point.direction)
+    if by_class:
+        cause = f"there is no class {listing(by_class)} to give a threshold"
+        raise ConfigError(("baseline", "thresholds"), cause, f"Use some of {listing(cutoffs)}.")
     return Policy(cutoffs)
 
 
 def _saved_policy(rule: Rule, setting: Setting) -> Policy:
-    """A threshold means nothing for another class, or on a score that is made in another way."""
-    targets, method = setting.performance.by_target, setting.provenance.transform.method
+    """A threshold means nothing for another class, or on another score."""
+    targets, then, now = setting.policy.cutoffs, rule.transform, setting.provenance.transform
     key = target_key if len(targets) == 1 else label_key
     saved = {key(name): cutoff for name, cutoff in rule.policy.cutoffs.items()}
     if not set(map(key, targets)) <= saved.keys() or (len(targets) == 1) != (len(saved) == 1):
         cause = f"the rule in use flags {listing(rule.policy.cutoffs)}, and this report is about {listing(targets)}"
         raise ConfigError(("baseline",), cause, "Check `positive`, and that this is the right rule.json.")
-    if rule.transform.method != method:
-        old, new = (repr(name) if name else "the model’s own" for name in (rule.transform.method, method))
+    if then.method != now.method:
+        old, new = (repr(transform.method) if transform.method else "the model’s own" for transform in (then, now))
         cause = f"the rule in use was made for one score ({old}), and this config gives another ({new})"
         raise ConfigError(("baseline",), cause, f"Make the score as the rule does, {_BY_HAND}.")
+    has_columns = "file" in rule.source  # one made from arrays has no names to go by
+    if has_columns and not set(map(folded, now.used_columns)) <= set(map(folded, then.used_columns)):
+        cause = f"the rule in use reads {listing(then.used_columns)}, and this config reads {listing(now.used_columns)}"
+        raise ConfigError(("baseline",), cause, "If a column was renamed, rename it in the rule’s `score` too.")
     if rule.direction != setting.point.direction:
         side, direction = ("high", "higher") if rule.direction == ">=" else ("low", "lower")
         cause = f"the rule in use flags {side} scores, and this config does not"

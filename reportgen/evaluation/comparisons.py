@@ -35,8 +35,8 @@ def is_clearly_worse_held_out(rule: Assessment, optimism: Optimism, objective: O
     if chosen.low is not None and held_out.high is not None and held_out.high < chosen.low:
         return True
     z = _bonferroni_z(bootstrap, len(targets))
-    for name, target in targets.items():
-        before = rule.observed.by_target[name]
+    for name in targets.keys() & rule.observed.by_target.keys():
+        before, target = rule.observed.by_target[name], targets[name]
         promised = Margin(z, before.sizes).scenarios(optimism.corrected(before.point.counts))
         found = Margin(z, target.sizes).scenarios(target.point.counts)
         for metric in (METRIC["youden"], objective.metric):
@@ -61,7 +61,8 @@ def is_clearly_better(
 
     if not new or not old:
         return False
-    return bool(np.mean(merit(new, optimism) > merit(old, Optimism()) + TOLERANCE) > (1 + bootstrap.confidence) / 2)
+    ours = np.minimum(merit(new, optimism), merit(new, Optimism()))  # with little to choose, optimism is mere noise
+    return bool(np.mean(ours > merit(old, Optimism()) + TOLERANCE) > (1 + bootstrap.confidence) / 2)
 
 
 def _judgeable(performance: Performance) -> dict[str, TargetPerformance]:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
+from reportgen.config.model import Config
 from reportgen.evaluation.comparisons import clearly_broken, is_clearly_worse_held_out
-from reportgen.evaluation.measures import EvaluationOptions
+from reportgen.evaluation.ranking import beats_chance
 from reportgen.results.decision import Action, Assessment, Doubt, GateResult, Reason, Unfit, Unsound
-from reportgen.results.evaluation import Status
+from reportgen.results.setting import Setting
 from reportgen.stats.intervals import Optimism
 from reportgen.stats.objective import Condition
 
@@ -15,30 +16,36 @@ _GATE_REASONS: Mapping[str, Reason] = {"age": "age_days", "new": "gate_failed", 
 _WEIGHTIEST_FIRST = (*get_args(Doubt), *get_args(Unfit), *get_args(Unsound))
 
 
+def find_doubts(contenders: Sequence[Setting]) -> Reasons:
+    """What is wrong with the scores themselves, whether or not the conditions can be met."""
+    if not beats_chance(contenders):
+        return {"no_better_than_chance": []}
+    return {"flipped": []} if contenders[0].id.flipped else {}
+
+
 def find_faults(
+    config: Config,
     new: Assessment,
     in_use: Assessment | None,
-    status: Status,
+    is_infeasible: bool,
     gates: Sequence[GateResult],
     optimism: Optimism,
-    options: EvaluationOptions,
-    has_baseline: bool,
 ) -> Reasons:
-    """All that is wrong with the data, the new rule and the rule in use."""
-    objective, bootstrap = options.objective, options.bootstrap
-    faults: Reasons = {} if status == "ok" else {status: []}
-    if status != "infeasible":
-        if new.setting.flipped:
-            faults["flipped"] = []
+    """All else that is wrong with the data, the new rule and the rule in use."""
+    objective, bootstrap = config.recommend.objective, config.statistics.bootstrap
+    faults: Reasons = {}
+    if is_infeasible:
+        faults["infeasible"] = []
+    else:
         broken = clearly_broken(new.held_out, objective, bootstrap) if new.held_out else []
         if broken or is_clearly_worse_held_out(new, optimism, objective, bootstrap):
             faults["not_confirmed"] = broken
-    if has_baseline and in_use is None:
+    if config.baseline and in_use is None:
         faults["baseline_missing"] = []
     if in_use and (broken := clearly_broken(in_use.performance, objective, bootstrap)):
         faults["baseline_breaks_condition"] = broken
     for gate in (result.gate for result in gates if not result.is_met):
-        lacks_its_rule = (gate.subject == "new" and status == "infeasible") or (gate.needs_baseline and not in_use)
+        lacks_its_rule = (gate.subject == "new" and is_infeasible) or (gate.needs_baseline and not in_use)
         if not lacks_its_rule:  # which is a fault of its own
             faults[_GATE_REASONS[gate.subject]] = []
     return faults

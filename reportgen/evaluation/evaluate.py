@@ -11,15 +11,15 @@ from reportgen.config.model import Config
 from reportgen.deploy.policy import Policy
 from reportgen.errors import ConfigError
 from reportgen.evaluation import analyses
-from reportgen.evaluation.baseline import find_setting, policy_in_use, read_baseline
+from reportgen.evaluation.baseline import find_setting, policy_in_use, read_saved_rule
 from reportgen.evaluation.caution import price_of_caution
 from reportgen.evaluation.comparisons import is_clearly_better
-from reportgen.evaluation.decide import decide, find_faults
+from reportgen.evaluation.decide import decide, find_doubts, find_faults
 from reportgen.evaluation.effects import curve_similarity, parameter_effects
 from reportgen.evaluation.expectation import corrected_performance, expected_performance
-from reportgen.evaluation.gates import check_gate
+from reportgen.evaluation.gates import check_gates
 from reportgen.evaluation.measures import USUAL_OBJECTIVES, EvaluationOptions
-from reportgen.evaluation.ranking import choice_status, eligible, rank, standings
+from reportgen.evaluation.ranking import eligible, rank, standings
 from reportgen.evaluation.saving import deployable
 from reportgen.evaluation.second_pass import Rival, SecondPass
 from reportgen.evaluation.sweep import Sweep, require_grid_used, score_sweep
@@ -42,21 +42,22 @@ LEADERS = 10
 def evaluate(
     models: Sequence[Model], config: Config, origin: Origin, workers: Workers, keep_curves: bool
 ) -> Evaluation:
-    baseline, baseline_inputs = read_baseline(config.baseline, origin) if config.baseline else (None, [])
+    baseline = config.baseline
+    saved_rule, rule_inputs = read_saved_rule(baseline, origin)
     sweep, caution = _first_pass(models, config, workers, keep_curves)
     objective, bootstrap, settings = sweep.options.objective, sweep.options.bootstrap, sweep.settings
 
     allowed = eligible(sweep, config.recommend.among)
     contenders, tied = rank(allowed, objective)
     ranked = contenders if len(allowed) == len(settings) else rank(list(settings.values()), objective)[0]
-    winner, status = contenders[0], choice_status(contenders)
+    winner, doubts = contenders[0], find_doubts(contenders)
     selection = _repeat_choice(sweep, allowed, winner)
     optimism = selection.optimism if selection else Optimism()
 
-    rules = [(winner, winner.performance.policy)]  # the new one, and then the one in use
-    if baseline and (current := find_setting(baseline, sweep, origin)):
-        rules.append((current, policy_in_use(baseline, current)))
-    are_compared = len(rules) > 1 and status != "infeasible" and not winner.id.flipped
+    rules = [(winner, winner.policy)]  # the new one, and then the one in use
+    if baseline and (current := find_setting(baseline, saved_rule, sweep, origin)):
+        rules.append((current, policy_in_use(baseline, saved_rule, current)))
+    are_compared = len(rules) > 1 and not winner.shortfall and not winner.id.flipped
 
     again = SecondPass(sweep)
     assessments = [_ask_assessment(again, sweep, setting, policy) for setting, policy in rules]
@@ -75,37 +76,36 @@ def evaluate(
     if are_compared:
         flattery = Optimism() if new.held_out else optimism
         is_better = is_clearly_better(blocks[0].result(), blocks[1].result(), flattery, objective, bootstrap)
-    new_rule = None if status == "infeasible" else deployable(new, expected, sweep, origin)
+    new_rule = None if winner.shortfall else deployable(new, expected, sweep, origin)
 
-    gates = [check_gate(gate, new, in_use, status, models) for gate in config.gates]
-    faults = find_faults(new, in_use, status, gates, optimism, sweep.options, baseline is not None)
+    gates = check_gates(config, None if winner.shortfall else new, in_use, models, bool(doubts))
+    faults = doubts | find_faults(config, new, in_use, bool(winner.shortfall), gates, optimism)
     action, reasons = decide(faults, in_use is not None, bool(is_better))
     decision = Decision(
         action, reasons, gates, new, in_use, is_better, expected, new_rule if action == "ship" else None
     )
-    if action == "keep" and in_use and baseline:
+    if action == "keep" and in_use:
         kept = expected_performance(in_use, None, objective, bootstrap, is_fixed=True)
-        decision = replace(decision, expected=kept, rule=baseline.saved or deployable(in_use, kept, sweep, origin))
+        decision = replace(decision, expected=kept, rule=saved_rule or deployable(in_use, kept, sweep, origin))
 
     leaders = [sweep.summaries[setting.id] for setting in ranked[:LEADERS]]
     return Evaluation(
         config=config,
         objective=objective,
         bootstrap=bootstrap,
-        inputs=[*sweep.inputs, *baseline_inputs],
+        inputs=[*sweep.inputs, *rule_inputs],
         skipped=[replace(run, place=origin.hidden(run.place), cause=origin.hidden(run.cause)) for run in sweep.skipped],
         settings=settings,
         standings=standings(ranked, winner, allowed, selection, {other: p.result() for other, p in p_values.items()}),
         contenders=contenders,
         tied=tied,
-        status=status,
         threshold_range=selection.threshold_range if selection and corrected else None,
         caution=caution,
         decision=decision,
         expected=expected,
         corrected=corrected,
         new_rule=new_rule,
-        baseline=baseline,
+        saved_rule=saved_rule,
         shared_groups=leak.result() if leak else 0,
         traces={setting: summary.traces for setting, summary in sweep.summaries.items() if keep_curves}
         | {setting: fine.result() for setting, fine in traces.items()},
@@ -152,10 +152,10 @@ def _repeat_choice(sweep: Sweep, allowed: list[Setting], winner: Setting) -> Sel
 
 
 def _ask_assessment(again: SecondPass, sweep: Sweep, setting: Setting, policy: Policy) -> Future[Assessment]:
-    if sweep.tasks[setting.id].layout.has_subsets or policy != setting.performance.policy:
+    if sweep.tasks[setting.id].layout.has_subsets or policy != setting.policy:
         return again.ask(setting.id, analyses.assess_rule, policy)
     known = Future[Assessment]()  # from the first pass
-    known.set_result(Assessment(setting.id, setting.performance, None, {}))
+    known.set_result(Assessment(setting.id, policy, setting.performance, None, {}))
     return known
 
 

@@ -8,18 +8,27 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.config.gates import Gate
+from reportgen.config.model import Config
 from reportgen.errors import InputError
 from reportgen.results.decision import Assessment, GateResult
-from reportgen.results.evaluation import Status
 from reportgen.sources.plan import Model
 
 
-def check_gate(
-    gate: Gate, best: Assessment, in_use: Assessment | None, status: Status, models: Sequence[Model]
-) -> GateResult:
+def check_gates(
+    config: Config, new: Assessment | None, in_use: Assessment | None, models: Sequence[Model], is_in_doubt: bool
+) -> list[GateResult]:
+    """Scores that are in doubt pass no gate. With `among`, the doubt is about the new rule alone."""
+    results = []
+    for gate in config.gates:
+        result = _check(gate, new, in_use, models)
+        is_void = is_in_doubt and (gate.subject == "new" or not config.recommend.among)
+        results.append(result._replace(passed=False) if is_void else result)
+    return results
+
+
+def _check(gate: Gate, new: Assessment | None, in_use: Assessment | None, models: Sequence[Model]) -> GateResult:
     """It must hold for each class that has rows. One that cannot be evaluated fails."""
-    name, new = gate.condition.name, None if status == "infeasible" else best
-    is_in_doubt = status == "no_better_than_chance" or (new is not None and new.setting.flipped)
+    name = gate.condition.name
     if gate.subject == "age":
         values = np.array([_age_days(models)], float)
     else:
@@ -30,7 +39,7 @@ def check_gate(
     gaps = gate.condition.gap(values - (gate.factor or 0) * others)
     worst, is_met = gaps.argmax(), bool(gaps.max() <= 0)
     other = None if gate.factor is None else float(others[worst])
-    return GateResult(gate, float(values[worst]), other, is_met, passed=is_met and not is_in_doubt)
+    return GateResult(gate, float(values[worst]), other, is_met, passed=is_met)
 
 
 def _by_class(rule: Assessment | None, name: str) -> Floats:

@@ -1,6 +1,6 @@
 """All that is measured on one set of rows, and `assess`: how a policy does on them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
@@ -89,19 +89,21 @@ class Measures:
     def flags(self, policy: Policy) -> dict[str, Bools]:
         return policy.decide({name: target.scores for name, target in self.targets.items()})
 
-    def assess(self, policy: Policy) -> Performance:
+    def assess(self, policy: Policy, known: Collection[str]) -> Performance:
+        """On the `known` targets, and on any other that has rows here."""
         metric_params = self.options.objective.metric_params
         return self.performance(
             {
                 name: Point.of(policy.cutoffs[name], self.targets[name].counts(flagged), metric_params)
                 for name, flagged in self.flags(policy).items()
+                if name in known or self.targets[name].n_pos
             }
         )
 
     def performance(self, points: Mapping[str, Point]) -> Performance:
         """Of a policy whose points on these rows are known."""
         by_target = {name: self._target_performance(name, point) for name, point in points.items()}
-        pooled = self._pooled(list(by_target.values())) if len(by_target) > 1 else None
+        pooled = self._pooled(by_target) if len(by_target) > 1 else None
         return Performance(len(self.predictions), by_target, pooled)
 
     def mean_auc(self, weights: Mapping[str, float]) -> Estimate:
@@ -122,8 +124,11 @@ class Measures:
         n_pos, sizes = self.targets[name].n_pos, self._sizes_at(name, point.value("recall"), point.value("fpr"))
         return TargetPerformance(n_pos, len(self.predictions) - n_pos, sizes, auc, average_precision, point)
 
-    def _pooled(self, targets: list[TargetPerformance]) -> TargetPerformance:
-        cutoff, *others = {target.point.bare() for target in targets}
+    def _pooled(self, by_target: Mapping[str, TargetPerformance]) -> TargetPerformance:
+        targets, cutoff = (
+            by_target.values(),
+            Policy({name: own.point.bare() for name, own in by_target.items()}).overall,
+        )
         counts = Counts(*np.sum([target.point.counts for target in targets], axis=0))
         # A row is a negative for every class but its own, and is still only one row.
         size = sum(target.sizes.positives for target in targets)
@@ -134,11 +139,7 @@ class Measures:
             sizes=EffectiveSizes(size, size, size),
             auc=self.mean_auc(dict.fromkeys(self.areas, 1.0)) if self.areas else Estimate(None),
             average_precision=Estimate(fmean(precisions) if precisions else None),
-            point=Point.of(
-                Cutoff("per_class", None, cutoff.direction) if others else cutoff,
-                counts,
-                self.options.objective.metric_params,
-            ),
+            point=Point.of(cutoff, counts, self.options.objective.metric_params),
         )
 
     def _sizes_at(self, name: str, recall: float, fpr: float) -> EffectiveSizes:

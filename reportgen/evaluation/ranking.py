@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.errors import ConfigError, listing, suggestion
 from reportgen.evaluation.sweep import Sweep
-from reportgen.results.evaluation import Status
 from reportgen.results.setting import PairedTest, Setting, SettingId, Standing
 from reportgen.stats.chance import above_chance
 from reportgen.stats.choice import leading, narrowed
@@ -58,11 +57,10 @@ def rank(settings: Sequence[Setting], objective: Objective) -> tuple[list[Settin
     return ranked, [settings[at] for at in tied if at != winner]
 
 
-def choice_status(contenders: Sequence[Setting]) -> Status:
-    if contenders[0].shortfall:
-        return "infeasible"
+def beats_chance(contenders: Sequence[Setting]) -> bool:
+    """Whether any does, with Bonferroni's allowance."""
     tests = sum(not setting.id.flipped for setting in contenders)
-    return "ok" if any(above_chance(setting.z, tests) for setting in contenders) else "no_better_than_chance"
+    return any(above_chance(setting.z, tests) for setting in contenders)
 
 
 def standings(

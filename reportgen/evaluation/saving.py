@@ -1,17 +1,28 @@
 """A rule as it is saved: with where it came from, and what to expect of it."""
 
+from pathlib import PurePath
+
 from reportgen.config.load import Origin
 from reportgen.deploy.rule import Rule
 from reportgen.evaluation.sweep import Sweep
 from reportgen.results.decision import Assessment
 from reportgen.results.history import FOLLOWED
 from reportgen.results.performance import ExpectedPerformance
+from reportgen.results.provenance import Provenance
 from reportgen.sources.files import File
+
+
+def saved_name(provenance: Provenance, origin: Origin) -> str:
+    """Rules are committed, so the name of a file tells nothing of the machine that it is on."""
+    path = PurePath(name := origin.hidden(provenance.source))
+    if not path.is_absolute():
+        return name
+    return path.relative_to(origin.folder).as_posix() if path.is_relative_to(origin.folder) else path.name
 
 
 def deployable(rule: Assessment, expected: ExpectedPerformance, sweep: Sweep, origin: Origin) -> Rule:
     provenance, run = sweep.summaries[rule.setting].setting.provenance, sweep.runs[rule.setting]
-    file = origin.hidden(provenance.source) if isinstance(run.source, File) else ""
+    file = saved_name(provenance, origin) if isinstance(run.source, File) else ""
     source = {key: value for key, value in {"file": file, "run": run.id, "label": provenance.label}.items() if value}
     objective, point = sweep.options.objective, rule.performance.overall.point
     names = [objective.metric.name, *(condition.name for condition in objective.conditions), *FOLLOWED, "flag_rate"]

@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.deploy.policy import Cutoff, Policy
 from reportgen.errors import InputError
 from reportgen.evaluation.effects import FPR_GRID
 from reportgen.evaluation.measures import EvaluationOptions, Measures
@@ -86,11 +87,15 @@ def _setting(setting_id: SettingId, measures: Measures) -> Setting:
     curves = {name: measures.targets[name].curve for name in measures.areas}
     choices = {name: choose(curve, measures.objective_for(name, objective)) for name, curve in curves.items()}
     performance = measures.performance({name: choice.point for name, choice in choices.items()})
+    policy = Policy(
+        {name: choices[name].point.bare() if name in choices else _unchosen(measures) for name in measures.targets}
+    )
     fold_rows = {} if predictions.fields.folds is None else predictions.rows_by(predictions.fields.folds)
     folds = {name: measures.take(rows) for name, rows in fold_rows.items()}
     return Setting(
         id=setting_id,
         provenance=predictions.provenance,
+        policy=policy,
         performance=performance,
         shortfalls={name: choice.shortfall for name, choice in choices.items() if choice.shortfall},
         ties=sum(choice.ties for choice in choices.values()),
@@ -99,9 +104,15 @@ def _setting(setting_id: SettingId, measures: Measures) -> Setting:
         has_two_scores=all(curve.has_two_scores for curve in curves.values()),
         is_iid=predictions.is_iid,
         is_weighted=predictions.fields.weights is not None,
-        folds={name: fold.assess(performance.policy) for name, fold in folds.items()},
+        folds={name: fold.assess(policy, curves) for name, fold in folds.items()},
         multiclass=_multiclass(measures) if len(curves) > 1 else None,
     )
+
+
+def _unchosen(measures: Measures) -> Cutoff:
+    """A class with no rows has no threshold to choose, so it gets the fixed one or is never flagged."""
+    fixed = measures.options.objective.fixed or Cutoff("none", None, ">=")
+    return replace(fixed, direction=measures.predictions.direction)
 
 
 def _replicates(measures: Measures, setting: Setting) -> Replicates:

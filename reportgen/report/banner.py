@@ -34,7 +34,8 @@ def headline(evaluation: Evaluation) -> str:
     if decision.action == "hold":
         reason = next(iter(decision.reasons))
         warning = _CHECK_THE_DATA if _in_use_failed(decision) else ""
-        return sentences("Do not ship yet.", _fault(evaluation, reason), _next_step(evaluation, reason), warning)
+        also = _fault(evaluation, "infeasible") if evaluation.status == "infeasible" and reason != "infeasible" else ""
+        return sentences("Do not ship yet.", _fault(evaluation, reason), also, _next_step(evaluation, reason), warning)
     instruction = f"use {params}, and {policy}." if params else f"{policy}."
     return (
         f"{_CHECK_THE_DATA} If the data is right, {instruction}"
@@ -63,16 +64,17 @@ def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
 
 def explanation(evaluation: Evaluation) -> str:
     decision = evaluation.decision
-    new = rule_name(evaluation, decision.new.setting, decision.new.observed.overall.point)
+    new = rule_name(evaluation, decision.new.setting, decision.new.policy.overall)
     if decision.action == "hold":
         which = "the nearest miss" if evaluation.status == "infeasible" else "the best rule tried"
         return f"The figures below are for {which}: {new}."
     if decision.action == "ship":
-        is_better = "clearly_better" in decision.reasons
-        return sentences(_how_chosen(evaluation), "It is clearly better than the rule in use." if is_better else "")
+        better = "It is clearly better than the rule in use." if "clearly_better" in decision.reasons else ""
+        same = "It is the very rule in use, so deploying it again will mend nothing." if decision.is_unchanged else ""
+        return sentences(_how_chosen(evaluation), better, same)
     if "not_clearly_better" not in decision.reasons:
         return sentences(*(_fault(evaluation, reason) for reason in decision.reasons))
-    if (decision.new.setting, decision.new.policy) == (decision.subject.setting, decision.subject.policy):
+    if decision.is_unchanged:
         return "Choosing afresh gives the very same rule."
     return f"The best new rule, {new}, is not clearly better."
 
@@ -108,7 +110,7 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
             age = next(result.value for result in decision.gates if result.gate.subject == "age")
             return "The age of the data cannot be told." if age is None else f"The data is {age:.1f} days old."
         case "baseline_missing":
-            name = shortened(setting_name(evaluation.baseline.params if evaluation.baseline else {}, " "), 60)
+            name = shortened(setting_name(evaluation.baseline_params or {}, " "), 60)
             return f"The rule in use{f' ({name})' if name else ''} could not be checked, because its run is broken."
         case "infeasible":
             wanted = conditions_in_words(objective.conditions) or f"a defined {objective.metric.label}"

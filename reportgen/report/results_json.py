@@ -58,12 +58,9 @@ def _subset(performance: Performance) -> Json:
 
 def _baseline(evaluation: Evaluation) -> Json | None:
     decision, in_use = evaluation.decision, evaluation.decision.in_use
-    if evaluation.baseline is None or in_use is None:
-        return evaluation.baseline and {
-            "params": dict(evaluation.baseline.params),
-            "point": None,
-            "clearly_beaten": None,
-        }
+    if in_use is None:
+        params = evaluation.baseline_params
+        return None if params is None else {"params": dict(params), "point": None, "clearly_beaten": None}
     is_beaten = decision.is_clearly_better
     if is_beaten is not None and "baseline_breaks_condition" in decision.reasons:
         is_beaten = True

@@ -52,9 +52,7 @@ def _columns(provenance: Provenance) -> str:
     def quoted(*names: str) -> str:
         return series([f"“{shortened(name, 60)}”" for name in names if name], most=3)
 
-    transform, columns = provenance.transform, provenance.transform.columns
-    if transform.kind == "classes" and transform.positive and len(columns) > 1 and not transform.softmax:
-        columns = tuple(columns[transform.classes.index(name)] for name in transform.positive)
+    transform, columns = provenance.transform, provenance.transform.used_columns
     place = f"{'column' if len(columns) == 1 else 'columns'} {quoted(*columns)}"
     scores = {
         "answers": f"The answers are in the {place}.",
@@ -74,7 +72,9 @@ def _check(result: GateResult, evaluation: Evaluation) -> Check:
         value = round(result.value, 1) if gate.subject == "age" else spoken(name, result.value)
         asides.append(f"is {value}" + ("" if result.in_use is None else f", against {spoken(name, result.in_use)}"))
     if result.is_met and not result.passed:
-        asides.append("the scores run backwards" if evaluation.status == "ok" else "no better than chance")
+        asides.append(
+            "the scores run backwards" if "flipped" in evaluation.decision.reasons else "no better than chance"
+        )
     return Check("Passed" if result.passed else "Failed", f"{gate.text} ({'; '.join(asides)})")
 
 

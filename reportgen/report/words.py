@@ -57,7 +57,7 @@ def threshold_text(cutoff: Cutoff) -> str:
 
 def flagging(rule: Assessment, nouns: Nouns) -> str:
     """A rule's policy as something to do, as in "predict rain when the score is 0.42 or more"."""
-    cutoff, by_class = rule.observed.overall.point, rule.policy.cutoffs
+    cutoff, by_class = rule.policy.overall, rule.policy.cutoffs
     positive, upward = "each class" if len(by_class) > 1 else nouns.positive, cutoff.direction == ">="
     match cutoff.kind:
         case "per_class" if len(by_class) > 4:

@@ -22,6 +22,7 @@ class Assessment:
     """How one rule does: the new one, or the one in use."""
 
     setting: SettingId
+    policy: Policy
     observed: Performance  # on the rows that the choice was made on
     held_out: Performance | None
     slices: dict[str, dict[str, Performance]]  # of the rows in `performance`, by column and value
@@ -30,10 +31,6 @@ class Assessment:
     def performance(self) -> Performance:
         """What it is judged by."""
         return self.held_out or self.observed
-
-    @property
-    def policy(self) -> Policy:
-        return self.observed.policy
 
 
 class GateResult(NamedTuple):
@@ -59,6 +56,12 @@ class Decision:
     def subject(self) -> Assessment:
         """The rule that the report is about."""
         return self.in_use if self.in_use and self.action == "keep" else self.new
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the new rule is the rule in use."""
+        old = self.in_use
+        return old is not None and (old.setting, old.policy) == (self.new.setting, self.new.policy)
 
     @property
     def exit_code(self) -> int:

@@ -21,15 +21,6 @@ from reportgen.values import Params, ascending
 Status = Literal["infeasible", "no_better_than_chance", "ok"]
 
 
-class Baseline(NamedTuple):
-    """The rule in use, as the config names it."""
-
-    params: Params
-    threshold: float | None
-    thresholds: dict[str, float]  # by class
-    saved: Rule | None  # if it came as a file
-
-
 class Caution(NamedTuple):
     best: Setting  # on these rows
     cautious: Setting | None  # the best that meets the conditions with confidence
@@ -74,7 +65,6 @@ class Evaluation:
     standings: dict[SettingId, Standing]  # best first
     contenders: list[Setting]  # those that may be chosen, best first
     tied: list[Setting]  # those of them as good as the first on the objective
-    status: Status
     threshold_range: tuple[float, float] | None  # of the winner's best threshold, over the resamples
     caution: Caution | None
 
@@ -82,7 +72,7 @@ class Evaluation:
     expected: ExpectedPerformance  # of the new rule
     corrected: ExpectedPerformance | None  # the same from the rows that it was chosen on, even if others were held out
     new_rule: Rule | None
-    baseline: Baseline | None
+    saved_rule: Rule | None  # the rule in use, if it came as a file
     shared_groups: int  # with rows in both parts of a split
 
     traces: dict[SettingId, dict[str, Trace]]  # by target; none unless curves were kept
@@ -97,9 +87,21 @@ class Evaluation:
         return self.contenders[0]
 
     @property
+    def status(self) -> Status:
+        if self.winner.shortfall:
+            return "infeasible"
+        return "no_better_than_chance" if "no_better_than_chance" in self.decision.reasons else "ok"
+
+    @property
     def subject(self) -> Setting:
         """The setting of the rule that the report is about."""
         return self.settings[self.decision.subject.setting]
+
+    @property
+    def baseline_params(self) -> Params | None:
+        """As the config names the setting in use, whether or not it was found."""
+        named = self.saved_rule or self.config.baseline
+        return named.params if named else None
 
     @lazy
     def ranked(self) -> list[Setting]:

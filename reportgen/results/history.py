@@ -54,7 +54,7 @@ class Record:
     @classmethod
     def of(cls, evaluation: Evaluation, topic: Topic, fingerprint: str, started: datetime) -> Self:
         winner, decision = evaluation.winner, evaluation.decision
-        cutoffs = {} if winner.shortfall else decision.new.policy.cutoffs
+        cutoffs = {} if winner.shortfall else winner.policy.cutoffs
         return cls(
             format=FORMAT,
             fingerprint=fingerprint,

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.deploy.policy import Policy
 from reportgen.stats.intervals import EffectiveSizes, Estimate
 from reportgen.stats.metrics import AREAS
 from reportgen.stats.objective import Condition
@@ -44,10 +43,6 @@ class Performance:
     def overall(self) -> TargetPerformance:
         """The targets taken together, which of one target is that target."""
         return self.pooled or next(iter(self.by_target.values()))
-
-    @property
-    def policy(self) -> Policy:
-        return Policy({name: target.point.bare() for name, target in self.by_target.items()})
 
     @property
     def is_tiny(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from reportgen.deploy.policy import Policy
 from reportgen.lazy import lazy
 from reportgen.results.performance import Performance
 from reportgen.results.provenance import Provenance
@@ -72,7 +73,8 @@ class Setting:
 
     id: SettingId
     provenance: Provenance
-    performance: Performance  # at its best policy or, if the conditions cannot be met, its nearest miss
+    policy: Policy  # its best or, if the conditions cannot be met, its nearest miss
+    performance: Performance  # of that policy, on the targets that have rows
     shortfalls: dict[str, float]  # of the targets that cannot meet them
     ties: int  # the other thresholds that were just as good
     z: float  # of the test against chance

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reportgen.config.load import load_config
 from reportgen.errors import InputError, listing
-from reportgen.evaluation.baseline import read_baseline
+from reportgen.evaluation.baseline import read_saved_rule
 from reportgen.evaluation.workers import Workers
 from reportgen.results.provenance import Skipped
 from reportgen.results.setting import SettingId
@@ -27,9 +27,7 @@ def check_config(path: Path) -> list[str]:
             config, origin.folder, [out_folder(config.output, origin.folder, origin.stem), config.output.publish]
         )
         lines = [line for model in plan_models(config, origin.folder) for line in _model(model)]
-        if config.baseline:
-            baseline, _ = read_baseline(config.baseline, origin)
-            lines.append(f"The rule in use: {setting_name(baseline.params) or 'the only setting'}")
+        read_saved_rule(config.baseline, origin)
     if points := config.points:
         file = File.at(origin.folder, normal_path(points.path))
         table, _ = file.read(tuple(Need(name, "text") for name in points.features))

@@ -9,6 +9,8 @@ import pytest
 from helpers import assert_one_decision, cells, classified, config, deploy, kinds, sweep, tally, write
 from sklearn.metrics import average_precision_score
 
+import reportgen
+
 HYDRA = config("runs/*/p.csv", {"params_from": "params.json"})
 
 
@@ -74,13 +76,47 @@ def test_a_threshold_is_not_put_on_another_class_or_kind_of_score(run, changed, 
     run(config(predictions=changed, baseline=deploy())).fails_with("baseline", phrase)
 
 
-def test_columns_and_labels_may_be_spelt_another_way_but_that_is_said(run):
+def test_the_label_may_be_spelt_another_way_but_the_score_may_not(run):
     y, (s,) = sweep([2])
     write("p.csv", {"y": y, "s": s})
-    run(config())
-    write("p.csv", {"y": y == 1, "risk": s})
-    ran = run(config(predictions={"score": "risk"}, baseline=deploy()))
-    assert (ran.decided[0], "baseline_columns" in kinds(ran.results)) == ("keep", True)
+    run(config(str(Path("p.csv").absolute())))
+    assert json.loads(Path(deploy()).read_text())["source"] == {"file": "p.csv", "label": "y"}
+    write("p.csv", {"truth": y == 1, "S": s, "t": s + 1})
+    ran = run(config(predictions={"label": "truth"}, baseline="deployed/rule.json"))
+    assert (ran.decided[0], "baseline_label" in kinds(ran.results)) == ("keep", True)
+    for keys, phrase in (({"score": "t"}, "reads 's'"), ({"score": None, "knn": {"features": "s"}}, "'vote'")):
+        run(config(predictions={"label": "truth"} | keys, baseline="deployed/rule.json")).fails_with(phrase)
+
+
+@pytest.mark.parametrize("options", [{"threshold": 1}, {}])
+def test_no_rule_is_clearly_better_than_itself(options):
+    for seed in range(20):
+        y, (s,) = sweep([2], seed=seed)
+        scores = {"old": s.round(), "new": s.round()}
+        reportgen.evaluate_scores(y, scores, figures=False, **options).rule.save("rule.json")
+        again = reportgen.evaluate_scores(
+            y, scores, figures=False, baseline="rule.json", among={"model": "new"}, **options
+        )
+        assert again.to_dict()["decision"]["action"] == "keep"
+
+
+def test_a_class_with_no_rows_keeps_a_threshold_that_was_given(run):
+    y, scores = classified(3, 2)
+    write("p.parquet", {"y": y, "s": np.c_[scores, np.ones(len(y))]})
+    for keys in ({"recommend": {"threshold": 0.3}}, {"baseline": {"threshold": 0.3}}):
+        ran = run(config("p.parquet", {"classes": [0, 1, 2, 3]}, **keys), formats="json,html,md")
+        assert "each class when the score is 0.3 or more" in ran.out
+        assert reportgen.load_rule("out/rule.json").predict([[0, 0, 0, 0.3]]).tolist() == [[False, False, False, True]]
+    run(config("p.parquet", baseline={"threshold": 0.3, "thresholds": {7: 1}})).fails_with("no class '7'")
+
+
+def test_a_class_that_only_the_held_out_rows_have_is_counted(run):
+    y, scores = classified(4, 3, rows=900)
+    write("p.parquet", {"y": y, "s": scores, "part": np.where((np.arange(900) % 2) | (y == 3), "test", "valid")})
+    split = {"column": "part", "choose": "valid", "confirm": "test"}
+    ran = run(config("p.parquet", {"split": split}, gates="recall >= 0.7"), formats="json,html")
+    assert (ran.decided, ran.results["gates"][0]["value"]) == (("hold", ["gate_failed"], 3), 0)
+    assert ran.results["recommendation"]["confirmed_classes"]["3"]["fn"] == (y == 3).sum()
 
 
 def test_a_published_folder_loses_its_rule_on_hold(run):

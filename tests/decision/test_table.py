@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_one_decision, classified, config, deploy, kinds, sweep, write
+from helpers import assert_one_decision, classified, config, deploy, sweep, write
 
 import reportgen
 
@@ -55,6 +55,14 @@ GOOD, WEAK, FAILED = in_use(2, 1.0), in_use(1, 0.5), in_use(2, 3.5) | {"gates": 
 CELLS = {  # the data, keys of the config and of `predictions`; then the action, its reasons and the exit code
     "noise": (noise, {}, {}, "hold", ["no_better_than_chance"], 3),
     "noise, whatever is in use": (noise, GOOD, {}, "hold", ["no_better_than_chance"], 3),
+    "noise, and infeasible": (
+        noise, in_use(2, -9) | {"recommend": {"subject_to": ["recall >= 0.99", "fpr <= 0.9"]}}, {},
+        "hold", ["no_better_than_chance", "infeasible", "baseline_breaks_condition"], 3,
+    ),
+    "flipped, and infeasible": (
+        inverted, {"recommend": {"subject_to": ["recall >= 0.9", "fpr <= 0.1"]}}, {},
+        "hold", ["flipped", "infeasible"], 3,
+    ),
     "flipped": (inverted, {}, {}, "hold", ["flipped"], 3),
     "flipped, whatever is in use": (inverted, GOOD, {}, "hold", ["flipped"], 3),
     "flipped and confirmed": (inverted, {}, {"direction": "lower"}, "ship", [], 0),
@@ -158,8 +166,11 @@ def test_a_rule_is_kept_on_the_data_that_it_was_chosen_on(run, resamples, recomm
     data()
     source = config("d{depth}.csv", recommend=recommend, statistics={"resamples": resamples})
     run(source)
-    ran = run(source | {"baseline": deploy()})
-    assert (ran.decided, kinds(ran.results).count("baseline_columns")) == (("keep", ["not_clearly_better"], 0), 0)
+    ran = run(source | {"baseline": deploy()}, formats="json,md")
+    assert (ran.decided, "very same rule" in Path("out/summary.md").read_text()) == (
+        ("keep", ["not_clearly_better"], 0),
+        True,
+    )
     assert Path("out/rule.json").read_bytes() == Path("deployed/rule.json").read_bytes()
 
 

@@ -25,7 +25,7 @@ def find_all(evaluation: Evaluation, past: Past, today: Record) -> list[Finding]
         *of_new_rule(choice.infeasible),
         *of_report(choice.direction),
         *of_new_rule(choice.chance),
-        *of_report(changes.baseline, changes.other_columns, data.skipped),
+        *of_report(changes.baseline, changes.other_label, data.skipped),
         *changes.drift(past.trend(today)),
         *changes.no_baseline(evaluation, past.before(today)),
         *of_report(data.repeats_as_options, data.pooling, trust.leak),

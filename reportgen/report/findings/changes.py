@@ -16,7 +16,7 @@ def baseline(evaluation: Evaluation) -> Iterator[Finding]:
     if "baseline_missing" in decision.reasons:
         yield Finding("baseline_missing", "The rule in use is not in today’s data, so nothing was compared with it.")
     elif decision.action == "keep":
-        yield Finding("keep_baseline", f"On the same rows, {_rates(evaluation, 'the best new rule', decision.new)}")
+        yield Finding("keep_baseline", f"On today’s data {_rates(evaluation, 'the best new rule', decision.new)}")
     elif in_use:
         broken = decision.reasons.get("baseline_breaks_condition")
         verdict = f"It clearly does not have {conditions_in_words(broken)}." if broken else ""
@@ -26,24 +26,20 @@ def baseline(evaluation: Evaluation) -> Iterator[Finding]:
 
 def _rates(evaluation: Evaluation, which: str, rule: Assessment) -> str:
     recall, fpr = (percent(rule.performance.mean(name), 0) for name in ("recall", "fpr"))
-    name = rule_name(evaluation, rule.setting, rule.observed.overall.point)
+    name = rule_name(evaluation, rule.setting, rule.policy.overall)
     return f"{which}, {name}, catches {recall} and falsely flags {fpr}."
 
 
-def other_columns(evaluation: Evaluation) -> Iterator[Finding]:
-    """A column may have been renamed since the rule was saved, or this may be the wrong rule."""
-    saved, in_use = evaluation.baseline and evaluation.baseline.saved, evaluation.decision.in_use
-    if saved and in_use:
-        today = evaluation.settings[in_use.setting].provenance
-        known = set(map(folded, [today.label, *today.transform.columns]))
-        made_on = [str(saved.source.get("label", today.label)), *saved.transform.columns]
-        if others := [f"“{name}”" for name in made_on if folded(name) not in known]:
-            text = f"The rule in use was made on other columns ({series(others, most=3)}). Check that it fits these."
-            yield Finding("baseline_columns", text)
+def other_label(evaluation: Evaluation) -> Iterator[Finding]:
+    """The column may have been renamed since the rule was saved, or this may be the wrong rule."""
+    saved, today = evaluation.saved_rule, evaluation.subject.provenance.label
+    if saved and "file" in saved.source and folded(label := str(saved.source.get("label", today))) != folded(today):
+        text = f"The rule in use was made to predict the column “{label}”. Check that “{today}” means the same."
+        yield Finding("baseline_label", text)
 
 
 def no_baseline(evaluation: Evaluation, earlier: Sequence[Record]) -> Iterator[Finding]:
-    if earlier and not evaluation.baseline:
+    if earlier and not evaluation.config.baseline:
         yield Finding(
             "no_baseline",
             "No rule in use is named, so none is being watched. If you have deployed one, keep a copy of its "
@@ -58,7 +54,7 @@ def drift(trend: Sequence[Record]) -> Iterator[Finding]:
     if (last.auc.low or 0) > (today.auc.high or 1) or (today.auc.low or 0) > (last.auc.high or 1):
         way = "fell" if (today.auc.value or 0) < (last.auc.value or 0) else "rose"
         change = f"{way} from {decimal(last.auc.value)} to {decimal(today.auc.value)}"
-        yield Finding("drift", f"The AUC {change} since {last.day}, by more than chance would explain.")
+        yield Finding("drift", f"The best new rule’s AUC {change} since {last.day}, by more than chance would explain.")
     if today.settings < last.settings:
         yield Finding("fewer_settings", f"The number of settings fell from {last.settings:,} to {today.settings:,}.")
 

@@ -106,7 +106,7 @@ def empty_classes(evaluation: Evaluation) -> Iterator[Finding]:
     subject = evaluation.subject
     empty = [class_name(name) for name in subject.provenance.classes if name not in subject.performance.by_target]
     if empty and subject.multiclass:
-        yield Finding("empty_class", f"With no rows, and so no threshold and no part in any mean: {series(empty)}.")
+        yield Finding("empty_class", f"With no rows to choose a threshold on: {series(empty)}.")
 
 
 def derived_score(evaluation: Evaluation) -> Iterator[Finding]:

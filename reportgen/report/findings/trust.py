@@ -21,12 +21,12 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
     if evaluation.caution is None or evaluation.caution.best.shortfall:
         return
     (best, cautious, more_rows), objective = evaluation.caution, evaluation.objective
-    unguarded = rule_name(evaluation, best.id, best.point)
+    unguarded = rule_name(evaluation, best.id, best.policy.overall)
     if cautious is None:
         more = f"about {count(more_rows)} more rows like these" if more_rows else "a better model or a looser condition"
         lead = f"On this data {unguarded} meets the conditions, but no" if objective.margin else "No"
         yield Finding("no_cautious_point", f"{lead} point can be vouched for on new data. That would take {more}.")
-    elif (cautious.id, cautious.performance.policy) == (best.id, best.performance.policy):
+    elif (cautious.id, cautious.policy) == (best.id, best.policy):
         yield Finding("cautious_point", "This point meets the conditions with room to spare, so caution costs nothing.")
     else:
         with_margin, without = (spoken(objective.by, own.performance.mean(objective.by)) for own in (cautious, best))
@@ -34,7 +34,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
         if objective.margin:
             text = f"This is the cautious point. It has {cost} for {unguarded}, the best on this data."
         else:
-            safer = rule_name(evaluation, cautious.id, cautious.point)
+            safer = rule_name(evaluation, cautious.id, cautious.policy.overall)
             text = f"Being confident of the conditions would take {safer}, for {cost} (`margin: true`)."
         yield Finding("cautious_point", text)
 

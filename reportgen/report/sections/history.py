@@ -50,7 +50,7 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
     decision, measures = evaluation.decision, list(dict.fromkeys([evaluation.objective.metric.name, *FOLLOWED]))
     rows = [
         Row(
-            [which, mention(evaluation, rule.setting), threshold_text(rule.observed.overall.point)]
+            [which, mention(evaluation, rule.setting), threshold_text(rule.policy.overall)]
             + [shown(name, rule.performance.mean(name)) for name in measures],
             marked=rule is decision.subject and decision.action != "hold",
         )
