@@ -101,7 +101,13 @@ def point_label(evaluation: Evaluation, rule: Assessment) -> str:
         return "In use"
     if evaluation.decision.action == "ship":
         return "Recommended"
-    return "Nearest miss" if evaluation.status == "infeasible" else "Best here"
+    return (
+        "Nearest miss"
+        if evaluation.status == "infeasible"
+        else "Best here"
+        if evaluation.winner is evaluation.ranked[0]
+        else "Best allowed"
+    )
 
 
 def objective_in_words(objective: Objective) -> str:

@@ -57,7 +57,8 @@ def objective_figure(evaluation: Evaluation, effect: Effect, width: float, heigh
     chart.dots(places[unmet], heights[unmet], ACCENT, size, hollow=True)
     if np.isfinite(heights[best]):
         chart.dots(places[best], heights[best], ACCENT, 9)
-        chart.callout(places[best], heights[best], [f"best: {shortened(str(values[best]), 22)}"])
+        label = "best" if evaluation.winner is evaluation.ranked[0] else "best allowed"
+        chart.callout(places[best], heights[best], [f"{label}: {shortened(str(values[best]), 22)}"])
     return chart
 
 

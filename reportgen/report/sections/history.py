@@ -54,9 +54,9 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
             + [shown(name, rule.performance.mean(name)) for name in measures],
             marked=rule is decision.subject and decision.action != "hold",
         )
-        for which, rule in (("In use", in_use), ("Today’s best", decision.new))
+        for which, rule in (("In use", in_use), ("New", decision.new))
     ]
-    note = "Today’s best was chosen on this very data, which flatters it."
+    note = "The new rule was chosen on this very data, which flatters it."
     if in_use.held_out:
         note = "Both on the held-out data."
     elif evaluation.bootstrap.resamples:
