@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from helpers import aucs, config, write
+from scipy.stats import ranksums
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -54,19 +55,77 @@ def test_no_confirming_row_is_a_neighbour():
     np.testing.assert_allclose(ours, theirs)
 
 
-def test_tied_rows_share_the_vote_in_any_order():
+def tied_scores(x, y, ks, **roles):
+    """By k: each row's scores, from unscaled features."""
+    features = {f"x{at}": column for at, column in enumerate(x.reshape(len(y), -1).T)}
+    write("p.csv", {"y": y} | features | roles)
+    source = knn(features, ks, **{role: role for role in roles})
+    source["predictions"]["knn"]["scale"], source["grid"]["metric"] = False, ["euclidean"]
+    return list(scores_of(source).values())
+
+
+TIES = {
+    "one heap": lambda rng: np.zeros(600),
+    "nine heaps": lambda rng: rng.integers(3, size=(600, 2)),
+    "heaps of k + 1": lambda rng: np.arange(156) // 26,
+    "half in a heap": lambda rng: rng.normal(size=600).clip(0),
+    "all equally far apart": lambda rng: np.eye(100),
+}
+
+
+@pytest.mark.parametrize(
+    ("ties", "classes", "role"),
+    [*((ties, 2, None) for ties in TIES), ("nine heaps", 3, None), ("nine heaps", 2, "id"), ("nine heaps", 2, "group")],
+)
+def test_noise_among_tied_rows_is_a_coin_flip(ties, classes, role):
+    zs = []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        x = TIES[ties](rng)
+        y, units = rng.integers(classes, size=len(x)), np.arange(len(x)) // (3 if role == "group" else 1)
+        for scores in tied_scores(x, y, [1, 5, 25], **({role: units} if role else {})):
+            zs.append(ranksums(scores[y == classes - 1, -1], scores[y != classes - 1, -1]).statistic)
+    assert abs(np.mean(zs)) < 0.5
+    assert np.mean(np.abs(zs) > 1.96) < 0.12
+
+
+def test_signal_among_tied_rows_is_found():
+    rng = np.random.default_rng(0)
+    x = rng.integers(9, size=3000)
+    y = (rng.random(3000) < 0.1 + x / 10).astype(int)
+    (scores,) = tied_scores(x, y, [50])
+    assert roc_auc_score(y, scores[:, 0]) == pytest.approx(roc_auc_score(y, x), abs=0.02)
+
+
+@pytest.mark.parametrize("role", [None, "id", "group", "fold"])
+def test_ties_are_broken_alike_in_any_order(role):
     rng = np.random.default_rng(1)
-    grid, y = rng.integers(6, size=(150, 2)), rng.integers(2, size=150)
+    x, y = rng.integers(4, size=(150, 2)), rng.integers(2, size=150)
+    units, found = np.arange(150) % (150 if role == "id" else 7 if role else 1), []
     for order in (np.arange(150), rng.permutation(150)):
-        write("p.csv", {"y": y[order], "a": grid[order, 0] / 10, "b": grid[order, 1] / 10})
-        source = knn("ab", [1, 7, 40, 149])
-        source["predictions"]["knn"]["scale"] = False
-        for (k, metric), ours in scores_of(source).items():
-            away = (abs(grid[:, None] - grid) ** (2 if metric == "euclidean" else 1)).sum(axis=2) + 999 * np.eye(150)
-            kth = np.sort(away)[:, [k - 1]]
-            inside, tied = away < kth, away == kth
-            expected = (inside @ y + (k - inside.sum(axis=1)) * (tied @ y) / tied.sum(axis=1)) / k
-            np.testing.assert_allclose(ours[:, 0], expected[order], atol=1e-11)
+        scores = tied_scores(x[order] / 10, y[order], [1, 7, 40], **({role: units[order]} if role else {}))
+        found.append(sorted(np.column_stack([x[order], y[order], units[order], *scores]).tolist()))
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("role", ["id", "group"])
+def test_a_tied_row_never_hears_its_own_unit(role):
+    x, units = np.arange(60) % 4, np.arange(60) // (1 if role == "id" else 10)
+    for unit in range(6):
+        for scores in tied_scores(x, (units == unit).astype(int), [1, 12, 50], **{role: units}):
+            assert not scores[units == unit].any()
+
+
+def test_tied_voters_are_among_the_nearest():
+    x = np.random.default_rng(2).integers(6, size=(150, 2))
+    y, ks = (x.sum(axis=1) > 5).astype(int), [1, 7, 40, 149]
+    away = ((x[:, None] - x) ** 2).sum(axis=2) + 999 * np.eye(150)
+    for k, scores in zip(ks, tied_scores(x / 10, y, ks), strict=True):
+        kth = np.sort(away)[:, [k - 1]]
+        inside, tied = away < kth, away == kth
+        drawn, left = (scores[:, 0] * k).round(6) - inside @ y, k - inside.sum(axis=1)
+        assert (drawn >= np.maximum(left - tied @ (1 - y), 0)).all()
+        assert (drawn <= np.minimum(left, tied @ y)).all()
 
 
 def test_a_run_gives_a_family_of_curves(run):

@@ -1,32 +1,26 @@
 """Scores from the labels of each row's nearest neighbours."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
-from reportgen.arrays import Floats, grouped
+from reportgen.arrays import Bools, Floats, Ints, grouped
 from reportgen.config.grid import Grid, combinations, listed_axes
 from reportgen.config.predictions import Knn
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
-from reportgen.results.provenance import Finding
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.rows import CONFIRM, Rows
+from reportgen.sources.rows import CONFIRM, RowFields, Rows
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Need
 from reportgen.stats.distances import POWERS, Distance, Pool, standardised, votes
 from reportgen.values import Params, parse_value
-
-_ALIKE = Finding(
-    "equal_features",
-    "Many rows have the same features. Leaving each out of its own vote then ranks the positives among them below "
-    "the negatives, which understates the AUC. Give the rows a `fold`.",
-)
 
 
 @dataclass(frozen=True)
@@ -52,7 +46,6 @@ class Neighbours:
         ks = sorted({self._k(params) for params in settings})
         columns = [context.table.column(name, "features") for name in self.knn.features]
         features = cache(lambda: feature_matrix(columns, allow_blanks=True))
-        note = cache(lambda: _ALIKE if not context.entry.fold and _has_heaps(features()) else None)
         searched = Once[Floats]()
 
         def score(k: int, metric: Distance, index: Index, coding: Coding) -> Scored:
@@ -61,7 +54,7 @@ class Neighbours:
                 (metric, stack), lambda: self._votes(features()[index], context.rows(coding), index, ks, metric, coding)
             )
             scored = coding.classes if coding.is_multiclass else ()
-            return Scored(list(found[ks.index(k)][: len(scored) or 1]), ScoreTransform("vote", (), scored), note())
+            return Scored(list(found[ks.index(k)][: len(scored) or 1]), ScoreTransform("vote", (), scored))
 
         labels = context.labels
         classes = tuple(labels.values()) if len(labels) > 2 and not context.entry.positive else ()
@@ -91,6 +84,9 @@ class Neighbours:
             may_vote &= fields.parts != CONFIRM
         if fields.weights is not None:
             may_vote &= fields.weights > 0
+        order = _shuffled(points, truth, fields, may_vote)
+        points, truth, whole, may_vote = points[order], truth[order], whole[order], may_vote[order]
+        fields = fields.take(order)
         owners = fields.ids if fields.groups is None else fields.groups
         units = np.arange(size) if owners is None else np.unique_inverse(owners).inverse_indices
         if self.knn.scale and may_vote.any():
@@ -104,12 +100,21 @@ class Neighbours:
                 cause = f"k is {ks[-1]:,}, but some rows have only {available:,} others to be their neighbours"
                 raise InputError(rows.table.file, cause, "Use a smaller k, or more folds and groups.")
             pool = Pool(points[voting], truth[voting], units[voting])
-            found[:, :, asking] = votes(pool, points[asking], units[asking], ks, metric, len(coding.classes))
+            found[:, :, order[asking]] = votes(pool, points[asking], units[asking], ks, metric, len(coding.classes))
         return found
 
 
-def _has_heaps(points: Floats) -> bool:
-    return len(np.unique(points[:5000], axis=0)) < len(points[:5000]) / 2
+def _shuffled(points: Floats, truth: Ints, fields: RowFields, may_vote: Bools) -> Ints:
+    """A random order of the rows that owes nothing to their order in the file.
+
+    Without ids, only their labels tell equal rows apart. They are sorted by label, which a uniform shuffle then
+    undoes. Its seed comes from the voters, or else similar data sets would all share one lucky or unlucky draw.
+    """
+    names = truth if fields.ids is None else fields.ids
+    keys = [names, fields.weights, fields.groups, fields.folds, fields.parts, *points.T, may_vote]
+    order = np.lexsort([key for key in keys if key is not None])
+    seed = zlib.crc32(names[order[may_vote[order]]].tobytes())
+    return np.random.default_rng(seed).permutation(order)
 
 
 def feature_matrix(columns: Sequence[Column], allow_blanks: bool = False) -> Floats:
