@@ -67,4 +67,5 @@ def best_point(rows: Reread, objective: Objective) -> Point:
 
 def calibration(rows: Reread) -> Calibration | None:
     target, *others = rows.choosing.targets.values()
-    return None if others else calibration_curve(target, rows.choosing.options.objective.metric_params)
+    options, groups = rows.choosing.options, rows.choosing.predictions.fields.groups
+    return None if others else calibration_curve(target, options.objective.metric_params, options.bootstrap, groups)
