@@ -32,7 +32,7 @@ def _clear_of(value: float, digits: int, ends: tuple[int, ...]) -> str:
 
 def count(amount: float) -> str:
     """A number of rows, or a sum of weights."""
-    if amount == int(amount) or amount >= 1000:
+    if (amount == int(amount) or amount >= 1000) and amount < 1e15:
         return f"{amount:,.0f}"
     return f"{amount:.4g}"
 

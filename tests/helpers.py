@@ -17,7 +17,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pytest
 import yaml
 
 COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -169,14 +168,6 @@ def cells(point):
 
 def aucs(results):
     return [setting["auc"]["value"] for setting in results["settings"]]
-
-
-def reference(name):
-    """A data set's path and the values that R gives for it."""
-    folder = os.environ.get("REPORTGEN_REFERENCE")
-    if not folder:
-        pytest.skip("REPORTGEN_REFERENCE does not name a folder of reference values")
-    return str(Path(folder, f"{name}.csv")), json.loads(Path(folder, f"{name}.json").read_text())
 
 
 def tally(y, flagged, weights=None):

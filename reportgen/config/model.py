@@ -1,8 +1,17 @@
 """The config's keys."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from reportgen.config.conditions import metric_name, parse_condition
 from reportgen.config.gates import Gates
@@ -23,6 +32,16 @@ from reportgen.values import NUMBER
 def _from_percent(given: Any) -> Any:
     is_percent = isinstance(given, str) and given.endswith("%") and NUMBER.fullmatch(given[:-1].strip())
     return float(given[:-1]) / 100 if is_percent else given
+
+
+def _margin(given: Any) -> bool | float:
+    with suppress(ValidationError):
+        return TypeAdapter(bool).validate_python(given)
+    with suppress(TypeError, ValueError):
+        if 0.5 <= (chance := float(_from_percent(given))) < 1:
+            return chance
+    fix = "Give a chance from 50% to under 100%, or true, or false to go by these rows alone."
+    raise ConfigError((), f"{given!r} is not a margin", fix)
 
 
 def _says_where(entry: PredictionsConfig) -> PredictionsConfig:
@@ -59,7 +78,9 @@ class Recommend(ConfigSection):
     beta: float = Field(1, gt=0, le=1e6, description="For fbeta: how much more recall counts than precision.")
     costs: Costs = Field(default_factory=dict, validate_default=True, description="For cost.")
     prevalence: Share | None = Field(None, description="The share of positives where the rule will be used.")
-    margin: bool = Field(False, description="Recommend the cautious point, which meets the conditions with confidence.")
+    margin: Annotated[bool | float, PlainValidator(_margin, json_schema_input_type=bool | float | str)] = Field(
+        0.8, description="The chance with which the conditions must hold on new data; true for `confidence`, or false."
+    )
 
     @property
     def objective(self) -> Objective:
@@ -108,6 +129,12 @@ class Config(ConfigSection):
                 fix = "Copy rule.json from the report whose rule you deployed, and add `baseline: deployed/rule.json`."
                 raise ConfigError(("gates", index), cause, fix)
         return self
+
+    @property
+    def required_chance(self) -> float | None:
+        """With which the conditions must hold on new data."""
+        margin = self.statistics.confidence if self.recommend.margin is True else self.recommend.margin
+        return margin if margin and self.recommend.subject_to else None
 
     def require_inputs(self) -> Self:
         """A config on its own must say what to read. Arrays come with one that does not."""

@@ -10,7 +10,6 @@ from reportgen.evaluation.second_pass import Reread, Rival
 from reportgen.results.decision import Assessment
 from reportgen.sources.files import changed
 from reportgen.stats.calibration import Calibration, calibration_curve
-from reportgen.stats.choice import choose
 from reportgen.stats.influence import paired_p
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
@@ -61,11 +60,11 @@ def fine_traces(rows: Reread, names: Sequence[str]) -> dict[str, Trace]:
 
 
 def best_point(rows: Reread, objective: Objective) -> Point:
-    ((name, target),) = rows.choosing.targets.items()
-    return choose(target.curve, rows.choosing.objective_for(name, objective)).point
+    (name,) = rows.choosing.targets
+    return rows.choosing.choose(name, objective)[0].point
 
 
 def calibration(rows: Reread) -> Calibration | None:
-    target, *others = rows.choosing.targets.values()
-    options, groups = rows.choosing.options, rows.choosing.predictions.fields.groups
+    target, *others = rows.judging.targets.values()
+    options, groups = rows.judging.options, rows.judging.predictions.fields.groups
     return None if others else calibration_curve(target, options.objective.metric_params, options.bootstrap, groups)

@@ -7,17 +7,19 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.results.decision import Assessment
-from reportgen.results.performance import Performance, TargetPerformance
+from reportgen.results.performance import Performance
 from reportgen.stats.intervals import Optimism
 from reportgen.stats.margin import Margin
 from reportgen.stats.metrics import METRIC, Counts
 from reportgen.stats.objective import TOLERANCE, Condition, Objective
 from reportgen.stats.resampling import Bootstrap
 
+_POWER = 0.8
+
 
 def clearly_broken(performance: Performance, objective: Objective, bootstrap: Bootstrap) -> list[Condition]:
     """The conditions that some target breaks even at the kind end of Wilson's bounds."""
-    targets, broken = _judgeable(performance), set()
+    targets, broken = performance.judgeable, set()
     z = _bonferroni_z(bootstrap, len(targets)) if bootstrap.resamples else 0
     for target in targets.values():
         kindest = objective.observed_gaps(Margin(z, target.sizes).scenarios(target.point.counts))
@@ -31,7 +33,7 @@ def is_clearly_worse_held_out(rule: Assessment, optimism: Optimism, objective: O
     """Whether its interval for the AUC, or some target's for Youden's index or the objective, lies wholly lower."""
     if rule.held_out is None:
         return False
-    chosen, held_out, targets = rule.observed.overall.auc, rule.held_out.overall.auc, _judgeable(rule.held_out)
+    chosen, held_out, targets = rule.observed.overall.auc, rule.held_out.overall.auc, rule.held_out.judgeable
     if chosen.low is not None and held_out.high is not None and held_out.high < chosen.low:
         return True
     z = _bonferroni_z(bootstrap, len(targets))
@@ -46,27 +48,29 @@ def is_clearly_worse_held_out(rule: Assessment, optimism: Optimism, objective: O
     return False
 
 
-def is_clearly_better(
+def lead_on_objective(
     new: Mapping[str, Floats], old: Mapping[str, Floats], optimism: Optimism, objective: Objective, bootstrap: Bootstrap
-) -> bool:
-    """A paired block bootstrap of two rules' counts by block, with the optimism taken off the new one."""
+) -> tuple[bool, float | None]:
+    """Whether the new rule clearly leads, and the gain that would show four times in five.
+
+    It is a one-sided paired bootstrap of the two rules' counts by block, with the optimism taken off the new one.
+    """
 
     def merit(by_target: Mapping[str, Floats], optimism: Optimism) -> Floats:
         blocks = np.array(list(by_target.values()))
         draws = bootstrap.draws(blocks.shape[2]) if bootstrap.resamples else np.ones((1, blocks.shape[2]))
-        with np.errstate(invalid="ignore"):  # a resample may lack a class
-            counts = optimism.corrected(Counts(*np.moveaxis(blocks @ draws.T, 1, 0)))
+        counts = optimism.corrected(Counts(*np.moveaxis(blocks @ draws.T, 1, 0)))
         merits: Floats = np.fmax(objective.merit(counts), -np.inf).mean(axis=0)
         return merits
 
     if not new or not old:
-        return False
-    ours = np.minimum(merit(new, optimism), merit(new, Optimism()))  # with little to choose, optimism is mere noise
-    return bool(np.mean(ours > merit(old, Optimism()) + TOLERANCE) > (1 + bootstrap.confidence) / 2)
-
-
-def _judgeable(performance: Performance) -> dict[str, TargetPerformance]:
-    return {name: target for name, target in performance.by_target.items() if target.n_pos and target.n_neg}
+        return False, None
+    with np.errstate(invalid="ignore"):  # a resample may lack a class
+        # With little to choose the optimism is mere noise, which must not count in the new rule's favour.
+        gains = np.minimum(merit(new, optimism), merit(new, Optimism())) - merit(old, Optimism())
+    spread = float(finite.std()) if len(finite := gains[np.isfinite(gains)]) > 1 else 0.0
+    reach = NormalDist().inv_cdf(bootstrap.confidence) + NormalDist().inv_cdf(_POWER)
+    return bool(np.mean(gains > TOLERANCE) > bootstrap.confidence), reach * spread if spread > TOLERANCE else None
 
 
 def _bonferroni_z(bootstrap: Bootstrap, tests: int) -> float:

@@ -6,10 +6,11 @@ from typing import get_args
 from reportgen.config.model import Config
 from reportgen.evaluation.comparisons import clearly_broken, is_clearly_worse_held_out
 from reportgen.evaluation.ranking import beats_chance
-from reportgen.results.decision import Action, Assessment, Doubt, GateResult, Reason, Unfit, Unsound
+from reportgen.results.decision import Action, Assessment, Contest, Doubt, GateResult, Reason, Unfit, Unsound
+from reportgen.results.performance import ExpectedPerformance
 from reportgen.results.setting import Setting
 from reportgen.stats.intervals import Optimism
-from reportgen.stats.objective import Condition
+from reportgen.stats.objective import Condition, Objective
 
 Reasons = dict[Reason, list[Condition]]
 _GATE_REASONS: Mapping[str, Reason] = {"age": "age_days", "new": "gate_failed", "in_use": "baseline_gate_failed"}
@@ -51,7 +52,14 @@ def find_faults(
     return faults
 
 
-def decide(faults: Reasons, has_rule_in_use: bool, is_clearly_better: bool) -> tuple[Action, Reasons]:
+def is_unproven(new: Assessment, expected: ExpectedPerformance, objective: Objective, config: Config) -> bool:
+    """Held-out rows can vouch for a rule that lacks the margin, and stop one that has it if it is unlikely to hold."""
+    if not config.required_chance:
+        return False
+    return new.observed.has_constant or (expected.chance or 0) < (0.5 if objective.margin else config.required_chance)
+
+
+def decide(faults: Reasons, has_rule_in_use: bool, contest: Contest | None) -> tuple[Action, Reasons]:
     reasons: Reasons = {reason: faults[reason] for reason in _WEIGHTIEST_FIRST if reason in faults}
     is_fit = reasons.keys().isdisjoint(get_args(Unfit))
     is_sound = has_rule_in_use and reasons.keys().isdisjoint(get_args(Unsound))
@@ -61,4 +69,6 @@ def decide(faults: Reasons, has_rule_in_use: bool, is_clearly_better: bool) -> t
         return "ship" if is_fit else "hold", reasons
     if not is_fit:
         return "keep", reasons
-    return ("ship", {"clearly_better": []}) if is_clearly_better else ("keep", {"not_clearly_better": []})
+    if contest and contest.leads and contest.is_as_safe:
+        return "ship", {"clearly_better": []}
+    return "keep", {"not_clearly_better": []}

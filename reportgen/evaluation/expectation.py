@@ -1,44 +1,68 @@
 """What to expect of a rule on new data."""
 
-import numpy as np
+import math
 
+from reportgen.evaluation.caution import breaking_risk
 from reportgen.results.decision import Assessment
-from reportgen.results.performance import Basis, ExpectedPerformance, Performance
-from reportgen.stats.intervals import Estimate, Optimism, RatePosterior
-from reportgen.stats.metrics import METRICS
+from reportgen.results.performance import Basis, ExpectedPerformance, Performance, TargetPerformance
+from reportgen.stats.intervals import Estimate, Optimism, corrected_area, usual_auc_size
+from reportgen.stats.metrics import AREAS, METRICS
 from reportgen.stats.objective import Objective
+from reportgen.stats.posterior import Estimates, estimate_metrics
 from reportgen.stats.resampling import Bootstrap
+from reportgen.stats.selection import Selection
 
 
-def corrected_performance(
-    observed: Performance, optimism: Optimism, objective: Objective, bootstrap: Bootstrap
-) -> ExpectedPerformance | None:
-    """Of a rule that was chosen on these very rows. There is no correction for several classes."""
-    is_constant = observed.overall.point.kind in ("none", "all")  # those two do the same on any data
-    optimism = Optimism() if is_constant else optimism
-    return None if observed.pooled else _with_intervals(observed, "corrected", optimism, objective, bootstrap)
+def expect_of_new_rule(
+    rule: Assessment, selection: Selection | None, bias: float, objective: Objective, bootstrap: Bootstrap
+) -> tuple[ExpectedPerformance, ExpectedPerformance | None]:
+    """The best there is to go by, and the figures corrected for the choice if it was resampled."""
+    risk = breaking_risk(rule, bias, objective)
+    corrected = _expected(rule.observed, "corrected", risk, objective, bootstrap, selection) if selection else None
+    if rule.held_out:
+        return _expected(rule.held_out, "held_out", risk, objective, bootstrap), corrected
+    return corrected or _expected(rule.observed, "observed", risk, objective, bootstrap), corrected
 
 
-def expected_performance(
-    rule: Assessment,
-    corrected: ExpectedPerformance | None,
+def expect_of_rule_in_use(rule: Assessment, objective: Objective, bootstrap: Bootstrap) -> ExpectedPerformance:
+    """It was not chosen on these rows, so they do not flatter it."""
+    risk = breaking_risk(rule, 0, objective)
+    return _expected(rule.performance, "held_out" if rule.held_out else "fixed", risk, objective, bootstrap)
+
+
+def _expected(
+    performance: Performance,
+    basis: Basis,
+    risk: float | None,
     objective: Objective,
     bootstrap: Bootstrap,
-    is_fixed: bool = False,
+    selection: Selection | None = None,
 ) -> ExpectedPerformance:
-    """From the held-out rows, else corrected, else as observed. A rule that `is_fixed` was not chosen in this run."""
-    if corrected and not rule.held_out:
-        return corrected
-    basis: Basis = "held_out" if rule.held_out else "fixed" if is_fixed else "observed"
-    if basis == "observed" or rule.performance.pooled:
-        means = {metric.name: Estimate(rule.performance.mean(metric.name)) for metric in METRICS}
-        return ExpectedPerformance(basis, means, [])
-    return _with_intervals(rule.performance, basis, Optimism(), objective, bootstrap)
+    """Given the `selection` that led to the rule on these very rows, its optimism is taken off."""
+    targets = performance.judgeable
+    if basis == "observed" or not targets:
+        names = [*(metric.name for metric in METRICS), *AREAS]
+        observed = {name: {key: Estimate(own.value(key)) for key in names} for name, own in targets.items()}
+        return ExpectedPerformance(basis, {key: Estimate(performance.mean(key)) for key in names}, observed, risk)
 
+    def areas(target: TargetPerformance) -> Estimates:
+        optimism = selection.area_optimism if selection else {}
+        most = {"auc": usual_auc_size(target.auc.value or 0, target.sizes), "average_precision": math.inf}
+        return {
+            name: corrected_area(getattr(target, name), optimism.get(name, 0), most[name], bootstrap) for name in AREAS
+        }
 
-def _with_intervals(
-    performance: Performance, basis: Basis, optimism: Optimism, objective: Objective, bootstrap: Bootstrap
-) -> ExpectedPerformance:
-    posterior = RatePosterior.about(performance.overall.point.counts, performance.overall.sizes, bootstrap, optimism)
-    holds = [float(np.mean(gap <= 0)) for gap in objective.observed_gaps(posterior.draws)]
-    return ExpectedPerformance(basis, posterior.estimates(objective.metric_params, bootstrap), holds)
+    flattery = selection.target_optimism if selection else [Optimism()] * len(targets)
+    by_target, means = estimate_metrics(
+        [target.point.counts for target in targets.values()],
+        [target.sizes for target in targets.values()],
+        # Flagging all or nothing does the same on any data.
+        [
+            Optimism() if target.point.kind in ("none", "all") else own
+            for target, own in zip(targets.values(), flattery, strict=True)
+        ],
+        objective.metric_params,
+        bootstrap,
+    )
+    estimates = {name: own | areas(target) for (name, target), own in zip(targets.items(), by_target, strict=True)}
+    return ExpectedPerformance(basis, means | areas(performance.overall), estimates, risk)

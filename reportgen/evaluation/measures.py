@@ -13,15 +13,26 @@ from reportgen.lazy import lazy
 from reportgen.results.performance import Performance, TargetPerformance
 from reportgen.sources.predictions import Predictions
 from reportgen.stats.areas import Areas, measure_areas
+from reportgen.stats.choice import Choice, choose
 from reportgen.stats.influence import SamplingDesign, auc_influence
-from reportgen.stats.intervals import EffectiveSizes, Estimate, auc_estimate, effective_size, precision_area_estimate
+from reportgen.stats.intervals import (
+    EffectiveSizes,
+    Estimate,
+    auc_estimate,
+    design_effect,
+    effective_size,
+    share_estimate,
+)
+from reportgen.stats.margin import Margin
 from reportgen.stats.metrics import METRIC, Counts
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
+from reportgen.stats.posterior import SHARED_MISTAKES
 from reportgen.stats.resampling import Blocks, Bootstrap
 from reportgen.stats.target import Target
 
 USUAL_OBJECTIVES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
+_SIZE_ROUNDS = 3
 _ENOUGH_FLAGS = 30  # to judge how alike a group's rows are
 
 
@@ -31,6 +42,7 @@ class EvaluationOptions:
     bootstrap: Bootstrap
     keep_curves: bool  # points along each, and what other objectives would pick from them
     replicated: bool  # whether to repeat the choice on resamples
+    cautious: Objective | None = None  # to choose by as well, in the same pass
     excluded: Ints | None = None  # rows that some setting lacks, by key
 
 
@@ -78,13 +90,23 @@ class Measures:
     def sizes(self) -> dict[str, EffectiveSizes]:
         return {name: self._sizes_at(name, 0.5, 0.5) for name in self.areas}
 
-    def objective_for(self, name: str, objective: Objective) -> Objective:
-        """With any margin fitted to the size of this target. Yes/no answers leave no threshold to choose."""
-        if self.predictions.provenance.transform.kind == "answers":
+    def choose(self, name: str, objective: Objective) -> tuple[Choice, Objective]:
+        """A target's best point, and the objective as it was fitted to that target."""
+        curve = self.targets[name].curve
+        if self.predictions.provenance.transform.kind == "answers":  # they leave no threshold to choose
             objective = replace(objective, fixed=Cutoff("answers", None, self.predictions.direction))
-        if objective.margin:
-            objective = replace(objective, margin=replace(objective.margin, sizes=self.sizes[name]))
-        return objective
+        if objective.margin is None:
+            return choose(curve, objective), objective
+        # What weighted or grouped rows are worth depends on the threshold, so it is judged again where that falls.
+        sizes, z = self.sizes[name], objective.margin.z
+        for _ in range(_SIZE_ROUNDS):
+            fitted = replace(objective, margin=Margin(z, sizes))
+            choice = choose(curve, fitted)
+            there = self._sizes_at(name, choice.point.value("recall"), choice.point.value("fpr"))
+            if (smaller := EffectiveSizes(*map(min, sizes, there))) == sizes:
+                break
+            sizes = smaller
+        return choice, fitted
 
     def flags(self, policy: Policy) -> dict[str, Bools]:
         return policy.decide({name: target.scores for name, target in self.targets.items()})
@@ -120,7 +142,8 @@ class Measures:
             sizes, bootstrap = self.sizes[name], self.options.bootstrap
             variance = areas.variance if self.predictions.is_iid else self.sampling.variance(self.influences[name])
             auc = auc_estimate(areas.auc, variance, sizes, bootstrap)
-            average_precision = precision_area_estimate(areas.average_precision, sizes.positives, bootstrap)
+            # It is a mean over the positives, and varies as a share of that many does.
+            average_precision = share_estimate(areas.average_precision, sizes.positives, bootstrap)
         n_pos, sizes = self.targets[name].n_pos, self._sizes_at(name, point.value("recall"), point.value("fpr"))
         return TargetPerformance(n_pos, len(self.predictions) - n_pos, sizes, auc, average_precision, point)
 
@@ -132,15 +155,19 @@ class Measures:
         counts = Counts(*np.sum([target.point.counts for target in targets], axis=0))
         # A row is a negative for every class but its own, and is still only one row.
         size = sum(target.sizes.positives for target in targets)
-        precisions = [areas.average_precision for areas in self.areas.values()]
         return TargetPerformance(
             n_pos=sum(target.n_pos for target in targets),
             n_neg=sum(target.n_neg for target in targets),
             sizes=EffectiveSizes(size, size, size),
             auc=self.mean_auc(dict.fromkeys(self.areas, 1.0)) if self.areas else Estimate(None),
-            average_precision=Estimate(fmean(precisions) if precisions else None),
+            average_precision=self._mean_average_precision() if self.areas else Estimate(None),
             point=Point.of(cutoff, counts, self.options.objective.metric_params),
         )
+
+    def _mean_average_precision(self) -> Estimate:
+        size = len(self.areas) ** 2 / sum(1 / sizes.positives for sizes in self.sizes.values()) / SHARED_MISTAKES
+        mean = fmean(areas.average_precision for areas in self.areas.values())
+        return share_estimate(mean, size, self.options.bootstrap)
 
     def _sizes_at(self, name: str, recall: float, fpr: float) -> EffectiveSizes:
         """What the rows are worth to a rule with these rates: groups agree most in the middle."""
@@ -148,12 +175,19 @@ class Measures:
         if self.predictions.is_iid:
             return EffectiveSizes(target.n_pos, len(target.positive) - target.n_pos, len(target.positive))
 
-        def size(side: Bools, rate: float) -> float:
-            if groups is None or not side.any():
-                return effective_size(target.mass[side], side, None)
-            least = min(_ENOUGH_FLAGS / side.sum(), 0.5)
-            flags = target.share_below(target.mass * side)[side] > 1 - np.clip(rate, least, 1 - least)
-            return effective_size(target.mass[side], flags, groups[side])
+        def size(weights: Floats, flags: Bools, alike: Bools, units: Ints | None) -> float:
+            if units is None or not len(weights):
+                return effective_size(weights, flags)
+            return max(effective_size(weights, flags) / design_effect(weights, alike, units), 1.0)
 
-        cases = effective_size(target.mass, target.positive, groups)
-        return EffectiveSizes(size(target.positive, recall), size(~target.positive, fpr), cases)
+        def size_of_class(side: Bools, rate: float) -> float:
+            if not side.any():
+                return 0.0
+            rank = target.share_below(target.mass * side)[side]
+            # Weights are judged at the rate itself, and the likeness of groups where there are enough flags.
+            least = np.minimum(np.array([1, _ENOUGH_FLAGS]) / len(rank), 0.5)
+            flags, alike = (rank > 1 - cut for cut in np.clip(np.nan_to_num(rate), least, 1 - least))
+            return size(target.mass[side], flags, alike, None if groups is None else groups[side])
+
+        cases = size(target.mass, target.positive, target.positive, groups)
+        return EffectiveSizes(size_of_class(target.positive, recall), size_of_class(~target.positive, fpr), cases)

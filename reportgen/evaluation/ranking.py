@@ -77,10 +77,9 @@ def standings(
         for (setting, p), adjusted in zip(tested.items(), holm(list(tested.values()), len(ranked) - 1), strict=True)
     }
     win_rates = dict(zip(allowed, selection.win_rates.tolist(), strict=True)) if selection else {}
-    close = {allowed[at] for at in selection.indistinguishable.nonzero()[0].tolist()} - {winner} if selection else set()
+    trails = dict(zip(allowed, selection.could_trail_by, strict=True)) if selection else {}
+    close = {setting: by for setting, by in trails.items() if setting is not winner and not setting.shortfall}
     return {
-        setting.id: Standing(
-            place, win_rates.get(setting), setting in close and not setting.shortfall, tests.get(setting)
-        )
+        setting.id: Standing(place, win_rates.get(setting), close.get(setting), tests.get(setting))
         for place, setting in enumerate(ranked, 1)
     }

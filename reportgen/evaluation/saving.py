@@ -29,6 +29,7 @@ def deployable(rule: Assessment, expected: ExpectedPerformance, sweep: Sweep, or
     outlook = {
         "basis": expected.basis,
         "counts": {"tp": point.tp, "fp": point.fp, "fn": point.fn, "tn": point.tn},
+        "chance": expected.chance,
         **{name: expected.metrics[name]._asdict() for name in names},
     }
     return Rule.of(rule.setting.params, source, rule.policy, provenance.transform, outlook)

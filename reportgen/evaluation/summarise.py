@@ -1,5 +1,6 @@
 """The first pass: one task's files become a small summary of each setting."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -18,9 +19,10 @@ from reportgen.sources.predictions import Coverage, Predictions
 from reportgen.sources.rows import CHOOSE
 from reportgen.sources.task import Task
 from reportgen.stats.chance import RankStatistic, above_chance, contributions, mann_whitney, robust_rank_statistic
-from reportgen.stats.choice import choose
+from reportgen.stats.choice import Choice
 from reportgen.stats.influence import auc_influence
 from reportgen.stats.multiclass import balanced_mass, top_class_confusion
+from reportgen.stats.objective import Objective
 from reportgen.stats.replicates import Replicates, bootstrap_choice, macro_average
 from reportgen.stats.thresholds import Trace, trace_curve
 
@@ -30,6 +32,7 @@ _COARSE = 24  # landmarks to a class, for the curves that are only background
 @dataclass(frozen=True, eq=False)
 class Summary:
     setting: Setting
+    cautious: Setting | None  # the same under the cautious objective, if there is one
     coverage: Coverage
     incomplete: Ints  # the keys of its own rows with no label or no score
     replicates: Replicates | None
@@ -69,23 +72,27 @@ def _with_twin(candidate: Candidate, options: EvaluationOptions) -> list[Summary
 
 def _summary(setting_id: SettingId, predictions: Predictions, options: EvaluationOptions) -> Summary:
     measures = Measures(predictions.part(CHOOSE), options)
-    setting, curves = _setting(setting_id, measures), {name: measures.targets[name].curve for name in measures.areas}
+    curves = {name: measures.targets[name].curve for name in measures.areas}
+    chosen = {name: measures.choose(name, options.objective) for name in curves}
+    setting, cautious = _setting(setting_id, measures, {name: choice for name, (choice, _) in chosen.items()}), None
+    if options.cautious:
+        cautious = _setting(setting_id, measures, {name: measures.choose(name, options.cautious)[0] for name in curves})
     is_traced = options.keep_curves and len(curves) == 1
     return Summary(
         setting=setting,
+        cautious=cautious,
         coverage=predictions.coverage(),
         incomplete=predictions.incomplete,
-        replicates=_replicates(measures, setting) if options.replicated else None,
+        replicates=_replicates(measures, chosen) if options.replicated else None,
         peaks=next(iter(measures.areas.values())).peaks,
         heights=np.add.reduce([curve.heights(FPR_GRID) for curve in curves.values()]) / len(curves),
         traces={name: trace_curve(curve, _COARSE) for name, curve in curves.items() if is_traced},
     )
 
 
-def _setting(setting_id: SettingId, measures: Measures) -> Setting:
-    predictions, objective = measures.predictions, measures.options.objective
+def _setting(setting_id: SettingId, measures: Measures, choices: Mapping[str, Choice]) -> Setting:
+    predictions = measures.predictions
     curves = {name: measures.targets[name].curve for name in measures.areas}
-    choices = {name: choose(curve, measures.objective_for(name, objective)) for name, curve in curves.items()}
     performance = measures.performance({name: choice.point for name, choice in choices.items()})
     policy = Policy(
         {name: choices[name].point.bare() if name in choices else _unchosen(measures) for name in measures.targets}
@@ -115,15 +122,14 @@ def _unchosen(measures: Measures) -> Cutoff:
     return replace(fixed, direction=measures.predictions.direction)
 
 
-def _replicates(measures: Measures, setting: Setting) -> Replicates:
-    options, by_class = measures.options, []
-    for name, performance in setting.performance.by_target.items():
-        target, areas = measures.targets[name], measures.areas[name]
-        objective = measures.objective_for(name, options.objective)
-        by_class.append(
-            bootstrap_choice(target, performance.point, areas, objective, options.bootstrap, measures.blocks)
-        )
-    return macro_average(by_class)
+def _replicates(measures: Measures, chosen: Mapping[str, tuple[Choice, Objective]]) -> Replicates:
+    bootstrap, blocks = measures.options.bootstrap, measures.blocks
+    return macro_average(
+        [
+            bootstrap_choice(measures.targets[name], choice.point, measures.areas[name], objective, bootstrap, blocks)
+            for name, (choice, objective) in chosen.items()
+        ]
+    )
 
 
 def _rank_statistic(whole: Measures, folds: list[tuple[Ints | slice, Measures]]) -> RankStatistic:
@@ -135,6 +141,7 @@ def _rank_statistic(whole: Measures, folds: list[tuple[Ints | slice, Measures]])
     by_row = np.zeros(len(whole.predictions))
     for rows, target, _ in parts:
         by_row[rows] += contributions(target)
+    by_row /= abs(by_row).max() or 1  # or the squares of very small weights would vanish
     return robust_rank_statistic(by_row, whole.predictions.fields.groups)
 
 

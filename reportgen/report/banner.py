@@ -3,9 +3,11 @@
 from reportgen.report.findings.choice import has_mostly_false_alarms
 from reportgen.report.parts import Tone
 from reportgen.report.words import (
+    class_name,
     class_nouns,
     conditions_in_words,
     flagging,
+    gap_in_words,
     objective_in_words,
     rule_name,
     spoken_params,
@@ -13,9 +15,10 @@ from reportgen.report.words import (
 from reportgen.results.decision import Decision, Reason
 from reportgen.results.evaluation import Evaluation
 from reportgen.values import setting_name
-from reportgen.wording import plural, sentence_case, sentences, series, shortened
+from reportgen.wording import chance, count, percent, plural, sentence_case, sentences, series, shortened
 
 _CHECK_THE_DATA = "The rule in use has failed, so check the data before replacing it."
+_ROUNDING = 0.005
 _NEXT_STEPS: dict[Reason, str] = {
     "no_better_than_chance": "Gather more rows, or improve the model.",
     "age_days": "Find out why no new predictions have arrived.",
@@ -51,12 +54,16 @@ def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
         return "bad" if is_failure else "warning", "On hold"
     if decision.action == "keep":
         if "not_clearly_better" in decision.reasons:
+            if (decision.expected.risk or 0) > 0.5:
+                return "warning", "No change, but the rule in use may well break a condition"
             return "good", "No need to redeploy"
         return "bad" if decision.exit_code else "warning", "No change: no new rule is fit to ship"
     if "baseline_gate_failed" in decision.reasons:
         return "bad", "The rule in use failed a gate"
     if _in_use_failed(decision):
         return "warning", "The rule in use breaks a condition"
+    if (evaluation.expected.chance or 0) < (evaluation.config.required_chance or 0) - _ROUNDING:
+        return "warning", "Recommendation, but the conditions are less sure than required"
     if has_mostly_false_alarms(evaluation):
         return "warning", "Recommendation, but most flags will be false alarms"
     return "good", "Recommendation"
@@ -76,7 +83,16 @@ def explanation(evaluation: Evaluation) -> str:
         return sentences(*(_fault(evaluation, reason) for reason in decision.reasons))
     if decision.is_unchanged:
         return "Choosing afresh gives the very same rule."
-    return f"The best new rule, {new}, is not clearly better."
+    contest, metric = decision.contest, evaluation.objective.metric
+    if contest and contest.leads:
+        return f"The best new rule, {new}, gains on {metric.label}, but is less likely to meet the conditions."
+    gain = contest and contest.detectable_gain
+    reach = (
+        f"These rows could have shown a gain in {metric.label} of about {gap_in_words(metric.name, gain)}."
+        if gain
+        else ""
+    )
+    return sentences(f"The best new rule, {new}, is not clearly better.", reach)
 
 
 def _in_use_failed(decision: Decision) -> bool:
@@ -94,6 +110,7 @@ def _how_chosen(evaluation: Evaluation) -> str:
     if not tried:
         return f"This was the only rule {'allowed' if is_limited else 'tried'}."
     conditions = f" with {conditions_in_words(objective.conditions)}" if objective.conditions else ""
+    conditions += ", allowing a safety margin" if objective.margin else ""
     return f"Of {series(tried)}, this gives {objective_in_words(objective)}{conditions}."
 
 
@@ -114,7 +131,17 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
             return f"The rule in use{f' ({name})' if name else ''} could not be checked, because its run is broken."
         case "infeasible":
             wanted = conditions_in_words(objective.conditions) or f"a defined {objective.metric.label}"
-            return f"No setting and threshold {'can be trusted to give' if objective.margin else 'gives'} {wanted}."
+            return f"No setting and threshold gives {wanted}."
+        case "unproven":
+            wanted = conditions_in_words(objective.conditions)
+            if decision.new.observed.has_constant:
+                return f"The best new rule has {wanted} only by flagging all cases or none."
+            required = percent(evaluation.config.required_chance)
+            odds = f"{chance(evaluation.expected.chance or 0)}, short of the {required} required"
+            odds += _least_sure_class(evaluation)
+            if objective.margin:
+                return f"The held-out data puts the best new rule’s chance of {wanted} at {odds}."
+            return f"The best new rule has {wanted} on these rows, but its chance of that on new data is {odds}."
         case "not_confirmed" if broken := decision.reasons[reason]:
             return f"On the held-out data the best new rule clearly lacks {conditions_in_words(broken)}."
         case "not_confirmed":
@@ -123,12 +150,25 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
     return f"The best new rule fails the {'gate' if len(failed) == 1 else 'gates'} {series(failed, most=2)}."
 
 
+def _least_sure_class(evaluation: Evaluation) -> str:
+    targets, objective = evaluation.decision.new.performance.judgeable, evaluation.objective
+    if not evaluation.winner.multiclass or not targets:
+        return ""
+    name = min(targets, key=lambda name: objective.slacks(targets[name].point.counts, targets[name].sizes).min())
+    return f" (the least sure is {class_name(name)})"
+
+
 def _next_step(evaluation: Evaluation, reason: Reason) -> str:
     if reason == "flipped":
         meaning = f"low scores do mean {class_nouns(evaluation).positive}"
         return f"If {meaning}, confirm it with `direction: lower`; if not, check `positive`."
-    if reason == "not_confirmed" and evaluation.decision.reasons[reason] and not evaluation.objective.margin:
-        return "Ask for room to spare with `margin: true`, or find out how the two parts of the data differ."
+    if reason == "unproven":
+        more = evaluation.caution and evaluation.caution.more_rows
+        remedy = f"Label about {count(more)} more rows" if more else "Improve the model or relax `subject_to`"
+        remedy = "Ask for a higher `margin`" if evaluation.objective.margin else remedy
+        return f"{remedy}, or accept it with `margin: false`."
+    if reason == "not_confirmed" and evaluation.decision.reasons[reason] and not evaluation.config.required_chance:
+        return "Ask for room to spare with `margin: 80%`, or find out how the two parts of the data differ."
     if reason == "infeasible" and not evaluation.objective.conditions:
         return "Change `by` or `threshold`."
     return _NEXT_STEPS[reason]

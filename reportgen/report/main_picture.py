@@ -6,7 +6,14 @@ from functools import partial
 from reportgen.report.figures.roc import FAINT_LINES, Scene, roc_figure
 from reportgen.report.figures.style import MAIN
 from reportgen.report.parts import Picture
-from reportgen.report.tracks import answer_tracks, leading_settings, ranked_tracks, setting_track, subject_tracks
+from reportgen.report.tracks import (
+    answer_tracks,
+    fitted_objective,
+    leading_settings,
+    ranked_tracks,
+    setting_track,
+    subject_tracks,
+)
 from reportgen.report.words import Nouns, class_name, class_nouns, in_counts, point_label, threshold_text
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import confidence_band
@@ -19,7 +26,8 @@ _ALL_NAMED_UP_TO, _NAMED = 7, 5
 def main_picture(evaluation: Evaluation, height: float) -> Picture:
     scene, caption, alt = _of_classes(evaluation) if evaluation.subject.multiclass else _of_settings(evaluation)
     if evaluation.objective.conditions:
-        caption.append("Only points in a green area meet the conditions.")
+        darker = ", and in the darker green they do so with the margin." if scene.objective.margin else "."
+        caption.append(f"Only points in a green area meet the conditions{darker}")
     if scene.window != (1, 1):
         caption.append("The corner is enlarged; the small chart shows the whole.")
     return Picture("roc", _TITLE, "\n".join(caption), alt, partial(roc_figure, scene), (MAIN, height))
@@ -57,7 +65,16 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         shown = "" if len(family) <= FAINT_LINES else f"{FAINT_LINES} of "
         caption.append(f"Grey lines are {shown}the other {len(family):,}, and the grey shading is the range of all.")
     alt = f"ROC curves of {plural(len(leaders), 'setting')}. {label}: {rule.setting.name}, {threshold_text(point)}."
-    scene = Scene(named, family, point, label, evaluation.objective, nouns, band, marks_all=not has_curve)
+    scene = Scene(
+        named,
+        family,
+        point,
+        label,
+        fitted_objective(evaluation, rule.observed.overall),
+        nouns,
+        band,
+        marks_all=not has_curve,
+    )
     return scene, caption, f"{alt} {in_counts(point, nouns)}"
 
 
@@ -69,7 +86,7 @@ def _of_classes(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         family=[track.counts for track in tracks[count:]],
         point=rule.observed.by_target[names[0]].point,
         label=shortened(class_name(names[0]), 24),
-        objective=evaluation.objective,
+        objective=fitted_objective(evaluation, rule.observed.by_target[names[0]]),
         nouns=Nouns("class’s own", "other"),
         marks_all=True,
     )

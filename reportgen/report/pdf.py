@@ -123,6 +123,8 @@ def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
                 )
             return super().fetch(url, headers)
 
+    # Where text fits its line but for a last space, WeasyPrint breaks that line after the first word.
+    html = html.replace(" <code>", "<span> </span><code>")
     # Otherwise only data: URLs are fetched, so that no template or text can pull in a file.
     pdf: bytes = HTML(string=html, url_fetcher=Fetcher(allowed_protocols={"data"})).write_pdf(
         font_config=FontConfiguration()

@@ -1,6 +1,6 @@
 """An evaluation as results.json holds it. Users store that file, so it may only gain fields."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from reportgen.report.banner import headline
 from reportgen.results.evaluation import Evaluation
@@ -40,6 +40,18 @@ def _estimate(estimate: Estimate) -> Json:
     return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
 
 
+def _estimates(estimates: Mapping[str, Estimate]) -> Json:
+    return {name: _estimate(estimate) for name, estimate in estimates.items()}
+
+
+def _calibration(evaluation: Evaluation) -> Json | None:
+    """Without resamples it is worked out only for a page, and this file must not depend on whether there is one."""
+    found = evaluation.calibrations.get(evaluation.winner.id) if evaluation.bootstrap.resamples else None
+    if found is None:
+        return None
+    return _estimates({name: getattr(found, name) for name in ("slope", "intercept", "observed_to_expected")})
+
+
 def _classes(performance: Performance) -> Json:
     return {"classes": {name: _point(target.point) for name, target in performance.by_target.items()}}
 
@@ -61,10 +73,13 @@ def _baseline(evaluation: Evaluation) -> Json | None:
     if in_use is None:
         params = evaluation.baseline_params
         return None if params is None else {"params": dict(params), "point": None, "clearly_beaten": None}
-    is_beaten = decision.is_clearly_better
-    if is_beaten is not None and "baseline_breaks_condition" in decision.reasons:
-        is_beaten = True
-    return {"params": dict(in_use.setting.params), **_points(in_use.performance), "clearly_beaten": is_beaten}
+    contest = decision.contest
+    return {
+        "params": dict(in_use.setting.params),
+        **_points(in_use.performance),
+        "clearly_beaten": contest and decision.is_clearly_beaten,
+        "detectable_gain": contest and contest.detectable_gain,
+    }
 
 
 def _target(target: TargetPerformance | None, is_feasible: bool) -> Json:
@@ -94,6 +109,7 @@ def _setting(setting: Setting, evaluation: Evaluation) -> Json:
             "standardised": standardised(partial_auc, evaluation.bootstrap.partial_fpr),
         },
         "win_rate": standing.win_rate,
+        "could_trail_by": standing.could_trail_by,
         "versus_recommended": standing.paired_test._asdict() if standing.paired_test else None,
     }
 
@@ -122,12 +138,22 @@ def _recommendation(evaluation: Evaluation) -> Json:
     )
     confirmed = _points(new.held_out) if new.held_out else {"point": None}
     chosen = _chosen(winner) | {
-        "expected": corrected and {name: _estimate(estimate) for name, estimate in corrected.metrics.items()},
+        "chance": evaluation.expected.chance,
+        "expected": corrected and _estimates(corrected.metrics),
+        "expected_classes": {name: _estimates(own) for name, own in corrected.by_target.items()}
+        if corrected and winner.multiclass
+        else None,
+        "calibration": _calibration(evaluation),
+        "rows": evaluation.row_counts(new),
         "cautious": _chosen(caution.cautious) if caution and caution.cautious else None,
         "confirmed": confirmed["point"],
         "folds": {name: _subset(fold) for name, fold in winner.folds.items()},
         "slices": {
-            column: {name: _subset(own) for name, own in values.items()} for column, values in new.slices.items()
+            column: {
+                name: _subset(own) | {"estimates": _estimates(own.overall.estimates(evaluation.bootstrap))}
+                for name, own in values.items()
+            }
+            for column, values in new.slices.items()
         },
     }
     if "classes" in confirmed:

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.results.evaluation import Evaluation
+from reportgen.results.performance import TargetPerformance
 from reportgen.results.setting import Setting, SettingId
 from reportgen.stats.metrics import Counts
+from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
 from reportgen.stats.thresholds import Trace
 from reportgen.values import Value, ascending, is_number, params_key
@@ -79,6 +81,12 @@ def subject_tracks(evaluation: Evaluation, name: str = "") -> dict[str, Track]:
     rule = evaluation.decision.subject
     traces = evaluation.traces[rule.setting]
     return {target: Track.of(name, trace, rule.observed.by_target[target].point) for target, trace in traces.items()}
+
+
+def fitted_objective(evaluation: Evaluation, target: TargetPerformance) -> Objective:
+    """With any margin fitted to this target, so that a figure can shade where it is met."""
+    objective = evaluation.objective
+    return replace(objective, margin=objective.margin and replace(objective.margin, sizes=target.sizes))
 
 
 def leading_settings(evaluation: Evaluation) -> list[Setting]:

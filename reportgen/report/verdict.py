@@ -1,6 +1,7 @@
 """Page one, for someone who has never seen a ROC curve."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from reportgen.report.banner import explanation, headline, tone_and_label
 from reportgen.report.parts import Check, Tile, Verdict
@@ -12,10 +13,16 @@ from reportgen.stats.metrics import spoken
 from reportgen.wording import decimal, percent, plural, sentences, series, shortened
 
 _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
+_CLASS_FIGURES = {
+    "recall": ("Catches", "of a class, on average"),
+    "fpr": ("Falsely flags", "of the other cases"),
+    "precision": ("A flag is right", "of the time"),
+    "auc": ("AUC", "where 1 is perfect"),
+}
 
 
 def word_verdict(evaluation: Evaluation, findings: Sequence[Finding]) -> Verdict:
-    config, decision, is_multiclass = evaluation.config, evaluation.decision, evaluation.subject.multiclass
+    config, decision = evaluation.config, evaluation.decision
     tone, label = tone_and_label(evaluation)
     return Verdict(
         title=config.title or "Which setting and threshold to ship",
@@ -26,8 +33,8 @@ def word_verdict(evaluation: Evaluation, findings: Sequence[Finding]) -> Verdict
         headline=headline(evaluation),
         reason=explanation(evaluation),
         tiles_title=_tiles_title(evaluation),
-        tiles=_class_tiles(evaluation) if is_multiclass else _tiles(evaluation),
-        lead=_weakest(evaluation) if is_multiclass else _lead(evaluation),
+        tiles=_tiles(evaluation),
+        lead=_lead(evaluation),
         action=decision.action,
         columns=_columns(evaluation.subject.provenance),
         findings=[finding.text for finding in findings if finding.prominent],
@@ -70,7 +77,11 @@ def _check(result: GateResult, evaluation: Evaluation) -> Check:
         asides.append("no point is feasible" if is_infeasible else "it cannot be evaluated")
     else:
         value = round(result.value, 1) if gate.subject == "age" else spoken(name, result.value)
-        asides.append(f"is {value}" + ("" if result.in_use is None else f", against {spoken(name, result.in_use)}"))
+        is_expected = gate.subject == "new" and gate.factor is None and evaluation.expected.basis == "corrected"
+        asides.append(
+            f"{'expected' if is_expected else 'is'} {value}"
+            + ("" if result.in_use is None else f", against {spoken(name, result.in_use)}")
+        )
     if result.is_met and not result.passed:
         asides.append(
             "the scores run backwards" if "flipped" in evaluation.decision.reasons else "no better than chance"
@@ -95,33 +106,39 @@ def _tiles_title(evaluation: Evaluation) -> str:
 def _tiles(evaluation: Evaluation) -> list[Tile]:
     decision, nouns, tiles = evaluation.decision, class_nouns(evaluation), []
     where = {"held_out": "where chosen", "corrected": "on this data"}.get(decision.expected.basis)
-    for metric, label, detail in (
-        ("recall", "Catches (recall)", f"of {nouns.positives}"),
-        ("fpr", "Falsely flags", f"of {nouns.negatives}"),
-        ("precision", "A flag is right (precision)", "of the time"),
-        ("flag_rate", "Flags", "of all cases"),
-    ):
-        value, low, high = decision.expected.metrics[metric]
+    figures = {
+        "recall": ("Catches (recall)", f"of {nouns.positives}"),
+        "fpr": ("Falsely flags", f"of {nouns.negatives}"),
+        "precision": ("A flag is right (precision)", "of the time"),
+        "flag_rate": ("Flags", "of all cases"),
+    }
+    for name, (label, detail) in (_CLASS_FIGURES if evaluation.subject.multiclass else figures).items():
+        value, low, high = decision.expected.metrics[name]
         digits = int(low is not None and high is not None and high - low < 0.03)
-        interval = "" if low is None else f"likely {percent(low, digits)} to {percent(high, digits)}"
-        observed = f"{percent(decision.new.observed.mean(metric), digits)} {where}"
-        tiles.append(
-            Tile(
-                label, percent(value, digits), detail, interval, observed if where and decision.action != "keep" else ""
-            )
-        )
+        show = decimal if name == "auc" else partial(percent, digits=digits)
+        interval = "" if low is None else f"likely {show(low)} to {show(high)}"
+        observed = f"{show(decision.new.observed.mean(name))} {where}" if where and decision.action != "keep" else ""
+        tiles.append(Tile(label, show(value), detail, interval, observed))
     return tiles
 
 
 def _lead(evaluation: Evaluation) -> str:
-    rule, expected = evaluation.decision.subject, evaluation.decision.expected
+    rule, expected, subject = evaluation.decision.subject, evaluation.decision.expected, evaluation.subject
     is_corrected = expected.basis == "corrected" and evaluation.had_a_choice
+    if subject.multiclass:
+        held_out = rule.held_out.judgeable if rule.held_out else {}
+        name = min(held_out, key=lambda name: held_out[name].point.value("youden"), default=subject.weakest_first[0])
+        grade, which, nouns = "", f"The weakest is {class_name(name)}.", Nouns.of(name)
+    else:
+        (name,), which, nouns = rule.performance.by_target, "", class_nouns(evaluation)
+        grade = _graded(expected.metrics["recall"].value, expected.metrics["precision"].value)
     return sentences(
-        _graded(expected.metrics["recall"].value, expected.metrics["precision"].value),
+        grade,
         "The best of many tries looks better than it is, and these figures allow for that." if is_corrected else "",
         "" if expected.basis == "observed" else f"“Likely” means {percent(evaluation.bootstrap.confidence)} sure.",
-        in_counts(rule.performance.overall.point, class_nouns(evaluation), data_name(rule)),
-        "These counts are weighted." if evaluation.subject.is_weighted else "",
+        which,
+        in_counts(rule.performance.by_target[name].point, nouns, data_name(rule)),
+        "These counts are weighted." if subject.is_weighted else "",
     )
 
 
@@ -130,19 +147,3 @@ def _graded(recall: float | None, precision: float | None) -> str:
         return ""
     first, second = (next(grade for least, grade in _GRADES if value >= least - 1e-12) for value in (recall, precision))
     return f"That is {first} recall and {second} precision."
-
-
-def _class_tiles(evaluation: Evaluation) -> list[Tile]:
-    means = evaluation.decision.expected.metrics
-    return [
-        Tile("Catches", percent(means["recall"].value, 0), "of a class, on average"),
-        Tile("Falsely flags", percent(means["fpr"].value, 0), "of the other cases"),
-        Tile("A flag is right", percent(means["precision"].value, 0), "of the time"),
-        Tile("AUC", decimal(evaluation.decision.subject.performance.overall.auc.value), "where 1 is perfect"),
-    ]
-
-
-def _weakest(evaluation: Evaluation) -> str:
-    rule, name = evaluation.decision.subject, evaluation.subject.weakest_first[0]
-    counts = in_counts(rule.performance.by_target[name].point, Nouns.of(name), data_name(rule))
-    return f"The weakest is {class_name(name)}. {counts}"

@@ -8,7 +8,7 @@ from reportgen.deploy.policy import Cutoff
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, SettingId
-from reportgen.stats.metrics import metric_label
+from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.point import Point
 from reportgen.values import NO, YES, label_key, setting_name
@@ -115,6 +115,13 @@ def objective_in_words(objective: Objective) -> str:
     if objective.by == "corner_distance":
         return "the best balance of misses and false alarms"
     return f"the {'highest' if objective.sign > 0 else 'lowest'} {metric_label(objective.by)}"
+
+
+def gap_in_words(metric: str, gap: float) -> str:
+    """A difference in a metric or an area, to two digits."""
+    is_share = metric in METRIC and METRIC[metric].unit == "share"
+    number = exact(float(f"{100 * gap if is_share else gap:.2g}"))
+    return f"{number} percentage {'point' if number == '1' else 'points'}" if is_share else number
 
 
 def conditions_in_words(conditions: Iterable[Condition]) -> str:

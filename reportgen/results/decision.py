@@ -1,7 +1,7 @@
 """Ship, keep or hold. It is decided once, and every output only repeats it."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from reportgen.config.gates import Gate
 from reportgen.deploy.policy import Policy
@@ -12,7 +12,7 @@ from reportgen.stats.objective import Condition
 
 Action = Literal["ship", "keep", "hold"]
 Doubt = Literal["no_better_than_chance", "flipped", "age_days", "baseline_missing"]  # about the data
-Unfit = Literal["infeasible", "not_confirmed", "gate_failed"]  # of the new rule
+Unfit = Literal["infeasible", "unproven", "not_confirmed", "gate_failed"]  # of the new rule
 Unsound = Literal["baseline_gate_failed", "baseline_breaks_condition"]  # of the rule in use
 Reason = Doubt | Unfit | Unsound | Literal["clearly_better", "not_clearly_better"]
 
@@ -41,6 +41,14 @@ class GateResult(NamedTuple):
     passed: bool  # scores that are in doubt pass no gate, whatever its value
 
 
+class Contest(NamedTuple):
+    """The new rule against the rule in use."""
+
+    leads: bool  # clearly, on the objective
+    is_as_safe: bool  # no less likely to meet the conditions
+    detectable_gain: float | None  # on the objective, that these rows would show four times in five
+
+
 @dataclass(frozen=True, eq=False)
 class Decision:
     action: Action
@@ -48,7 +56,7 @@ class Decision:
     gates: list[GateResult]
     new: Assessment  # when nothing is feasible, the nearest miss
     in_use: Assessment | None
-    is_clearly_better: bool | None  # the new rule than the one in use; None if they were not compared
+    contest: Contest | None  # if the two were compared
     expected: ExpectedPerformance  # of the subject
     rule: Rule | None  # to deploy
 
@@ -62,6 +70,13 @@ class Decision:
         """Whether the new rule is the rule in use."""
         old = self.in_use
         return old is not None and (old.setting, old.policy) == (self.new.setting, self.new.policy)
+
+    @property
+    def is_clearly_beaten(self) -> bool:
+        """Whether a fit new rule is clearly better than the rule in use, or meets a condition that it breaks."""
+        is_better = self.contest is not None and self.contest.leads and self.contest.is_as_safe
+        is_fit = self.reasons.keys().isdisjoint(get_args(Unfit))
+        return is_fit and (is_better or "baseline_breaks_condition" in self.reasons)
 
     @property
     def exit_code(self) -> int:

@@ -7,7 +7,7 @@ from reportgen.arrays import Floats
 from reportgen.config.model import Config
 from reportgen.deploy.rule import Rule
 from reportgen.lazy import lazy
-from reportgen.results.decision import Decision
+from reportgen.results.decision import Assessment, Decision
 from reportgen.results.performance import ExpectedPerformance
 from reportgen.results.provenance import Input, Skipped
 from reportgen.results.setting import Setting, SettingId, Standing
@@ -22,9 +22,13 @@ Status = Literal["infeasible", "no_better_than_chance", "ok"]
 
 
 class Caution(NamedTuple):
-    best: Setting  # on these rows
-    cautious: Setting | None  # the best that meets the conditions with confidence
-    more_rows: int | None  # that it would take to have one
+    """What a margin on the conditions gives, and what it costs."""
+
+    best: Setting  # on these rows, with no margin
+    cautious: Setting | None  # the best that meets the conditions with `statistics.confidence`
+    bias: float  # the standard errors of slack that choosing uses up
+    more_rows: int | None  # that it would take for a point to meet the margin or, if none was asked for, to be cautious
+    is_challenge: bool  # the margin is what it takes to be as safe as the rule in use
 
 
 class Alternative(NamedTuple):
@@ -76,7 +80,7 @@ class Evaluation:
     shared_groups: int  # with rows in both parts of a split
 
     traces: dict[SettingId, dict[str, Trace]]  # by target; none unless curves were kept
-    calibration: Calibration | None  # of the subject
+    calibrations: dict[SettingId, Calibration | None]  # of the two rules' settings, if their scores are probabilities
     alternatives: list[Alternative]
     similarity: Similarity
     effects: list[Effect]
@@ -127,7 +131,13 @@ class Evaluation:
     @property
     def indistinguishable(self) -> list[Setting]:
         """The other contenders that these rows cannot tell from the winner."""
-        return [setting for setting in self.contenders if self.standings[setting.id].indistinguishable]
+        return [setting for setting in self.contenders if self.standings[setting.id].could_trail_by is not None]
+
+    def row_counts(self, rule: Assessment) -> dict[str, int]:
+        """Of its setting. Rows are ignored if they weigh nothing, or are in neither part of a split."""
+        provenance, held_out = self.settings[rule.setting].provenance, rule.held_out.rows if rule.held_out else 0
+        read, dropped, used = provenance.n_read, provenance.n_dropped, rule.observed.rows + held_out
+        return {"read": read, "dropped": dropped, "ignored": read - dropped - used, "used": used, "held_out": held_out}
 
     @property
     def period(self) -> str:

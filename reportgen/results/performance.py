@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.stats.intervals import EffectiveSizes, Estimate
+from reportgen.stats.intervals import EffectiveSizes, Estimate, precision_estimate, share_estimate
 from reportgen.stats.metrics import AREAS
 from reportgen.stats.objective import Condition
 from reportgen.stats.point import Point
+from reportgen.stats.resampling import Bootstrap
 
 Basis = Literal["held_out", "fixed", "corrected", "observed"]
 TINY = 10  # fewer rows of a class than this say next to nothing
@@ -30,6 +31,14 @@ class TargetPerformance:
             return (self.auc if name == "auc" else self.average_precision).value
         return self.point.metrics[name]
 
+    def estimates(self, bootstrap: Bootstrap) -> dict[str, Estimate]:
+        """The main figures of a rule that was fixed beforehand, with Wilson's intervals on the rates."""
+        recall = share_estimate(self.value("recall"), self.sizes.positives, bootstrap)
+        fpr = share_estimate(self.value("fpr"), self.sizes.negatives, bootstrap)
+        caught, false_alarms = (recall.value or 0) * self.sizes.positives, (fpr.value or 0) * self.sizes.negatives
+        precision = precision_estimate(self.value("precision"), caught, false_alarms, bootstrap)
+        return {"recall": recall, "fpr": fpr, "precision": precision, "auc": self.auc}
+
 
 @dataclass(frozen=True)
 class Performance:
@@ -43,6 +52,16 @@ class Performance:
     def overall(self) -> TargetPerformance:
         """The targets taken together, which of one target is that target."""
         return self.pooled or next(iter(self.by_target.values()))
+
+    @property
+    def judgeable(self) -> dict[str, TargetPerformance]:
+        """The targets that have both classes here."""
+        return {name: target for name, target in self.by_target.items() if target.n_pos and target.n_neg}
+
+    @property
+    def has_constant(self) -> bool:
+        """Whether some target flags all its rows, or none."""
+        return any(target.value("flag_rate") in (0, 1) for target in self.by_target.values())
 
     @property
     def is_tiny(self) -> bool:
@@ -70,5 +89,11 @@ class ExpectedPerformance:
     """
 
     basis: Basis
-    metrics: dict[str, Estimate]
-    holds: list[float]  # the chance of each condition, where there are intervals
+    metrics: dict[str, Estimate]  # and areas; of several targets, their macro averages
+    by_target: dict[str, dict[str, Estimate]]  # of those that have rows
+    risk: float | None  # that a condition breaks; kept this way round, since a chance near 1 would lose its digits
+
+    @property
+    def chance(self) -> float | None:
+        """That all the conditions hold, if there are any."""
+        return None if self.risk is None else 1 - self.risk

@@ -36,7 +36,8 @@ class Provenance:
     transform: ScoreTransform
     notes: tuple[Finding, ...]
     dates: tuple[str, ...]
-    n_dropped: int = 0
+    n_read: int
+    n_dropped: int = 0  # for lack of a label or a score
 
 
 @dataclass(frozen=True)

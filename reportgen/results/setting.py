@@ -54,7 +54,7 @@ class Standing(NamedTuple):
 
     rank: int
     win_rate: float | None  # when the whole choice is repeated on resamples
-    indistinguishable: bool
+    could_trail_by: float | None  # on the objective; only if these rows cannot tell it from the recommended one
     paired_test: PairedTest | None
 
 

@@ -9,7 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
-from reportgen.evaluation.evaluate import evaluate
+from reportgen.evaluation.evaluate import Evaluator
 from reportgen.evaluation.workers import Workers
 from reportgen.report.chapter import PredictionsChapter
 from reportgen.report.document import Report
@@ -28,7 +28,7 @@ def study(
     report = Report(config, origin.folder, RunInfo(started, 0, []), [])
     if config.predictions or models:
         models = models or plan_models(config, origin.folder)
-        evaluation = evaluate(models, config, origin, workers, keep_curves)
+        evaluation = Evaluator(models, config, origin, workers, keep_curves).evaluate()
         record = Record.of(evaluation, _topic(evaluation, models), _fingerprint(evaluation), started)
         report = replace(report, decision=evaluation.decision, new_rule=evaluation.new_rule, record=record)
         report.chapters.append(PredictionsChapter(evaluation, past, record))

@@ -39,6 +39,8 @@ def array_sources(y: Any, scores: Any, options: dict[str, Any]) -> list[tuple[Pr
     slices = {name: to_series(values, name) for name, values in dict(options.get("slices", {})).items()}
     shared = slices | {"y": to_series(y, "y"), **fields}
     keys = {"label": "y", "score": "score", **options, **{key: key for key in fields}, "slices": list(slices)}
+    if isinstance(split := options.get("split"), Mapping) and not isinstance(split.get("column", ""), str):
+        shared["split"], keys["split"] = to_series(split["column"], "split"), {**split, "column": "split"}
     if hasattr(scores, "columns") and "classes" not in options:  # a data frame has a column for each model
         scores = {name: scores[name] for name in scores.columns}
     sources = []

@@ -49,7 +49,7 @@ class Part:
         notes = tuple(filter(None, (self.note, scored.note)))
         dates = tuple(str(self.params[name]) for name in layout.dates if name in self.params)
         transform = scored.transform.comparing(scored.scores)
-        provenance = Provenance(rows.table.file, rows.label.name, coding.classes, transform, notes, dates)
+        provenance = Provenance(rows.table.file, rows.label.name, coding.classes, transform, notes, dates, len(truth))
         direction: Direction = "<=" if layout.entry.direction == "lower" else ">="
         predictions = Predictions(provenance, direction, truth, tuple(scored.scores), fields)
         if fields.parts is not None and (unused := fields.parts == UNUSED).any():
@@ -119,6 +119,7 @@ class Candidate:
             first,
             transform=first.transform.comparing(scores),
             notes=(*first.notes, _SEEN_AGAIN) if seen_again else first.notes,
+            n_read=sum(part.provenance.n_read for part in parts),
             dates=tuple(date for part in parts for date in part.provenance.dates),
         )
         return Predictions(provenance, parts[0].direction, truth, scores, fields)

@@ -132,7 +132,7 @@ class Predictions:
             truth = truth + len(totals) * fields.parts.astype(np.int16)
             totals = tuple(np.bincount(truth, minlength=2 * len(totals)).tolist())
         sequence = xxh3_64_intdigest(np.ascontiguousarray(truth).data)
-        weight = None if fields.weights is None else float(fields.weights**2 @ (truth + 1.0))
+        weight = None if fields.weights is None else float(np.sqrt(fields.weights) @ (truth + 1.0))
         if fields.ids is None:
             return Coverage(totals, None, None, sequence, weight)
         keys = self.keys

@@ -21,6 +21,7 @@ class Areas:
 
 
 def roc_auc(curve: Curve) -> float:
+    curve = curve.rescaled()
     return _auc(curve, sum(curve.over_steps(_discordant_pairs)))
 
 
@@ -39,6 +40,7 @@ def measure_areas(
     curve: Curve, metric_params: MetricParams, partial_fpr: float, peaked: Sequence[Metric] = ()
 ) -> Areas:
     """The AUC with DeLong's variance, the average precision and the partial AUC."""
+    curve = curve.rescaled()
     positives, negatives = curve.pos.total, curve.neg.total
 
     def measure(steps: Steps) -> tuple[_StepSums, list[float]]:

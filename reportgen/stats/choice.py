@@ -30,19 +30,13 @@ def choose(curve: Curve, objective: Objective) -> Choice:
         thresholds = candidates(curve, objective)
     counts = curve.counts(thresholds)
     merit = objective.merit(counts)
-    shortfall = total_shortfall(objective.gaps(counts), merit)
+    shortfall = objective.shortfall(counts, objective.gaps(counts), merit)
     tied = leading(shortfall, merit)
     best = tied[0] if len(tied) == 1 else _break_tie(tied, counts, objective)
 
     cutoff = replace(fixed, direction=curve.direction) if fixed else _cutoff_at(curve, float(thresholds[best]))
     at_best = Counts(counts.tp[best], counts.fp[best], counts.positives, counts.negatives)
     return Choice(Point.of(cutoff, at_best, objective.metric_params), float(shortfall[best]), len(tied) - 1)
-
-
-def total_shortfall(gaps: list[Floats], merit: Floats) -> Floats:
-    """The summed shortfall; infinite where a condition or the objective is undefined."""
-    total = sum((np.maximum(gap, 0) for gap in gaps), start=merit * 0)
-    return np.fmin(total, np.inf)
 
 
 def leading(shortfall: Floats, merit: Floats) -> Ints:
@@ -83,7 +77,7 @@ def candidates(curve: Curve, objective: Objective) -> Floats:
         curve.neg.total,
     )
     merit, gaps = objective.merit(corners), objective.gaps(corners)
-    shortfall = total_shortfall([gap[0] for gap in gaps], merit[0])
+    shortfall = objective.shortfall(corners._replace(tp=tp[:-1], fp=fp[:-1]), [gap[0] for gap in gaps], merit[0])
     least = shortfall.min()
     beaten = np.zeros(len(shortfall), dtype=bool)
     if gaps:

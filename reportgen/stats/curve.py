@@ -4,8 +4,9 @@ Sorting the classes apart needs no argsort, and any point of the curve is then a
 curve itself is never written out. A threshold of NaN sorts after every score and so flags nothing.
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple, Self, TypeVar
@@ -68,7 +69,8 @@ class SortedScores:
         if self.tail is None:
             return self.scores[(shares * (len(self.scores) - 1) + 0.5).astype(np.intp)]
         above = self.tail[::-1].searchsorted((1 - shares) * self.total)
-        return self.scores.take(len(self.scores) - above, mode="clip")
+        # The lowest scores may weigh too little to show in the total, and are the lowest all the same.
+        return self.scores.take((len(self.scores) - above) * (shares > 0), mode="clip")
 
 
 class Steps(NamedTuple):
@@ -106,6 +108,17 @@ class Curve:
     def nothing(self) -> Floats:
         """The threshold that flags nothing, as an array of one."""
         return np.array([np.nan], self.dtype)
+
+    def rescaled(self) -> Self:
+        """With weights that add up to about 1, so that their products stay in range. A power of two loses nothing."""
+        if self.pos.tail is None or self.neg.tail is None:
+            return self
+        power = -math.frexp(self.pos.total + self.neg.total)[1]
+        pos, neg = (
+            SortedScores(side.scores, np.ldexp(tail, power), math.ldexp(side.total, power))
+            for side, tail in ((self.pos, self.pos.tail), (self.neg, self.neg.tail))
+        )
+        return replace(self, pos=pos, neg=neg)
 
     def signed(self, threshold: float) -> float:
         """Converts a threshold between the user's scale and the curve's."""

@@ -1,20 +1,18 @@
 """Confidence intervals for the figures of one rule."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints, defined
-from reportgen.stats.metrics import METRIC, Counts, MetricParams, all_metrics
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.stats.metrics import Counts
 from reportgen.stats.resampling import Bootstrap
 
-_DRAWS = 4000
 # A resample's winner shows less optimism than the real one, by a factor of √2 when all settings are equally good, and
 # more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
 # the optimism as it was found and inflates the variance. benchmarks/simulate.py checks both numbers.
-_OPTIMISM_FACTOR, _VARIANCE_INFLATION = 1.45, 1.4
+OPTIMISM_FACTOR, VARIANCE_INFLATION = 1.45, 1.4
 
 
 class Estimate(NamedTuple):
@@ -35,21 +33,27 @@ class EffectiveSizes(NamedTuple):
         return min(self.positives, self.negatives)
 
 
-def effective_size(weights: Floats, flags: Bools, groups: Ints | None) -> float:
-    """Kish's size for the weights, cut by how much alike the flags within a group are."""
+def effective_size(weights: Floats, flags: Bools) -> float:
+    """Kish's size for the weights, or less if the heavy rows gather on one side of the threshold."""
     if not len(weights):
         return 0.0
     shares = weights / weights.sum()
+    rate, kish = float(shares @ flags), 1 / float(shares @ shares)
+    variance = float(shares**2 @ (flags - rate) ** 2)
+    return max(min(kish, rate * (1 - rate) / variance), 1.0) if variance > 1e-24 else kish
+
+
+def design_effect(weights: Floats, flags: Bools, groups: Ints) -> float:
+    """How many times the variance of a rate grows because the flags within a group are alike."""
+    shares = weights / weights.sum()
     size = 1 / float(shares @ shares)
-    if groups is None:
-        return size
     codes = np.unique_inverse(groups).inverse_indices
     whole_groups = 1 / float((np.bincount(codes, shares) ** 2).sum())
     parts = shares * (flags - shares @ flags)
     alone, together = float(parts @ parts), float((np.bincount(codes, parts) ** 2).sum())
     if alone < 1e-24 or whole_groups < 5:  # nothing to judge the likeness by, so assume the most
-        return whole_groups
-    return max(min(size, size * alone / max(together, 1e-300) * (1 - 1 / whole_groups)), whole_groups)
+        return size / whole_groups
+    return min(max(together / alone / (1 - 1 / whole_groups), 1), size / whole_groups)
 
 
 def wilson(share: Any, size: float, z: Any) -> Any:
@@ -68,6 +72,15 @@ def share_estimate(share: float | None, size: float, bootstrap: Bootstrap) -> Es
     return Estimate(share, float(wilson(share, size, -bootstrap.z)), float(wilson(share, size, bootstrap.z)))
 
 
+def precision_estimate(precision: float | None, caught: float, false_alarms: float, bootstrap: Bootstrap) -> Estimate:
+    """Wilson's, from the effective numbers of flags, with the odds scaled where one class's flags weigh more."""
+    if precision is None or not caught + false_alarms:
+        return Estimate(precision)
+    _, low, high = share_estimate(caught / (caught + false_alarms), caught + false_alarms, bootstrap)
+    scale = precision / (1 - precision) * false_alarms / caught if caught and false_alarms and precision < 1 else 1
+    return Estimate(precision, *(None if end is None else scale * end / (scale * end + 1 - end) for end in (low, high)))
+
+
 def auc_estimate(auc: float, variance: float | None, sizes: EffectiveSizes, bootstrap: Bootstrap) -> Estimate:
     if auc in (0, 1):
         # There is no variance to go by, but each row of the smaller class has won a pair of its own.
@@ -79,57 +92,35 @@ def auc_estimate(auc: float, variance: float | None, sizes: EffectiveSizes, boot
     return Estimate(auc, max(auc - reach, 0.0), min(auc + reach, 1.0))
 
 
-def precision_area_estimate(area: float, positives: float, bootstrap: Bootstrap) -> Estimate:
-    """A logit interval: average precision is a mean over the positives, and varies as a share of that many does."""
-    if not 0 < area < 1:
-        return share_estimate(area, positives, bootstrap)
-    odds, factor = area / (1 - area), math.exp(min(bootstrap.z / math.sqrt(positives * area * (1 - area)), 30))
-    return Estimate(area, odds / (odds + factor), odds * factor / (1 + odds * factor))
-
-
 class Optimism(NamedTuple):
     """Harrell's bootstrap optimism: the mean of each resample winner's in-bag rate less its rate on all rows."""
 
-    tpr: float = 0.0
-    fpr: float = 0.0
+    tpr: Any = 0.0  # floats, or arrays that broadcast with the counts
+    fpr: Any = 0.0
 
-    def corrected(self, counts: Counts, factor: float = _OPTIMISM_FACTOR) -> Counts:
+    def corrected(self, counts: Counts, factor: float = OPTIMISM_FACTOR) -> Counts:
         return counts._replace(
             tp=np.clip(counts.tpr - factor * self.tpr, 0, 1) * counts.positives,
             fp=np.clip(counts.fpr - factor * self.fpr, 0, 1) * counts.negatives,
         )
 
 
-@dataclass(frozen=True, eq=False)
-class RatePosterior:
-    """What a rule's true rates may be: Jeffreys posteriors about a best guess."""
+def usual_auc_size(auc: float, sizes: EffectiveSizes) -> float:
+    """The rows that give a share Hanley and McNeil's variance, which a sample with no hard cases does not shrink."""
+    shared = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return sizes.positives * sizes.negatives / (1 + max((sizes.positives + sizes.negatives) / 2 - 1, 0) * shared)
 
-    guess: Counts
-    draws: Counts
 
-    @classmethod
-    def about(cls, counts: Counts, sizes: EffectiveSizes, bootstrap: Bootstrap, optimism: Optimism) -> Self:
-        rng = np.random.default_rng([bootstrap.seed, 3])
-
-        def drawn(share: float, size: float) -> Floats:
-            return rng.beta(share * size + 0.5, (1 - share) * size + 0.5, _DRAWS)
-
-        centre, inflation = optimism.corrected(counts, factor=1), _VARIANCE_INFLATION if any(optimism) else 1
-        prevalence = drawn(counts.positives / counts.total, sizes.cases)
-        tpr, fpr = drawn(centre.tpr, sizes.positives / inflation), drawn(centre.fpr, sizes.negatives / inflation)
-        draws = Counts(tpr * prevalence, fpr * (1 - prevalence), prevalence, 1 - prevalence)
-        return cls(optimism.corrected(counts), draws)
-
-    def estimates(self, metric_params: MetricParams, bootstrap: Bootstrap) -> dict[str, Estimate]:
-        tail = int(_DRAWS * (1 - bootstrap.confidence) / 2)
-        values = all_metrics(self.guess, metric_params)
-        estimates = dict.fromkeys(values, Estimate(None))
-        for name, value in values.items():
-            if value is not None:
-                ordered = np.sort(METRIC[name].of(self.draws, metric_params))
-                low, high = np.minimum(ordered[tail], value), np.maximum(ordered[-1 - tail], value)
-                estimates[name] = Estimate(value, defined(low), defined(high))
-        return estimates
+def corrected_area(area: Estimate, optimism: float, most_size: float, bootstrap: Bootstrap) -> Estimate:
+    """Moved down by the optimism and widened as a rate's interval is, taking it for a share of some number of rows."""
+    value, low, high = area
+    if value is None or low is None or high is None or not optimism or low == high:
+        return area
+    guess, centre = (min(max(value - factor * optimism, 0.0), 1.0) for factor in (OPTIMISM_FACTOR, 1))
+    middle, error = (low + high) / 2, (high - low) / 2 / bootstrap.z
+    size = max(min(middle * (1 - middle) / error**2, most_size) / VARIANCE_INFLATION, 1)
+    low, high = (float(wilson(centre, size, z)) for z in (-bootstrap.z, bootstrap.z))
+    return Estimate(guess, min(low, guess), max(high, guess))
 
 
 class ConfidenceBand(NamedTuple):

@@ -75,7 +75,7 @@ class Metric:
 
     def of(self, counts: Counts, metric_params: MetricParams) -> Floats:
         """The metric at each confusion matrix; NaN where it divides by zero."""
-        with np.errstate(invalid="ignore", divide="ignore"):
+        with np.errstate(all="ignore"):
             values: Floats = self.compute(metric_params.at_prevalence(counts), metric_params)
         return values
 

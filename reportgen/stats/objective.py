@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from reportgen import wording
 from reportgen.arrays import Floats
 from reportgen.deploy.policy import Cutoff
-from reportgen.stats.margin import Margin
+from reportgen.stats.intervals import EffectiveSizes
+from reportgen.stats.margin import Z_GRID, Margin
 from reportgen.stats.metrics import AREAS, METRIC, Counts, Metric, MetricParams
 
 TOLERANCE = 1e-12  # values this close are equal
@@ -25,6 +28,10 @@ class Condition:
         """How far the values fall short: zero or less where the condition is met, NaN where undefined."""
         short = self.bound - values if self.comparison[0] == ">" else values - self.bound
         return short + (-TOLERANCE if "=" in self.comparison else TOLERANCE)
+
+    @property
+    def allows_no_mistake(self) -> bool:
+        return METRIC[self.name].unit == "share" and (self.comparison, self.bound) in ((">=", 1), ("<=", 0))
 
     def __str__(self) -> str:
         return f"{self.name} {self.comparison} {wording.exact(self.bound)}"
@@ -68,3 +75,30 @@ class Objective:
         if self.margin is None:
             return self.observed_gaps(counts)
         return [gap.max(axis=0) for gap in self.observed_gaps(self.margin.scenarios(counts))]
+
+    def shortfall(self, counts: Counts, gaps: list[Floats], merit: Floats) -> Floats:
+        """The sum of these gaps where they are unmet; infinite where a condition or the merit is undefined."""
+        total = sum((np.maximum(gap, 0) for gap in gaps), start=merit * 0)
+        if self.margin:  # flagging all or nothing holds for sure, and says nothing of the model
+            flagged = counts.tp + counts.fp
+            total = total + ((flagged == 0) | (flagged == counts.total))
+        return np.fmin(total, np.inf)
+
+    def slacks(self, counts: Counts, sizes: EffectiveSizes) -> Floats:
+        """For each condition, the largest margin that these counts meet; negative by as much if they break it."""
+        slacks = []
+        scenarios = self.observed_gaps(Margin(Z_GRID, sizes).scenarios(counts))
+        for condition, observed, gaps in zip(self.conditions, self.observed_gaps(counts), scenarios, strict=True):
+            is_met = observed <= 0
+            if condition.allows_no_mistake and 0 < counts.tp + counts.fp < counts.total:
+                slacks.append(-Z_GRID[-1])  # enough new rows will bring one
+                continue
+            stays = gaps.max(axis=0) <= 0 if is_met else ~(gaps.min(axis=0) <= 0) | np.isnan(observed)
+            steps = int(np.logical_and.accumulate(stays).sum())
+            slacks.append((1 if is_met else -1) * (Z_GRID[steps - 1] if steps else 0.0))
+        return np.array(slacks)
+
+    def standard_errors(self, counts: Counts, sizes: EffectiveSizes) -> Floats:
+        """Of each condition's metric, from how its worst case moves with the margin."""
+        scenarios = self.observed_gaps(Margin(np.array([0.5, 1.5]), sizes).scenarios(counts))
+        return np.array([np.ptp(gaps.max(axis=0)) for gaps in scenarios])

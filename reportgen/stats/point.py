@@ -35,4 +35,4 @@ class Point(Cutoff):
 
 
 def _whole(count: float) -> float:
-    return int(count) if count.is_integer() else count
+    return int(count) if count.is_integer() and count < 2**53 else count

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints, distinct
 from reportgen.deploy.policy import Cutoff, in_precision_of, oriented
 from reportgen.stats.areas import Areas
-from reportgen.stats.choice import total_shortfall
 from reportgen.stats.curve import Curve, SortedScores
 from reportgen.stats.metrics import AREAS, METRIC, Counts
 from reportgen.stats.objective import Objective
@@ -28,8 +27,10 @@ class Replicates:
     distance: Floats  # to the corner, which breaks ties
     tpr_optimism: Floats  # the rate in the resample, less the rate on all rows
     fpr_optimism: Floats
+    area_influence: Floats  # by area and block
     thresholds: Floats
     chosen: Ints
+    class_offsets: Floats | None = None  # by class and rate: its mean optimism, less the mean over the classes
 
     @property
     def feasible(self) -> Bools:
@@ -46,7 +47,8 @@ def bootstrap_choice(
         blocks = Blocks(blocks.of_row // 2, MOST_BLOCKS // 2)
     thresholds = _thresholds(curve, cutoff, objective)
     observed, tallies = curve.counts(thresholds), _block_counts(target, thresholds, blocks)
-    drawn = tallies.reshape(len(tallies), -1).T @ bootstrap.draws(len(tallies)).T
+    draws = bootstrap.draws(len(tallies))
+    drawn = tallies.reshape(len(tallies), -1).T @ draws.T
     negatives, positives = drawn.reshape(2, len(thresholds) + 1, -1)
     counts = Counts(positives[:-1], negatives[:-1], positives[-1], negatives[-1])  # a row for each threshold
 
@@ -60,16 +62,18 @@ def bootstrap_choice(
     there = Counts(counts.tp[at_chosen], counts.fp[at_chosen], counts.positives, counts.negatives)
     merit = np.fmax(merits[at_chosen], -np.inf)
     with np.errstate(invalid="ignore", divide="ignore"):
+        area_influence = _area_influence(tallies, objective)
         if objective.by in AREAS:
-            all_rows = observed._replace(tp=observed.tp[:, None], fp=observed.fp[:, None])
-            area = _area(objective, counts) - _area(objective, all_rows) + getattr(areas, objective.by)
-            merit = np.where((shortfall == 0) & (merit > -np.inf), np.fmax(area, -np.inf), merit)
+            area = getattr(areas, objective.by) + draws @ area_influence[list(AREAS).index(objective.by)]
+            merit = np.where((shortfall == 0) & (merit > -np.inf), area, merit)
+        tpr_optimism, fpr_optimism = there.tpr - observed.tpr[chosen], there.fpr - observed.fpr[chosen]
         return Replicates(
             shortfall=shortfall.astype(np.float32),
             merit=merit.astype(np.float32),
             distance=METRIC["corner_distance"].of(there, objective.metric_params).astype(np.float16),
-            tpr_optimism=(there.tpr - observed.tpr[chosen]).astype(np.float32),
-            fpr_optimism=(there.fpr - observed.fpr[chosen]).astype(np.float32),
+            tpr_optimism=tpr_optimism.astype(np.float32),
+            fpr_optimism=fpr_optimism.astype(np.float32),
+            area_influence=area_influence,
             thresholds=oriented(thresholds, curve.direction),
             chosen=chosen.astype(np.uint8),
         )
@@ -79,7 +83,7 @@ def _shortfalls(counts: Counts, observed: Counts, merits: Floats, objective: Obj
     # A margin is slow to work out, and moves little from one resample to the next.
     margins = np.array(objective.gaps(observed), np.float32) - np.array(objective.observed_gaps(observed), np.float32)
     gaps = zip(objective.observed_gaps(counts), margins, strict=True)
-    return total_shortfall([gap + margin[:, None] - 1e-6 for gap, margin in gaps], merits)
+    return objective.shortfall(counts, [gap + margin[:, None] - 1e-6 for gap, margin in gaps], merits)
 
 
 def _best(merits: Floats, counts: Counts, objective: Objective) -> Ints:
@@ -95,12 +99,16 @@ def macro_average(by_class: Sequence[Replicates]) -> Replicates:
     """Several classes choose their setting by the summed shortfall, then the mean merit."""
     if len(by_class) == 1:
         return by_class[0]
+    optimism = np.nan_to_num([(own.tpr_optimism, own.fpr_optimism) for own in by_class])
+    (tpr_optimism, fpr_optimism), means = optimism.mean(axis=0), optimism.mean(axis=2)
     return replace(
         by_class[0],
         shortfall=np.sum([own.shortfall for own in by_class], axis=0),
         merit=np.mean([own.merit for own in by_class], axis=0, dtype=float).astype(np.float32),
-        tpr_optimism=np.nan_to_num([own.tpr_optimism for own in by_class]).mean(axis=0),
-        fpr_optimism=np.nan_to_num([own.fpr_optimism for own in by_class]).mean(axis=0),
+        tpr_optimism=tpr_optimism,
+        fpr_optimism=fpr_optimism,
+        area_influence=np.mean([own.area_influence for own in by_class], axis=0),
+        class_offsets=means - means.mean(axis=0),
     )
 
 
@@ -144,13 +152,17 @@ def _block_counts(target: Target, thresholds: Floats, blocks: Blocks) -> Floats:
     return np.asarray(totals.reshape(blocks.size, 2, bins).cumsum(axis=2) * scale, np.float32)
 
 
-def _area(objective: Objective, counts: Counts) -> Floats:
-    """Roughly, from these thresholds alone: only its change from resample to resample is used."""
-    rise = np.diff(counts.tpr, axis=0, prepend=0)
-    if objective.by == "auc":
-        fpr = counts.fpr
-        run = fpr - np.diff(fpr, axis=0, prepend=0) / 2
-        area: Floats = (rise * (1 - run)).sum(axis=0) + (1 - counts.tpr[-1]) * (1 - fpr[-1]) / 2
-        return area
-    precision: Floats = np.nansum(rise * METRIC["precision"].of(counts, objective.metric_params), axis=0)
-    return precision
+def _area_influence(tallies: Floats, objective: Objective) -> Floats:
+    """Each block's first-order effect on the AUC and the average precision, from the curve at these thresholds."""
+    totals = tallies.sum(axis=0, dtype=float)
+    rates = totals / totals[:, -1:]
+    precision = np.nan_to_num(
+        METRIC["precision"].of(Counts(totals[1], totals[0], totals[1, -1], totals[0, -1]), objective.metric_params)
+    )
+    steps = np.diff(rates, prepend=0)  # the false alarm rate's, and then recall's
+    around = (steps[:, :-1] + steps[:, 1:]) / 2
+    bend = np.nan_to_num((steps[1] * precision * (1 - precision))[:-1] / rates[:, :-1])
+    gradients = np.array([[-around[1], around[0]], [-bend[0], bend[1] - np.diff(precision)]])
+    moves = (tallies[..., :-1] - tallies[..., -1:] * rates[:, :-1]) / totals[:, -1:]
+    influence: Floats = (gradients.reshape(2, -1) @ moves.reshape(len(moves), -1).T).astype(np.float32)
+    return influence

@@ -36,13 +36,6 @@ class Bootstrap:
         """The normal critical value of a two-sided interval."""
         return _quantile((1 + self.confidence) / 2)
 
-    def strict_z(self, tries: int) -> float:
-        """The critical value of a one-sided bound that should hold for the best of so many tries.
-
-        The settings of a sweep are much alike, and Bonferroni's full allowance would ask far too much.
-        """
-        return _quantile(1 - (1 - self.confidence) / tries**0.75)
-
     def few_units(self, units: int) -> float:
         """What to multiply a variance by if it was judged from so few units, as Student's t does."""
         if units > 100:

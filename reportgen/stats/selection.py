@@ -6,8 +6,9 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Floats
 from reportgen.stats.intervals import Optimism
+from reportgen.stats.metrics import AREAS
 from reportgen.stats.replicates import Replicates
 from reportgen.stats.resampling import Bootstrap
 
@@ -15,8 +16,10 @@ from reportgen.stats.resampling import Bootstrap
 @dataclass(frozen=True, eq=False)
 class Selection:
     win_rates: Floats
-    indistinguishable: Bools  # from the winner, as far as these rows can tell
-    optimism: Optimism
+    could_trail_by: list[float | None]  # on the objective, for each setting that these rows cannot tell from the winner
+    optimism: Optimism  # of several classes, their mean
+    target_optimism: list[Optimism]
+    area_optimism: dict[str, float]
     threshold_range: tuple[float, float] | None  # of the winner's own best threshold
 
 
@@ -33,21 +36,32 @@ def bootstrap_selection(settings: Sequence[Replicates], winner: int, bootstrap: 
     wins = [((merit(setting) == best) & (setting.distance == nearest)).nonzero()[0] for setting in settings]
     sharers = np.bincount(np.concatenate(wins), minlength=bootstrap.resamples)
     decided = int(np.count_nonzero(sharers)) or 1  # a resample that lacks a class has no winner
-    optimism = np.zeros(2)
+    rates, areas = np.zeros(2), np.zeros(len(AREAS))
     for setting, won in zip(settings, wins, strict=True):
-        optimism += np.array([setting.tpr_optimism[won], setting.fpr_optimism[won]]) @ (1 / sharers[won])
+        if len(won):
+            shares = 1 / sharers[won] / decided
+            rates += np.array([setting.tpr_optimism[won], setting.fpr_optimism[won]]) @ shares
+            areas += setting.area_influence @ (shares @ bootstrap.draws(setting.area_influence.shape[1])[won])
+    offsets = settings[winner].class_offsets
     return Selection(
         win_rates=np.array([(1 / sharers[won]).sum() / decided for won in wins]),
-        indistinguishable=np.array([_indistinguishable(settings[winner], other, bootstrap.z) for other in settings]),
-        optimism=Optimism(*(optimism / decided).tolist()),
+        could_trail_by=[_could_trail_by(settings[winner], other, bootstrap.z) for other in settings],
+        optimism=Optimism(*rates.tolist()),
+        target_optimism=[
+            Optimism(*own) for own in (rates + (np.zeros((1, 2)) if offsets is None else offsets)).tolist()
+        ],
+        area_optimism=dict(zip(AREAS, areas.tolist(), strict=True)),
         threshold_range=_threshold_range(settings[winner], bootstrap.confidence),
     )
 
 
-def _indistinguishable(winner: Replicates, other: Replicates, z: float) -> bool:
-    both = winner.feasible & other.feasible
+def _could_trail_by(winner: Replicates, other: Replicates, z: float) -> float | None:
+    """The upper end of the interval of the winner's lead, if that interval reaches zero."""
+    both = winner.feasible & other.feasible & np.isfinite(winner.merit) & np.isfinite(other.merit)
     lead = winner.merit[both] - other.merit[both]
-    return len(lead) > 1 and float(lead.mean()) <= z * float(lead.std())
+    if len(lead) < 2 or (mean := float(lead.mean())) > (reach := z * float(lead.std())):
+        return None
+    return max(mean + reach, 0.0)
 
 
 def _threshold_range(winner: Replicates, confidence: float) -> tuple[float, float] | None:

@@ -103,7 +103,7 @@ def test_no_rule_is_clearly_better_than_itself(options):
 def test_a_class_with_no_rows_keeps_a_threshold_that_was_given(run):
     y, scores = classified(3, 2)
     write("p.parquet", {"y": y, "s": np.c_[scores, np.ones(len(y))]})
-    for keys in ({"recommend": {"threshold": 0.3}}, {"baseline": {"threshold": 0.3}}):
+    for keys in ({"recommend": {"threshold": 0.3}}, {"baseline": {"threshold": 0.3}, "gates": ["recall >= 1"]}):
         ran = run(config("p.parquet", {"classes": [0, 1, 2, 3]}, **keys), formats="json,html,md")
         assert "each class when the score is 0.3 or more" in ran.out
         assert reportgen.load_rule("out/rule.json").predict([[0, 0, 0, 0.3]]).tolist() == [[False, False, False, True]]

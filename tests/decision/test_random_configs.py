@@ -55,6 +55,7 @@ def draw(rng):
     }
     recommend = {"by": str(rng.choice(["corner_distance", "f1", "youden", "mcc"]))}
     recommend |= {"subject_to": f"recall >= {rng.choice([0.6, 0.9])}"} if sometimes() else {}
+    recommend |= {"margin": False} if sometimes(0.5) else {}
     recommend |= {"among": {"n": [0, 1]}} if sometimes(0.25) else {}
     keys, gates = {}, ["recall >= 0.7", "auc >= 0.75"]
     if sometimes(0.6):
@@ -127,8 +128,13 @@ def test_counts_the_decision_and_order(run, seed):
     if merits:
         n, points = chosen["params"]["n"], by_target(chosen)
         assert reported(points) == counts(n, points, choosing)
-        assert merits[n] == pytest.approx(max(merits.values()))
-        assert np.mean([point["metrics"][by] for point in points.values()]) == pytest.approx(abs(merits[n]))
+        merit = np.mean([point["metrics"][by] for point in points.values()]) * (-1 if by in LESS_IS_BETTER else 1)
+        if conditions and "margin" not in recommend and "unproven" not in results["decision"]["reasons"]:
+            assert merit <= merits[n] + 1e-9
+            assert all(point["metrics"]["recall"] > conditions[0][2] for point in points.values())
+            assert chosen["chance"] >= 0.8 or "split" in entry
+        else:
+            assert merit == pytest.approx(merits[n]) == max(merits.values())
         if "split" in entry:
             assert reported(by_target(chosen, "confirmed", "confirmed_classes")) == counts(n, points, judging)
         assert (len(chosen["folds"]), len(chosen["slices"])) == (3 * ("fold" in entry), "slices" in entry)

@@ -93,3 +93,12 @@ def test_paired_delong(name):
         results, _ = evaluated(name, [pair["a"], pair["b"]], {"id": "id", "fold": "fold"} if name == "stacked" else {})
         (versus,) = filter(None, (setting["versus_recommended"] for setting in results["settings"]))
         assert versus["p"] == pytest.approx(pair["p"], rel=1e-9)
+
+
+def test_calibration_agrees_with_logistic_regression_in_r():
+    path, expected = reference("clinic")
+    entry = {"path": path, "label": expected["label"], "positive": expected["positive"], "score": "risk"}
+    found = reportgen.evaluate({"predictions": entry}, figures=False).to_dict()["recommendation"]["calibration"]
+    for name in ("slope", "intercept", "observed_to_expected"):
+        value, (low, high) = (expected["calibration"][name][key] for key in ("value", "wald_ci95"))
+        assert found[name] == pytest.approx({"value": value, "low": low, "high": high}, abs=1e-4)

@@ -118,10 +118,10 @@ def test_without_a_cautious_point_the_rows_it_takes_are_given_and_suffice():
     y, (s,) = sweep([1.5], rows=50)
     rule = {"by": "specificity", "subject_to": ["recall >= 0.9"], "margin": True}
     results = evaluate(y, s, **rule)
-    assert results["recommendation"]["status"] == "infeasible"
-    (text,) = [each["text"] for each in results["findings"] if each["kind"] == "no_cautious_point"]
+    assert results["decision"]["reasons"] == ["unproven"]
+    (text,) = [each["text"] for each in results["findings"] if each["kind"] == "unproven"]
     copies = 1 + -(-int(text.partition("about ")[2].split()[0]) // 50)
-    assert evaluate(np.tile(y, copies), np.tile(s, copies), **rule)["recommendation"]["status"] == "ok"
+    assert evaluate(np.tile(y, copies), np.tile(s, copies), **rule)["decision"]["action"] == "ship"
 
 
 def test_a_split_chooses_on_one_part_and_reports_on_the_other(run):
@@ -187,14 +187,14 @@ def test_other_rules_and_the_brier_score_are_exact():
     y, scores = sweep([1.2, 1.25, 1.3])
     chances = {str(n): 1 / (1 + np.exp(-s)) for n, s in enumerate(scores)}
     evaluation = reportgen.evaluate_scores(y, chances).report.lead.evaluation
-    assert evaluation.calibration.brier == pytest.approx(
+    assert evaluation.calibrations[evaluation.winner.id].brier == pytest.approx(
         brier_score_loss(y, chances[str(evaluation.winner.id.params["model"])])
     )
     assert len(evaluation.alternatives) == 5
     for by, setting, point in evaluation.alternatives:
         chosen = evaluate(y, chances, by=by)["recommendation"]
         assert (setting.id.name, point.threshold) == (chosen["name"], chosen["point"]["threshold"])
-    assert reportgen.evaluate_scores(y, scores[0]).report.lead.evaluation.calibration is None
+    assert reportgen.evaluate_scores(y, scores[0]).to_dict()["recommendation"]["calibration"] is None
 
 
 def test_a_flawless_precision_is_corrected_too():

@@ -222,7 +222,7 @@ def test_gates(run):
         list(zip(gates, [True, False, False], strict=True)),
     )
     assert [each["value"] for each in found] == [
-        ran.results["recommendation"]["point"]["metrics"]["recall"],
+        ran.results["recommendation"]["expected"]["recall"]["value"],
         pytest.approx(3, abs=0.01),
         None,
     ]
@@ -237,7 +237,7 @@ def test_several_classes_have_a_baseline_and_gates_hold_for_each(run):
         source = config("p.parquet", gates="recall >= 0.5", baseline=deploy() if seed else None)
         results = run(source, formats="json,html").results
     assert results["gates"][0]["value"] == min(
-        each["metrics"]["recall"] for each in results["recommendation"]["classes"].values()
+        each["recall"]["value"] for each in results["recommendation"]["expected_classes"].values()
     )
     old = results["baseline"]["classes"]["2"]
     assert cells(old) == tally(y == 2, scores[:, 2] >= records()[0]["cutoffs"]["2"]["threshold"])

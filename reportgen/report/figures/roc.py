@@ -11,6 +11,7 @@ from reportgen.report.figures.curves import draw_lines, name_lines, write_marks
 from reportgen.report.figures.style import (
     ACCENT,
     ALLOWED,
+    ALLOWED_WITH_MARGIN,
     BACKGROUND,
     GREEN,
     GUIDE,
@@ -131,12 +132,14 @@ def _draw_allowed(chart: Chart, scene: Scene) -> None:
         return
     counts, steps = scene.point.counts, np.linspace(1e-6, 1 - 1e-6, 81)
     fpr, tpr = np.meshgrid(steps * chart.x.high, chart.y.low + steps * (1 - chart.y.low))
-    gap = np.max(
-        scene.objective.observed_gaps(counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)),
-        axis=0,
-    )
-    if gap.min() < 0:
-        chart.canvas.axes.contourf(fpr, tpr, gap, [gap.min() - 1, 0], colors=[ALLOWED], alpha=0.8, zorder=0.7)
+    grid = counts._replace(tp=tpr * counts.positives, fp=fpr * counts.negatives)
+    gap = np.max(scene.objective.observed_gaps(grid), axis=0)
+    regions = [(gap, ALLOWED)]
+    if scene.objective.margin:
+        regions.append((np.max(scene.objective.gaps(grid), axis=0), ALLOWED_WITH_MARGIN))
+    for gaps, colour in regions:
+        if gaps.min() < 0:
+            chart.canvas.axes.contourf(fpr, tpr, gaps, [gaps.min() - 1, 0], colors=[colour], alpha=0.8, zorder=0.7)
     if gap.min() < 0 < gap.max():
         for edge in chart.canvas.axes.contour(fpr, tpr, gap, [0], colors=[GREEN], linewidths=0.6, zorder=2).allsegs[0]:
             chart.room.add_line(chart.to_points(edge[:, 0], edge[:, 1]), 1)

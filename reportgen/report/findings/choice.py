@@ -13,8 +13,7 @@ _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
 
 
 def infeasible(evaluation: Evaluation) -> Iterator[Finding]:
-    only_for_caution = evaluation.caution is not None and not evaluation.caution.best.shortfall
-    if evaluation.status == "infeasible" and not only_for_caution:
+    if evaluation.status == "infeasible":
         objective = evaluation.objective
         if unmet := evaluation.winner.performance.unmet(objective.conditions):
             yield Finding("infeasible", f"Even the nearest miss does not have {conditions_in_words(unmet)}.")

@@ -2,40 +2,61 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.words import conditions_in_words, mentions, rule_name
+from reportgen.report.words import conditions_in_words, gap_in_words, mention
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import metric_label, spoken
-from reportgen.wording import chance, count, plural, series
+from reportgen.wording import chance, count, plural
 
 
 def conditions(evaluation: Evaluation) -> Iterator[Finding]:
     decision = evaluation.decision
-    if decision.expected.holds and (evaluation.status != "infeasible" or decision.action == "keep"):
-        pairs = zip(evaluation.objective.conditions, decision.expected.holds, strict=True)
-        odds = [f"{chance(holds)} for {condition.in_words}" for condition, holds in pairs]
-        yield Finding("conditions", f"The chance of meeting the conditions on new data is {series(odds)}.")
+    if decision.expected.chance is not None and (evaluation.status != "infeasible" or decision.action == "keep"):
+        wanted = conditions_in_words(evaluation.objective.conditions)
+        which = "the rule in use" if decision.action == "keep" else "it"
+        every = " in every class" if evaluation.subject.multiclass else ""
+        text = f"The chance that {which} has {wanted}{every} on new data is {chance(decision.expected.chance)}."
+        yield Finding(
+            "conditions", text, prominent=next(iter(decision.reasons), None) != "unproven" or decision.action == "keep"
+        )
 
 
 def caution(evaluation: Evaluation) -> Iterator[Finding]:
-    if evaluation.caution is None or evaluation.caution.best.shortfall:
+    if evaluation.caution is None:
         return
-    (best, cautious, more_rows), objective = evaluation.caution, evaluation.objective
-    unguarded = rule_name(evaluation, best.id, best.policy.overall)
-    if cautious is None:
-        more = f"about {count(more_rows)} more rows like these" if more_rows else "a better model or a looser condition"
-        lead = f"On this data {unguarded} meets the conditions, but no" if objective.margin else "No"
-        yield Finding("no_cautious_point", f"{lead} point can be vouched for on new data. That would take {more}.")
+    best, cautious, objective = evaluation.caution.best, evaluation.caution.cautious, evaluation.objective
+    more = (
+        f"about {count(rows)} more rows like these"
+        if (rows := evaluation.caution.more_rows)
+        else "a better model or a looser condition"
+    )
+
+    def price(guarded: Setting) -> str:
+        name = objective.metric.name if guarded.id == best.id else objective.by  # no threshold changes an area
+        values = (spoken(name, setting.performance.mean(name)) for setting in (best, guarded))
+        return f"{metric_label(name)} here from {' to '.join(values)}"
+
+    is_best = (evaluation.winner.id, evaluation.winner.policy) == (best.id, best.policy)
+    needed_no_margin = (
+        is_best if objective.margin else evaluation.config.required_chance and not evaluation.decision.new.held_out
+    )
+    if "unproven" in evaluation.decision.reasons and not objective.margin:
+        text = f"No point meets the conditions with the chance required. That would take {more}, or a lower `margin`."
+        yield Finding("unproven", text, prominent=False)
+    elif needed_no_margin:
+        yield Finding("margin", "The best point has room to spare, so the margin costs nothing.")
+    elif objective.margin:
+        why = "Being as safe as the rule in use" if evaluation.caution.is_challenge else "The safety margin"
+        yield Finding("margin", f"{why} takes {price(evaluation.winner)}.")
+    elif evaluation.config.required_chance:
+        yield Finding("margin", "The rows that it was chosen on could not vouch for it, but all the rows together do.")
+    elif cautious is None:
+        yield Finding("no_cautious_point", f"No point can be vouched for on new data. That would take {more}.")
     elif (cautious.id, cautious.policy) == (best.id, best.policy):
         yield Finding("cautious_point", "This point meets the conditions with room to spare, so caution costs nothing.")
     else:
-        with_margin, without = (spoken(objective.by, own.performance.mean(objective.by)) for own in (cautious, best))
-        cost = f"{metric_label(objective.by)} {with_margin} in place of {without}"
-        if objective.margin:
-            text = f"This is the cautious point. It has {cost} for {unguarded}, the best on this data."
-        else:
-            safer = rule_name(evaluation, cautious.id, cautious.policy.overall)
-            text = f"Being confident of the conditions would take {safer}, for {cost} (`margin: true`)."
+        text = f"Being confident of the conditions (`margin: true`) would take {price(cautious)}."
         yield Finding("cautious_point", text)
 
 
@@ -61,8 +82,17 @@ def confirmation(evaluation: Evaluation) -> Iterator[Finding]:
 
 def rivals(evaluation: Evaluation) -> Iterator[Finding]:
     if evaluation.decision.action == "ship" and (close := evaluation.indistinguishable):
-        yield Finding(
-            "close_rivals",
-            f"This data cannot tell the best setting from {mentions(evaluation, close, most=2)}. If one of those is "
-            "cheaper or simpler, it may well do.",
+        by, gaps = evaluation.objective.by, {own: evaluation.standings[own.id].could_trail_by or 0 for own in close}
+        safest = min(gaps, key=gaps.__getitem__)
+        name, worse = (
+            mention(evaluation, safest.id),
+            f"up to {gap_in_words(by, gaps[safest])} worse on {metric_label(by)}",
         )
+        if not gaps[safest]:  # as when both are perfect, which leaves no spread to go by
+            text = f"This data cannot tell the best setting from {name}, which does just as well on it."
+        elif len(close) == 1:
+            text = f"This data cannot tell the best setting from {name}, which could still be {worse}."
+        else:
+            text = f"This data cannot tell the best setting from {len(close):,} others. The closest, {name}, could "
+            text += f"still be {worse}, and the furthest {gap_in_words(by, max(gaps.values()))}."
+        yield Finding("close_rivals", text)

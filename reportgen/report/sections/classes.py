@@ -9,19 +9,26 @@ from reportgen.report.figures.grids import heat_map
 from reportgen.report.figures.roc import Scene, roc_figure
 from reportgen.report.figures.style import FULL, HALF
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, TextTable, in_pairs
-from reportgen.report.sections.subsets import auc_text
-from reportgen.report.tracks import Track, leading_settings
+from reportgen.report.sections.subsets import with_interval
+from reportgen.report.tracks import Track, fitted_objective, leading_settings
 from reportgen.report.words import Nouns, headings, in_counts, threshold_text
 from reportgen.results.evaluation import Evaluation
-from reportgen.stats.metrics import shown
+from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion
 from reportgen.wording import count, decimal, percent, sentence_case, sentences
 
 _LISTED, _AS_TABLE, _AS_PICTURE, _PAIRS = 40, 10, 100, 10
+_BASES = {
+    "corrected": "These are the figures to expect on new data, with {level} intervals.",
+    "held_out": "These figures are from the held-out data, with {level} intervals.",
+    "fixed": "The brackets hold {level} intervals.",
+    "observed": "",
+}
 
 
 def classes(evaluation: Evaluation) -> Iterator[Part]:
     setting, by_target = evaluation.subject, evaluation.decision.subject.observed.by_target
+    expected = evaluation.decision.expected
     assert setting.multiclass is not None
     weighted, hand_till = setting.multiclass.auc_weighted.value, setting.multiclass.auc_hand_till.value
     yield Paragraph(
@@ -29,18 +36,20 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
         f"{decimal(setting.auc.value)} as a plain (macro) mean over the classes, {decimal(weighted)} "
         f"weighted by their sizes, and {decimal(hand_till)} as a mean over pairs of classes (Hand and Till)."
     )
-    measures, rows = list(dict.fromkeys(["recall", "fpr", "precision", evaluation.objective.metric.name])), []
+    measures, rows = list(dict.fromkeys(["recall", "fpr", "precision", evaluation.objective.metric.name, "auc"])), []
     for name in setting.weakest_first[:_LISTED]:
         target = by_target[name]
         cells = [f"{name}*" if name in setting.shortfalls else name, count(target.n_pos), threshold_text(target.point)]
-        rows.append(Row([*cells, *(shown(metric, target.value(metric)) for metric in measures), auc_text(target.auc)]))
+        estimates = expected.by_target.get(name, {})
+        rows.append(Row([*cells, *(with_interval(key, estimates.get(key, Estimate(None))) for key in measures)]))
     drawn = setting.weakest
     note = sentences(
+        _BASES[expected.basis].format(level=percent(evaluation.bootstrap.confidence)),
         "* Cannot meet the conditions." if setting.shortfalls else "",
         f"The weakest {_LISTED} of {len(by_target):,}; results.json has all." if len(by_target) > _LISTED else "",
         f"The {len(drawn)} weakest are drawn below." if len(drawn) < len(by_target) else "",
     )
-    columns = ["Class", "Cases", "Threshold", *headings(measures), "AUC"]
+    columns = ["Class", "Cases", "Threshold", *headings(measures)]
     yield TextTable("The classes, weakest first", columns, rows, note, style="named")
     yield from in_pairs([_class_picture(evaluation, name, number) for number, name in enumerate(drawn)])
 
@@ -53,7 +62,9 @@ def _class_picture(evaluation: Evaluation, name: str, number: int) -> Picture:
             performance = rule.observed if setting is evaluation.subject else setting.performance
             tracks.append(Track.of(label, trace, performance.by_target[name].point))
     point = rule.observed.by_target[name].point
-    draw = partial(roc_figure, Scene(tracks, [], point, "", evaluation.objective, nouns))
+    draw = partial(
+        roc_figure, Scene(tracks, [], point, "", fitted_objective(evaluation, rule.observed.by_target[name]), nouns)
+    )
     title = f"{sentence_case(nouns.positive) if nouns.positive != name else name} against the rest"
     return Picture(f"class-{number}", title, "", f"ROC curves. {in_counts(point, nouns)}", draw, (HALF, 175))
 

@@ -55,6 +55,7 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
         "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
         "number of settings tried and for any folds, weights and groups.",
         _intervals(evaluation),
+        _rows(evaluation),
     ]
     if any(setting.is_weighted for setting in evaluation.ranked):
         steps.append("Rows are weighted: every count is a sum of weights.")
@@ -63,6 +64,16 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
         rows = [Row([setting_name(run.params) or run.file, run.reason]) for run in skipped[:_LISTED]]
         note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
         yield TextTable("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
+
+
+def _rows(evaluation: Evaluation) -> str:
+    rows = evaluation.row_counts(evaluation.decision.subject)
+    held_out = f", of which {rows['held_out']:,} were held out" if rows["held_out"] else ""
+    why = " (they weigh nothing, or are in neither part of the split)" if rows["ignored"] else ""
+    return (
+        f"Of {plural(rows['read'], 'row')} read for this setting, {rows['dropped']:,} were dropped for lack of "
+        f"a label or a score, {rows['ignored']:,} ignored{why} and {rows['used']:,} used{held_out}."
+    )
 
 
 def _intervals(evaluation: Evaluation) -> str:

@@ -6,8 +6,8 @@ from reportgen.report.parts import Paragraph, Part, Row, TextTable
 from reportgen.report.words import data_name
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TINY, Performance
-from reportgen.stats.intervals import Estimate, share_estimate
-from reportgen.stats.metrics import shown
+from reportgen.stats.intervals import Estimate
+from reportgen.stats.metrics import METRIC, shown
 from reportgen.stats.resampling import Bootstrap
 from reportgen.wording import count, decimal, percent, plural, sentences
 
@@ -36,7 +36,9 @@ def _summed(performance: Performance) -> str:
 def _fold(name: str, fold: Performance) -> Row:
     point = fold.overall.point
     rates = (shown(metric, point.metrics[metric]) for metric in ("recall", "fpr"))
-    return Row([name, *map(count, (point.tp, point.fn, point.fp, point.tn)), *rates, auc_text(fold.overall.auc)])
+    return Row(
+        [name, *map(count, (point.tp, point.fn, point.fp, point.tn)), *rates, with_interval("auc", fold.overall.auc)]
+    )
 
 
 def slices(evaluation: Evaluation) -> Iterator[Part]:
@@ -60,19 +62,13 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
 
 
 def _slice(name: str, subgroup: Performance, bootstrap: Bootstrap) -> Row:
-    overall = subgroup.overall
+    figures = [with_interval(key, estimate) for key, estimate in subgroup.overall.estimates(bootstrap).items()]
+    return Row([f"{name}*" if subgroup.is_tiny else name, count(subgroup.rows), *figures])
 
-    def rate(metric: str, size: float) -> str:
-        value, low, high = share_estimate(overall.value(metric), size, bootstrap)
+
+def with_interval(name: str, estimate: Estimate) -> str:
+    """As in "82% (71–90%)" or "0.912 (0.88–0.94)"."""
+    value, low, high = estimate
+    if name in METRIC and METRIC[name].unit == "share":
         return percent(value, 0) + ("" if low is None else f" ({percent(low, 0).rstrip('%')}–{percent(high, 0)})")
-
-    rates = [
-        rate("recall", overall.sizes.positives),
-        rate("fpr", overall.sizes.negatives),
-        percent(overall.value("precision"), 0),
-    ]
-    return Row([f"{name}*" if subgroup.is_tiny else name, count(subgroup.rows), *rates, auc_text(overall.auc)])
-
-
-def auc_text(auc: Estimate) -> str:
-    return decimal(auc.value) + ("" if auc.low is None else f" ({decimal(auc.low, 2)}–{decimal(auc.high, 2)})")
+    return decimal(value) + ("" if low is None else f" ({decimal(low, 2)}–{decimal(high, 2)})")

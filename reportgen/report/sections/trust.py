@@ -5,28 +5,32 @@ from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
 from reportgen.report.words import headings, mention, threshold_text
-from reportgen.results.evaluation import Evaluation
+from reportgen.results.evaluation import Caution, Evaluation
 from reportgen.results.performance import ExpectedPerformance
-from reportgen.results.setting import Setting
-from reportgen.stats.metrics import metric_label, shown
+from reportgen.stats.metrics import AREAS, metric_label, shown
 from reportgen.wording import exact, percent, plural, sentence_case, sentences
 
 
 def trust(evaluation: Evaluation) -> Iterator[Part]:
     outlooks = {"Expected": evaluation.corrected} if evaluation.corrected else {}
-    if evaluation.expected.basis == "held_out" and not evaluation.winner.multiclass:
+    if evaluation.expected.basis == "held_out":
         outlooks["Held out"] = evaluation.expected
     if outlooks:
         yield Paragraph(_explanation(evaluation))
         yield _outlooks(evaluation, outlooks)
     if steadiness := sentences(_steadiness_of_setting(evaluation), _steadiness_of_threshold(evaluation)):
         yield Paragraph(steadiness)
-    if evaluation.caution and evaluation.caution.cautious:
-        yield _price_of_caution(evaluation, evaluation.caution.best, evaluation.caution.cautious)
+    if evaluation.caution:
+        yield from _price_of_caution(evaluation, evaluation.caution)
 
 
-def _price_of_caution(evaluation: Evaluation, best: Setting, cautious: Setting) -> TextTable:
-    objective = evaluation.objective
+def _price_of_caution(evaluation: Evaluation, caution: Caution) -> Iterator[TextTable]:
+    objective, winner = evaluation.objective, evaluation.winner
+    points = {"No margin": caution.best}
+    if objective.margin:
+        points["With the margin"] = winner
+    if caution.cautious and caution.cautious is not winner:
+        points["Cautious"] = caution.cautious
     measures = list(dict.fromkeys([objective.by, *(wanted.name for wanted in objective.conditions), "recall", "fpr"]))[
         :5
     ]
@@ -34,13 +38,17 @@ def _price_of_caution(evaluation: Evaluation, best: Setting, cautious: Setting) 
         Row(
             [name, mention(evaluation, setting.id), threshold_text(setting.point)]
             + [shown(measure, setting.performance.mean(measure)) for measure in measures],
-            marked=setting is evaluation.winner and evaluation.decision.action == "ship",
+            marked=setting is winner and evaluation.decision.action == "ship",
         )
-        for name, setting in (("Best here", best), ("Cautious", cautious))
+        for name, setting in points.items()
     ]
-    note = "The cautious point meets the conditions even if these rows were unusually kind to it."
-    columns = ["Point", "Setting", "Threshold", *headings(measures)]
-    return TextTable("The price of caution", columns, rows, note, words=2, style="ranking")
+    confidence = percent(evaluation.bootstrap.confidence)
+    sure = f"The cautious point meets the conditions on new data with a chance of {confidence} or more."
+    if len(rows) > 1:
+        columns = ["Point", "Setting", "Threshold", *headings(measures)]
+        yield TextTable(
+            "The price of caution", columns, rows, sure if "Cautious" in points else "", words=2, style="ranking"
+        )
 
 
 def _explanation(evaluation: Evaluation) -> str:
@@ -49,23 +57,26 @@ def _explanation(evaluation: Evaluation) -> str:
         correction = (
             "The best of many tries is partly just the luckiest. So the whole choice was repeated on "
             f"{plural(evaluation.bootstrap.resamples, 'resample')} of these rows, and the luck that its winners had "
-            "there was taken off to give the expected figures."
+            "there was taken off to give the expected figures. That is internal validation: it cannot show how the "
+            "rule does on other people, places or times."
         )
     held_out = "The held-out rows had no say in the choice, so their figures need no correction."
     return sentences(correction if evaluation.corrected else "", held_out if evaluation.decision.new.held_out else "")
 
 
 def _outlooks(evaluation: Evaluation, outlooks: dict[str, ExpectedPerformance]) -> TextTable:
-    objective, point, rows = evaluation.objective, evaluation.winner.point, []
+    objective, observed, rows = evaluation.objective, evaluation.winner.performance, []
     asked = [objective.metric.name, *(condition.name for condition in objective.conditions)]
-    for name in dict.fromkeys([*asked, "recall", "specificity", "precision", "f1"]):
-        cells = [sentence_case(metric_label(name)), shown(name, point.metrics[name])]
+    for name in dict.fromkeys([*asked, "recall", "specificity", "precision", "f1", *AREAS]):
+        cells = [sentence_case(metric_label(name)), shown(name, observed.mean(name))]
         for value, low, high in (outlook.metrics[name] for outlook in outlooks.values()):
             cells += [shown(name, value), "" if low is None else f"{shown(name, low)} to {shown(name, high)}"]
         rows.append(Row(cells))
     level = f"{percent(evaluation.bootstrap.confidence)} interval"
     return TextTable(
-        "", ["Metric", "Where it was chosen", *(text for name in outlooks for text in (name, level))], rows
+        "Means over the classes" if observed.pooled else "",
+        ["Metric", "Where it was chosen", *(text for name in outlooks for text in (name, level))],
+        rows,
     )
 
 

@@ -13,16 +13,19 @@ from reportgen.report.figures.views import (
 )
 from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.tracks import Track, leading_settings, ranked_tracks, subject_tracks
-from reportgen.report.words import class_nouns, headings, mention, threshold_text
+from reportgen.report.words import class_nouns, data_name, headings, mention, threshold_text
 from reportgen.results.evaluation import Evaluation
+from reportgen.stats.calibration import Calibration
 from reportgen.stats.metrics import METRICS, metric_label, shown
-from reportgen.wording import decimal, sentence_case
+from reportgen.wording import decimal, percent, sentence_case
 
 
 def views(evaluation: Evaluation) -> Iterator[Part]:
     (track,) = subject_tracks(evaluation).values()
     if evaluation.subject.has_curve and np.isfinite(track.marks).sum() > 1:
         yield from in_pairs(list(_pictures(evaluation, track)))
+    if calibration := evaluation.calibrations.get(evaluation.subject.id):
+        yield _calibration(evaluation, calibration)
     if len(evaluation.contenders) > 1 or evaluation.winner.has_curve:
         yield _alternatives(evaluation)
 
@@ -46,13 +49,14 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
         f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold_text(overall.point)}.",
         partial(distributions_figure, track, nouns),
     )
-    if calibration := evaluation.calibration:
+    if calibration := evaluation.calibrations.get(evaluation.subject.id):
         guessing = decimal(calibration.brier_of_guessing)
         brier = f"The Brier score is {decimal(calibration.brier)}; always giving the overall share gets {guessing}."
+        where = " This is on the held-out rows." if evaluation.decision.subject.held_out else ""
         yield Picture(
             "calibration",
             "Do the scores work as probabilities?",
-            f"On the diagonal, they do. {brier} Lower is better.",
+            f"On the diagonal, they do. {brier} Lower is better.{where}",
             f"The share of {nouns.positives} against the mean score. {brier}",
             partial(calibration_figure, calibration, track, nouns),
         )
@@ -63,6 +67,29 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
             "Net benefit against the threshold, for the model, for flagging all and for flagging none.",
             partial(net_benefit_figure, track, metric_params),
         )
+
+
+def _calibration(evaluation: Evaluation, calibration: Calibration) -> TextTable:
+    figures = [
+        ("Slope", calibration.slope, "1", "Under 1, the scores are too extreme; over 1, too timid."),
+        ("Intercept", calibration.intercept, "0", "Under 0, the scores are too high on the whole; over 0, too low."),
+        ("Observed ÷ expected", calibration.observed_to_expected, "1", "The cases found, over the sum of the scores."),
+    ]
+    rows = [
+        Row(
+            [
+                name,
+                reading,
+                ideal,
+                decimal(value, 2),
+                "n/a" if low is None else f"{decimal(low, 2)} to {decimal(high, 2)}",
+            ]
+        )
+        for name, (value, low, high), ideal, reading in figures
+    ]
+    columns = ["Measure", "How to read it", "Ideal", "Value", f"{percent(evaluation.bootstrap.confidence)} interval"]
+    note = f"On {data_name(evaluation.decision.subject)}."
+    return TextTable("Calibration", columns, rows, note, words=2)
 
 
 def _alternatives(evaluation: Evaluation) -> TextTable:
