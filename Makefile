@@ -25,6 +25,7 @@ bench: .venv/installed-dev pango
 
 simulate: .venv/installed-dev
 	$(BIN)/python benchmarks/simulate.py
+	$(BIN)/python benchmarks/promises.py
 
 examples: .venv/installed-dev
 	for script in examples/*.py; do $(BIN)/python $$script || exit 1; done
