@@ -11,6 +11,7 @@ from reportgen.deploy.policy import Cutoff, Policy
 from reportgen.errors import InputError
 from reportgen.evaluation.effects import FPR_GRID
 from reportgen.evaluation.measures import EvaluationOptions, Measures
+from reportgen.results.performance import Performance
 from reportgen.results.provenance import Input, Skipped
 from reportgen.results.setting import MulticlassSummary, Setting, SettingId
 from reportgen.sources.candidate import Candidate
@@ -74,13 +75,11 @@ def _summary(setting_id: SettingId, predictions: Predictions, options: Evaluatio
     measures = Measures(predictions.part(CHOOSE), options)
     curves = {name: measures.targets[name].curve for name in measures.areas}
     chosen = {name: measures.choose(name, options.objective) for name in curves}
-    setting, cautious = _setting(setting_id, measures, {name: choice for name, (choice, _) in chosen.items()}), None
-    if options.cautious:
-        cautious = _setting(setting_id, measures, {name: measures.choose(name, options.cautious)[0] for name in curves})
+    setting = _setting(setting_id, measures, {name: choice for name, (choice, _) in chosen.items()})
     is_traced = options.keep_curves and len(curves) == 1
     return Summary(
         setting=setting,
-        cautious=cautious,
+        cautious=_chosen_again(setting, measures, options.cautious) if options.cautious else None,
         coverage=predictions.coverage(),
         incomplete=predictions.incomplete,
         replicates=_replicates(measures, chosen) if options.replicated else None,
@@ -93,10 +92,7 @@ def _summary(setting_id: SettingId, predictions: Predictions, options: Evaluatio
 def _setting(setting_id: SettingId, measures: Measures, choices: Mapping[str, Choice]) -> Setting:
     predictions = measures.predictions
     curves = {name: measures.targets[name].curve for name in measures.areas}
-    performance = measures.performance({name: choice.point for name, choice in choices.items()})
-    policy = Policy(
-        {name: choices[name].point.bare() if name in choices else _unchosen(measures) for name in measures.targets}
-    )
+    policy, performance, shortfalls = _outcome(measures, choices)
     fold_rows = {} if predictions.fields.folds is None else predictions.rows_by(predictions.fields.folds)
     folds = {name: measures.take(rows) for name, rows in fold_rows.items()}
     return Setting(
@@ -104,7 +100,7 @@ def _setting(setting_id: SettingId, measures: Measures, choices: Mapping[str, Ch
         provenance=predictions.provenance,
         policy=policy,
         performance=performance,
-        shortfalls={name: choice.shortfall for name, choice in choices.items() if choice.shortfall},
+        shortfalls=shortfalls,
         ties=sum(choice.ties for choice in choices.values()),
         z=_rank_statistic(measures, [(fold_rows[name], fold) for name, fold in folds.items() if fold.areas]).z,
         partial_auc=fmean(areas.partial_auc for areas in measures.areas.values()),
@@ -113,6 +109,26 @@ def _setting(setting_id: SettingId, measures: Measures, choices: Mapping[str, Ch
         is_weighted=predictions.fields.weights is not None,
         folds={name: fold.assess(policy, curves) for name, fold in folds.items()},
         multiclass=_multiclass(measures) if len(curves) > 1 else None,
+    )
+
+
+def _chosen_again(setting: Setting, measures: Measures, objective: Objective) -> Setting:
+    """At its best point under another objective. Only that point is reported, so its folds are not scored."""
+    choices = {name: measures.choose(name, objective)[0] for name in measures.areas}
+    policy, performance, shortfalls = _outcome(measures, choices)
+    return replace(setting, policy=policy, performance=performance, shortfalls=shortfalls, ties=0, folds={})
+
+
+def _outcome(measures: Measures, choices: Mapping[str, Choice]) -> tuple[Policy, Performance, dict[str, float]]:
+    """The policy that these choices make, how it does, and by how much any of them falls short."""
+    cutoffs = {
+        name: choices[name].point.bare() if name in choices else _unchosen(measures) for name in measures.targets
+    }
+    performance = measures.performance({name: choice.point for name, choice in choices.items()})
+    return (
+        Policy(cutoffs),
+        performance,
+        {name: choice.shortfall for name, choice in choices.items() if choice.shortfall},
     )
 
 
