@@ -1,7 +1,6 @@
 """What "clearly" means: broken, worse or better by more than these rows' luck explains."""
 
 from collections.abc import Mapping
-from statistics import NormalDist
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from reportgen.stats.intervals import Optimism
 from reportgen.stats.margin import Margin
 from reportgen.stats.metrics import METRIC, Counts
 from reportgen.stats.objective import TOLERANCE, Condition, Objective
-from reportgen.stats.resampling import Bootstrap
+from reportgen.stats.resampling import Bootstrap, normal_quantile
 
 _POWER = 0.8
 
@@ -69,9 +68,9 @@ def lead_on_objective(
         # With little to choose the optimism is mere noise, which must not count in the new rule's favour.
         gains = np.minimum(merit(new, optimism), merit(new, Optimism())) - merit(old, Optimism())
     spread = float(finite.std()) if len(finite := gains[np.isfinite(gains)]) > 1 else 0.0
-    reach = NormalDist().inv_cdf(bootstrap.confidence) + NormalDist().inv_cdf(_POWER)
+    reach = normal_quantile(bootstrap.confidence) + normal_quantile(_POWER)
     return bool(np.mean(gains > TOLERANCE) > bootstrap.confidence), reach * spread if spread > TOLERANCE else None
 
 
 def _bonferroni_z(bootstrap: Bootstrap, tests: int) -> float:
-    return NormalDist().inv_cdf(1 - (1 - bootstrap.confidence) / 2 / max(tests, 1))
+    return normal_quantile(1 - (1 - bootstrap.confidence) / 2 / max(tests, 1))

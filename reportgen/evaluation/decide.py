@@ -26,14 +26,16 @@ def find_doubts(contenders: Sequence[Setting]) -> Reasons:
 
 def find_faults(
     config: Config,
+    objective: Objective,
     new: Assessment,
+    expected: ExpectedPerformance,
     in_use: Assessment | None,
     is_infeasible: bool,
     gates: Sequence[GateResult],
     optimism: Optimism,
 ) -> Reasons:
     """All else that is wrong with the data, the new rule and the rule in use."""
-    objective, bootstrap = config.recommend.objective, config.statistics.bootstrap
+    bootstrap = config.statistics.bootstrap
     faults: Reasons = {}
     if is_infeasible:
         faults["infeasible"] = []
@@ -41,6 +43,8 @@ def find_faults(
         broken = clearly_broken(new.held_out, objective, bootstrap) if new.held_out else []
         if broken or is_clearly_worse_held_out(new, optimism, objective, bootstrap):
             faults["not_confirmed"] = broken
+        elif _is_unproven(new, expected, objective, config):
+            faults["unproven"] = []
     if config.baseline and in_use is None:
         faults["baseline_missing"] = []
     if in_use and (broken := clearly_broken(in_use.performance, objective, bootstrap)):
@@ -52,7 +56,7 @@ def find_faults(
     return faults
 
 
-def is_unproven(new: Assessment, expected: ExpectedPerformance, objective: Objective, config: Config) -> bool:
+def _is_unproven(new: Assessment, expected: ExpectedPerformance, objective: Objective, config: Config) -> bool:
     """Held-out rows can vouch for a rule that lacks the margin, and stop one that has it if it is unlikely to hold."""
     if not config.required_chance:
         return False
@@ -69,6 +73,6 @@ def decide(faults: Reasons, has_rule_in_use: bool, contest: Contest | None) -> t
         return "ship" if is_fit else "hold", reasons
     if not is_fit:
         return "keep", reasons
-    if contest and contest.leads and contest.is_as_safe:
+    if contest and contest.is_won:
         return "ship", {"clearly_better": []}
     return "keep", {"not_clearly_better": []}

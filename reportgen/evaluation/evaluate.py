@@ -17,7 +17,7 @@ from reportgen.evaluation.caution import (
     with_margin,
 )
 from reportgen.evaluation.comparisons import lead_on_objective
-from reportgen.evaluation.decide import decide, find_doubts, find_faults, is_unproven
+from reportgen.evaluation.decide import decide, find_doubts, find_faults
 from reportgen.evaluation.effects import curve_similarity, parameter_effects
 from reportgen.evaluation.expectation import expect_of_new_rule, expect_of_rule_in_use
 from reportgen.evaluation.gates import check_gates
@@ -146,16 +146,15 @@ class Evaluator:
         new, in_use = assessments[0].result(), assessments[1].result() if len(rules) > 1 else None
         bias = caution.bias if caution else 0
         expected, corrected = expect_of_new_rule(new, selection, bias, objective, bootstrap)
-        kept, contest = expect_of_rule_in_use(in_use, objective, bootstrap) if in_use else None, None
+        kept = expect_of_rule_in_use(in_use, objective, bootstrap) if in_use else None
+        contest = None
         if kept and are_compared:
             flattery = Optimism() if new.held_out else optimism
             leads, gain = lead_on_objective(blocks[0].result(), blocks[1].result(), flattery, objective, bootstrap)
             contest = Contest(leads, is_as_safe(new, bias, kept.risk, objective), gain)
 
         gates = check_gates(config, None if winner.shortfall else new, expected, in_use, self.models, bool(doubts))
-        faults = doubts | find_faults(config, new, in_use, bool(winner.shortfall), gates, optimism)
-        if caution and "not_confirmed" not in faults and is_unproven(new, expected, objective, config):
-            faults["unproven"] = []
+        faults = doubts | find_faults(config, objective, new, expected, in_use, bool(winner.shortfall), gates, optimism)
         action, reasons = decide(faults, in_use is not None, contest)
         new_rule = None if winner.shortfall else deployable(new, expected, sweep, origin)
         decision = Decision(

@@ -12,7 +12,7 @@ from reportgen.report.words import (
     rule_name,
     spoken_params,
 )
-from reportgen.results.decision import Decision, Reason
+from reportgen.results.decision import Reason
 from reportgen.results.evaluation import Evaluation
 from reportgen.values import setting_name
 from reportgen.wording import chance, count, percent, plural, sentence_case, sentences, series, shortened
@@ -36,13 +36,13 @@ def headline(evaluation: Evaluation) -> str:
         return f"Keep the rule in use{f' ({params})' if params else ''}: {policy}."
     if decision.action == "hold":
         reason = next(iter(decision.reasons))
-        warning = _CHECK_THE_DATA if _in_use_failed(decision) else ""
+        warning = _CHECK_THE_DATA if decision.in_use_failed else ""
         also = _fault(evaluation, "infeasible") if evaluation.status == "infeasible" and reason != "infeasible" else ""
         return sentences("Do not ship yet.", _fault(evaluation, reason), also, _next_step(evaluation, reason), warning)
     instruction = f"use {params}, and {policy}." if params else f"{policy}."
     return (
         f"{_CHECK_THE_DATA} If the data is right, {instruction}"
-        if _in_use_failed(decision)
+        if decision.in_use_failed
         else sentence_case(instruction)
     )
 
@@ -60,7 +60,7 @@ def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
         return "bad" if decision.exit_code else "warning", "No change: no new rule is fit to ship"
     if "baseline_gate_failed" in decision.reasons:
         return "bad", "The rule in use failed a gate"
-    if _in_use_failed(decision):
+    if decision.in_use_failed:
         return "warning", "The rule in use breaks a condition"
     if (evaluation.expected.chance or 0) < (evaluation.config.required_chance or 0) - _ROUNDING:
         return "warning", "Recommendation, but the conditions are less sure than required"
@@ -93,10 +93,6 @@ def explanation(evaluation: Evaluation) -> str:
         else ""
     )
     return sentences(f"The best new rule, {new}, is not clearly better.", reach)
-
-
-def _in_use_failed(decision: Decision) -> bool:
-    return "baseline_gate_failed" in decision.reasons or "baseline_breaks_condition" in decision.reasons
 
 
 def _how_chosen(evaluation: Evaluation) -> str:

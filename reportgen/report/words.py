@@ -8,11 +8,12 @@ from reportgen.deploy.policy import Cutoff
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, SettingId
+from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.point import Point
 from reportgen.values import NO, YES, label_key, setting_name
-from reportgen.wording import count, exact, sentence_case, series, shortened
+from reportgen.wording import count, decimal, exact, percent, sentence_case, series, shortened
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,14 @@ def gap_in_words(metric: str, gap: float) -> str:
     is_share = metric in METRIC and METRIC[metric].unit == "share"
     number = exact(float(f"{100 * gap if is_share else gap:.2g}"))
     return f"{number} percentage {'point' if number == '1' else 'points'}" if is_share else number
+
+
+def with_interval(name: str, estimate: Estimate) -> str:
+    """As in "82% (71–90%)" or "0.912 (0.88–0.94)"."""
+    value, low, high = estimate
+    if name in METRIC and METRIC[name].unit == "share":
+        return percent(value, 0) + ("" if low is None else f" ({percent(low, 0).rstrip('%')}–{percent(high, 0)})")
+    return decimal(value) + ("" if low is None else f" ({decimal(low, 2)}–{decimal(high, 2)})")
 
 
 def conditions_in_words(conditions: Iterable[Condition]) -> str:

@@ -48,6 +48,10 @@ class Contest(NamedTuple):
     is_as_safe: bool  # no less likely to meet the conditions
     detectable_gain: float | None  # on the objective, that these rows would show four times in five
 
+    @property
+    def is_won(self) -> bool:
+        return self.leads and self.is_as_safe
+
 
 @dataclass(frozen=True, eq=False)
 class Decision:
@@ -72,9 +76,13 @@ class Decision:
         return old is not None and (old.setting, old.policy) == (self.new.setting, self.new.policy)
 
     @property
+    def in_use_failed(self) -> bool:
+        return not self.reasons.keys().isdisjoint(get_args(Unsound))
+
+    @property
     def is_clearly_beaten(self) -> bool:
         """Whether a fit new rule is clearly better than the rule in use, or meets a condition that it breaks."""
-        is_better = self.contest is not None and self.contest.leads and self.contest.is_as_safe
+        is_better = self.contest is not None and self.contest.is_won
         is_fit = self.reasons.keys().isdisjoint(get_args(Unfit))
         return is_fit and (is_better or "baseline_breaks_condition" in self.reasons)
 

@@ -32,9 +32,12 @@ class Model:
     """One entry of `predictions`."""
 
     layout: Layout
-    tasks: list[Task]
     skipped: list[Skipped]
     runs: dict[Task, Run]  # of pooled runs, the first
+
+    @property
+    def tasks(self) -> list[Task]:
+        return list(self.runs)
 
     def position(self, params: Params) -> list[object]:
         """Sorts settings as the grid lists them, with `auto` values ascending."""
@@ -225,7 +228,7 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) ->
             *sorted(group, key=lambda pair: ascending(pair[0].params.get(layout.pooled or ""))), strict=True
         )
         tasks[Task(layout, pieces, Once(keep))] = folds[0]
-    return Model(layout, list(tasks), skipped, tasks)
+    return Model(layout, skipped, tasks)
 
 
 def _labels_name(entry: PredictionsConfig, run: Run) -> str | None:

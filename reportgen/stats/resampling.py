@@ -34,7 +34,7 @@ class Bootstrap:
     @property
     def z(self) -> float:
         """The normal critical value of a two-sided interval."""
-        return _quantile((1 + self.confidence) / 2)
+        return normal_quantile((1 + self.confidence) / 2)
 
     def few_units(self, units: int) -> float:
         """What to multiply a variance by if it was judged from so few units, as Student's t does."""
@@ -61,7 +61,7 @@ class Bootstrap:
         return _draws(self.seed, self.resamples, blocks)
 
 
-_quantile = lru_cache(NormalDist().inv_cdf)
+normal_quantile = lru_cache(NormalDist().inv_cdf)
 
 
 @lru_cache(maxsize=2)

@@ -9,9 +9,8 @@ from reportgen.report.figures.grids import heat_map
 from reportgen.report.figures.roc import Scene, roc_figure
 from reportgen.report.figures.style import FULL, HALF
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, TextTable, in_pairs
-from reportgen.report.sections.subsets import with_interval
 from reportgen.report.tracks import Track, fitted_objective, leading_settings
-from reportgen.report.words import Nouns, headings, in_counts, threshold_text
+from reportgen.report.words import Nouns, headings, in_counts, threshold_text, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.sections.subsets import with_interval
-from reportgen.report.words import headings, objective_in_words, threshold_text
+from reportgen.report.words import headings, objective_in_words, threshold_text, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, Standing
 from reportgen.stats.chance import LEVEL

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.words import data_name
+from reportgen.report.words import data_name, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TINY, Performance
-from reportgen.stats.intervals import Estimate
-from reportgen.stats.metrics import METRIC, shown
+from reportgen.stats.metrics import shown
 from reportgen.stats.resampling import Bootstrap
 from reportgen.wording import count, decimal, percent, plural, sentences
 
@@ -64,11 +63,3 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
 def _slice(name: str, subgroup: Performance, bootstrap: Bootstrap) -> Row:
     figures = [with_interval(key, estimate) for key, estimate in subgroup.overall.estimates(bootstrap).items()]
     return Row([f"{name}*" if subgroup.is_tiny else name, count(subgroup.rows), *figures])
-
-
-def with_interval(name: str, estimate: Estimate) -> str:
-    """As in "82% (71–90%)" or "0.912 (0.88–0.94)"."""
-    value, low, high = estimate
-    if name in METRIC and METRIC[name].unit == "share":
-        return percent(value, 0) + ("" if low is None else f" ({percent(low, 0).rstrip('%')}–{percent(high, 0)})")
-    return decimal(value) + ("" if low is None else f" ({decimal(low, 2)}–{decimal(high, 2)})")
