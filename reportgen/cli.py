@@ -6,16 +6,20 @@ import io
 import json
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from reportgen.errors import InputError, ReportgenError, suggestion
 from reportgen.report.pdf import second_printer
 from reportgen.version import VERSION
+
+if TYPE_CHECKING:
+    from reportgen.drafting.questions import Question
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -77,19 +81,59 @@ def demo(name: Annotated[str, typer.Argument(help="Which shipped config to run."
     run(shipped[name], out or Path("reports", name), overrides=["output.history=false"], no_cache=True)
 
 
+def _answer(metavar: str, about: str) -> Any:
+    return typer.Option(metavar=metavar, help=about)
+
+
 @app.command()
 def init(
+    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Prediction files, or their folder.")],
-    label: Annotated[str | None, typer.Option(metavar="COL", help="The column of true classes.")] = None,
-    score: Annotated[str | None, typer.Option(metavar="COL", help="The column of scores, or several: a,b.")] = None,
-    positive: Annotated[str | None, typer.Option(metavar="VALUE", help="The label to catch.")] = None,
     out: Annotated[Path, typer.Option("-o", "--out", help="The config to write.")] = Path("report.yaml"),
+    predictions: Annotated[str | None, _answer("FILE", "One of the files of predictions.")] = None,
+    labels_from: Annotated[str | None, _answer("FILE", "The file of true classes.")] = None,
+    label: Annotated[str | None, _answer("COL", "The column of true classes.")] = None,
+    score: Annotated[str | None, _answer("COL", "The column of scores, or several: a,b.")] = None,
+    predicted: Annotated[str | None, _answer("COL", "The column of predicted classes, in place of --score.")] = None,
+    positive: Annotated[list[str] | None, _answer("VALUE", "The label to catch.")] = None,
+    negative: Annotated[list[str] | None, _answer("VALUE", "A label that is negative, or rest.")] = None,
+    ignore: Annotated[list[str] | None, _answer("VALUE", "A label whose rows are left out.")] = None,
+    missing: Annotated[str | None, _answer("drop", "Leave out the rows with no label.")] = None,
+    levels: Annotated[str | None, _answer("A,B", "A score's words, from the least positive.")] = None,
+    classes: Annotated[str | None, _answer("A,B", "The class of each score in a vector.")] = None,
+    fold: Annotated[list[str] | None, _answer("NAME", "A parameter or column to pool.")] = None,
+    compare: Annotated[list[str] | None, _answer("NAME", "One whose values are settings to choose among.")] = None,
+    only: Annotated[list[str] | None, _answer("NAME=A,B", "Use only these of its values.")] = None,
+    unused: Annotated[list[str] | None, _answer("COL", "A column that is no setting or fold.")] = None,
+    sheet: Annotated[str | None, _answer("NAME", "The sheet of a workbook.")] = None,
+    records: Annotated[str | None, _answer("KEY", "Where the records are in a JSON file.")] = None,
+    experiment: Annotated[str | None, _answer("NAME", "The experiment in an MLflow store.")] = None,
 ) -> None:
-    """Look at prediction files and write a config for them."""
-    from reportgen.drafting.draft import Hints, write_draft
+    """Look at prediction files and write a config for them. It asks what it cannot tell; the options answer that."""
+    from reportgen.drafting.draft import write_draft
+    from reportgen.drafting.questions import Flags, Question
 
-    print(write_draft(paths, Hints(label, score, positive), out), file=sys.stderr)
+    flags = Flags.of({name: given for name, given in context.params.items() if name not in ("paths", "out")})
+    command = ["reportgen", "init", *map(str, paths), *(["-o", str(out)] if out != Path("report.yaml") else [])]
+    while True:
+        try:
+            print(write_draft(paths, flags, out), file=sys.stderr)
+            break
+        except Question as question:
+            if not (sys.stdin.isatty() and sys.stderr.isatty()):
+                raise question.with_commands(command, flags) from None
+            flags += _ask(question)
     print(out)
+
+
+def _ask(question: "Question") -> Sequence[tuple[str, str]]:
+    numbers = [str(number) for number in range(len(question.options) + 1)]
+    print(question.as_menu(), file=sys.stderr)
+    while (choice := typer.prompt("Which", err=True).strip()) not in numbers:
+        print(f"Give a number from 0 to {numbers[-1]}.", file=sys.stderr)
+    if choice == "0":
+        raise InputError(question.place, "nothing was written", question.fix or "Write the config by hand.")
+    return question.options[int(choice) - 1].flags
 
 
 @app.command()
@@ -112,6 +156,7 @@ def _tune_process() -> None:
     """Choices that a command may make for its own process, and a library may not."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is already spread over threads
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every installed package's metadata
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")  # or an Arrow file with +05:30 in it is refused
     # Imports make millions of objects that stay, and looking for cycles among them was a fifth of a run.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)

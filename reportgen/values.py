@@ -3,12 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 Value = int | float | str | bool | None
 Params = dict[str, Value]
+StoredParams = dict[str, Any]  # the same, in a type that lets the cache give back a `Spelt` number
 Key = int | float | str | None
 Json = dict[str, Any]
 
@@ -17,6 +19,25 @@ NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _REPEATS = ("seed", "fold", "date", "day", "repeat", "rep", "replicate", "resample", "kfold")
 _REPEAT_NAMES = ("random_state", "fold_id", "fold_idx", "fold_index", "cv", "week", "month")
 _WORDS: dict[str, Value] = {"true": True, "false": False, "None": None, "null": None, "": None}
+
+
+class Spelt:
+    """A number that is shown as it was written, such as 1e-3 or 007."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    __str__ = __repr__
+
+
+class _SpeltInt(Spelt, int):
+    pass
+
+
+class _SpeltFloat(Spelt, float):
+    pass
 
 
 def folded(text: str) -> str:
@@ -35,33 +56,97 @@ def parse_value(raw: object) -> Value:
 def _read(text: str) -> Value:
     if len(text) > 300 or not NUMBER.fullmatch(text) or re.fullmatch(r"\d{3,}e\d{2,}", text):  # a commit's hash
         return _WORDS.get(text, _WORDS.get(text.lower(), text))
-    if text.lstrip("+-").isdigit():
-        return int(text)
-    number = float(text)
-    if not math.isfinite(number):
+    number = int(text) if text.lstrip("+-").isdigit() else float(text)
+    if isinstance(number, float) and not math.isfinite(number):
         return text
-    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+    number = int(number) if number == int(number) and abs(number) < 1e15 else number
+    if (text := text.removesuffix(".0") or "0") == str(number):
+        return number
+    spelt = _SpeltInt(number) if isinstance(number, int) else _SpeltFloat(number)
+    spelt.text = text
+    return spelt
+
+
+def plain_value(value: Value) -> Value:
+    """Without its spelling."""
+    return value + 0 if isinstance(value, _SpeltInt | _SpeltFloat) else value
+
+
+def plain_params(params: Mapping[str, Value]) -> Params:
+    return {name: plain_value(value) for name, value in params.items()}
 
 
 def value_key(value: Value) -> Key:
-    """Equal for values that count as the same. True is not 1."""
-    return folded(str(value)) if isinstance(value, str | bool) else value
+    """Equal for values that count as the same. True is not 1, and the text "1.10" is not 1.1."""
+    if not isinstance(value, str | bool):
+        return plain_value(value)
+    number = parse_value(value)
+    return number if type(number) in (int, float) else folded(str(value))
+
+
+def params_key(params: Mapping[str, Value]) -> frozenset[tuple[str, Key]]:
+    return frozenset((name, value_key(value)) for name, value in params.items())
+
+
+def meaning(value: Value) -> Key:
+    """Equal for any two spellings of a number."""
+    return value_key(parse_value(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value)
+
+
+def spelling(value: Value) -> Key:
+    """Equal only for values that are written alike, but for case and a final .0."""
+    return value_key(value.text if isinstance(value, Spelt) else value)
+
+
+def spells_a_number_twice(values: Iterable[Value]) -> bool:
+    values = list(values)
+    return len(set(map(meaning, values))) < len(set(map(spelling, values)))
+
+
+def as_text_values(values: Iterable[Value]) -> list[Value]:
+    return [str(value) if is_number(value) else value for value in values]
+
+
+def as_found(wanted: Sequence[Value], found: Iterable[Value]) -> list[Value]:
+    """Each wanted value as the data has it: the one written alike, else the same number, else as it was."""
+    by_spelling = {spelling(value): value for value in found}
+    claimed = set(map(spelling, wanted))
+    by_meaning = {meaning(value): value for key, value in by_spelling.items() if key not in claimed}
+    return [
+        by_spelling[key] if (key := spelling(value)) in by_spelling else by_meaning.pop(meaning(value), value)
+        for value in wanted
+    ]
+
+
+def label_key(text: str, among: Container[Key] = ()) -> Key:
+    """Like `value_key`, but "None" is a class like any other. The keys `among` may tell 1.10 from 1.1."""
+    as_written, meant = _label_keys(text)
+    return as_written if as_written in among else meant
+
+
+def written_label_key(text: str) -> Key:
+    """Equal only for labels that are written alike."""
+    return _label_keys(text)[0]
 
 
 @lru_cache(maxsize=4096)
-def label_key(text: str) -> Key:
-    """Like `value_key`, but "None" is a class like any other."""
+def _label_keys(text: str) -> tuple[Key, Key]:
     value = parse_value(text)
-    return folded(text) if value is None else value_key(value)
+    return (folded(text), folded(text)) if value is None else (spelling(value), value_key(value))
+
+
+def by_label(texts: Iterable[str]) -> dict[Key, str]:
+    """The first of each label, by its key. Two spellings of a number are two labels."""
+    written: dict[Key, str] = {}
+    for text in texts:
+        written.setdefault(written_label_key(text), text)
+    meant = Counter(map(label_key, written.values()))
+    return {key if meant[label_key(text)] > 1 else label_key(text): text for key, text in written.items()}
 
 
 def target_key(name: str) -> Key:
     """Like `label_key`, but 1, true and yes are one class: files spell the positive class in all three ways."""
     return YES[0] if label_key(name) in YES else label_key(name)
-
-
-def params_key(params: Mapping[str, Value]) -> frozenset[tuple[str, Key]]:
-    return frozenset((name, value_key(value)) for name, value in params.items())
 
 
 def is_number(value: Value) -> bool:

@@ -1,7 +1,7 @@
 """The values that a parameter takes."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import product
 from typing import Annotated, Any, Literal, Self
@@ -10,7 +10,16 @@ from pydantic import Field, PlainValidator, model_validator
 
 from reportgen.config.section import ConfigSection, Scalar, Word, as_list, as_word
 from reportgen.errors import ConfigError
-from reportgen.values import Params, Value, params_key, parse_value, value_key
+from reportgen.values import (
+    Params,
+    Value,
+    as_found,
+    as_text_values,
+    params_key,
+    parse_value,
+    spells_a_number_twice,
+    value_key,
+)
 
 MOST_SETTINGS = 100_000
 
@@ -63,6 +72,7 @@ def _axis(given: Any) -> tuple[Value, ...] | Recent | Literal["auto"]:
     if not items or any(isinstance(item, dict | list | tuple) for item in items):
         raise ConfigError((), "a parameter needs plain values", "List them, as in [1, 2, 3], or write auto.")
     values = tuple(map(parse_value, items))
+    values = tuple(as_text_values(values)) if spells_a_number_twice(values) else values
     if len(set(map(value_key, values))) < len(values):
         raise ConfigError((), "a value is listed twice", "Remove the repeat.")
     return values
@@ -84,10 +94,14 @@ def combinations(listed: dict[str, tuple[Value, ...]]) -> Iterator[Params]:
     return (dict(zip(listed, values, strict=True)) for values in product(*listed.values()))
 
 
-def absent(listed: dict[str, tuple[Value, ...]], found: Iterable[Params]) -> list[Params]:
+def axes_as_found(listed: dict[str, tuple[Value, ...]], found: Sequence[Params]) -> dict[str, tuple[Value, ...]]:
+    return {name: tuple(as_found(axis, (params.get(name) for params in found))) for name, axis in listed.items()}
+
+
+def absent(listed: dict[str, tuple[Value, ...]], found: Sequence[Params]) -> list[Params]:
     """The combinations of listed values that nothing in `found` has."""
     have = {params_key({name: params.get(name) for name in listed}) for params in found}
-    return [params for params in combinations(listed) if params_key(params) not in have]
+    return [params for params in combinations(axes_as_found(listed, found)) if params_key(params) not in have]
 
 
 def recent_axes(grid: Grid) -> dict[str, Recent]:

@@ -10,6 +10,8 @@ from pydantic import (
     PlainValidator,
     TypeAdapter,
     ValidationError,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -20,13 +22,13 @@ from reportgen.config.output import Output
 from reportgen.config.points import PointsConfig
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
 from reportgen.config.scheduling import Notify, ParameterValue, PathOrBaseline
-from reportgen.config.section import ConfigSection, Scalar, Text, as_list
+from reportgen.config.section import ConfigSection, Scalar, Text, as_list, as_word
 from reportgen.deploy.policy import Cutoff
 from reportgen.errors import ConfigError
 from reportgen.stats.metrics import AREAS, METRIC, MetricParams
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.resampling import Bootstrap
-from reportgen.values import NUMBER
+from reportgen.values import NUMBER, folded
 
 
 def _from_percent(given: Any) -> Any:
@@ -117,6 +119,19 @@ class Config(ConfigSection):
     gates: Gates = Field((), description='Checks that set the exit code, such as "auc >= 0.8".')
     notify: Notify | None = Field(None, description="Where to send the summary.")
     output: Output = Field(default_factory=dict, validate_default=True, description="What to write.")
+
+    @field_validator("recommend", "baseline", mode="before")
+    @classmethod
+    def _level_as_threshold(cls, given: Any, info: ValidationInfo) -> Any:
+        """Where the scores are ordered words, a threshold is one of them."""
+        levels = (entry.levels for entry in info.data.get("predictions", ()))
+        ranks = {folded(level): rank for own in levels for rank, level in enumerate(own, 1)}
+        if not ranks or not isinstance(given, dict):
+            return given
+        return {
+            key: ranks.get(folded(str(value)), value) if as_word(key) == "threshold" else value
+            for key, value in given.items()
+        }
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,16 +1,23 @@
 """The `predictions` key: where the files are and what their columns mean."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from itertools import combinations
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from reportgen.config.grid import Grid
-from reportgen.config.section import ConfigSection, Text, Texts, Word
+from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word, as_list
 from reportgen.errors import ConfigError
-from reportgen.values import label_key, parse_value, value_key
+from reportgen.values import ascending, by_label, parse_value, spelling, written_label_key
 
 MOST_CLASSES = 10_000
+_NEEDS = {
+    "confidence": "predicted",
+    "levels": "score",
+    "params_from": "path",
+    **dict.fromkeys(["unlisted", "labels_columns", "pair"], "labels_from"),
+}
 
 
 class Mlflow(ConfigSection):
@@ -28,15 +35,29 @@ class Knn(ConfigSection):
 
 
 class Split(ConfigSection):
-    column: Text = Field(description="The column that says which part a row is in.")
+    column: Text = Field(description="The column, or parameter, that says which part a row is in.")
     choose: Texts = Field(min_length=1, description="The part, or parts, to choose on.")
     confirm: Texts = Field(min_length=1, description="The part, or parts, to report the chosen rule on.")
 
     @model_validator(mode="after")
     def _apart(self) -> Self:
-        if set(map(label_key, self.choose)) & set(map(label_key, self.confirm)):
+        if _shared(self.choose, self.confirm):
             raise ConfigError(("confirm",), "a part cannot both choose and confirm", "Name different parts.")
         return self
+
+
+def _classes(given: Any) -> tuple[str, ...] | dict[str, str]:
+    if len(given if isinstance(given, dict) else as_list(given)) > MOST_CLASSES:
+        raise ConfigError((), f"this is longer than the limit of {MOST_CLASSES:,}", "Shorten it.")
+    classes: tuple[str, ...] | dict[str, str] = TypeAdapter(
+        dict[Text, Text] if isinstance(given, dict) else Texts
+    ).validate_python(given)
+    return classes
+
+
+Classes = Annotated[
+    tuple[str, ...] | dict[str, str], PlainValidator(_classes, json_schema_input_type=list[Scalar] | dict[str, Scalar])
+]
 
 
 class PredictionsConfig(ConfigSection):
@@ -45,20 +66,30 @@ class PredictionsConfig(ConfigSection):
     path: Text | None = Field(None, description="The prediction files, with {name} where a parameter's value stands.")
     mlflow: Mlflow | None = Field(None, description="Runs in MLflow, in place of `path`.")
     sheet: Text | None = Field(None, description="The sheet of a workbook, where several would fit.")
+    columns: Texts = Field((), description="The names of the columns, for files with no header.")
+    records: Text | None = Field(None, description="Where the records are in a JSON file, such as data.samples.")
     params_from: Text | None = Field(None, description="A file of parameters beside each prediction file.")
     ignore_params: Texts = Field((), description="Logged parameters that vary but are not part of the setting.")
     on_error: Annotated[Literal["stop", "skip"], Word] = Field(
         "stop", description="`stop` at a setting whose file is absent or unreadable, or `skip` it."
     )
 
-    label: Text | None = Field(None, description="The column of true classes.")
+    label: Text | None = Field(None, description="The column, or parameter, of true classes.")
     positive: Texts = Field((), description="The label, or labels, to catch.")
     negative: Texts = Field((), description="The other labels, or `rest`. Needed with more than two values.")
+    ignore: Texts = Field((), description="Labels whose rows are left out.")
     labels_from: Text | None = Field(None, description="A file with `label`, and any column the predictions lack.")
+    labels_columns: Texts = Field((), description="The names of its columns, if `labels_from` has no header.")
+    pair: Annotated[Literal["id", "position"], Word] = Field(
+        "id", description="Join `labels_from` by `id`, or line it up row by row: `position`."
+    )
     unlisted: Text | None = Field(None, description="The label of rows that `labels_from` lacks.")
 
     score: Text | None = Field(None, description="The column of scores; it may hold {name} or {class}.")
-    classes: Texts = Field((), max_length=MOST_CLASSES, description="The class of each score in a vector, in order.")
+    levels: Texts = Field((), description="For a score in words: the words, from the least positive to the most.")
+    classes: Classes = Field(
+        (), description="The class of each score in a vector, in order; or the name for each code among the labels."
+    )
     softmax: bool = Field(False, description="Turn the classes' logits into probabilities first.")
     predicted: Text | None = Field(None, description="A column of yes/no answers, in place of `score`.")
     confidence: Text | None = Field(None, description="With `predicted`: the column of confidence in that answer.")
@@ -70,9 +101,9 @@ class PredictionsConfig(ConfigSection):
 
     id: Text | None = Field(None, description="The column that names each row.")
     weight: Text | None = Field(None, description="The column of sampling weights.")
-    fold: Text | None = Field(None, description="A column or parameter whose values are repeats to pool.")
+    fold: Texts = Field((), description="A column or parameter, or several, whose values are repeats to pool.")
     group: Text | None = Field(None, description="A column, such as patient, whose rows are not independent.")
-    slices: Texts = Field((), description="Columns whose subgroups the recommended rule is shown on.")
+    slices: Texts = Field((), description="Columns, or parameters, whose subgroups the recommended rule is shown on.")
     split: Split | None = Field(None, description="Choose on one part of the rows, and confirm on another.")
     missing: Annotated[Literal["stop", "drop"], Word] = Field(
         "stop", description="`stop` at a row with no label or no score, or `drop` it."
@@ -85,7 +116,26 @@ class PredictionsConfig(ConfigSection):
 
     @property
     def declared_labels(self) -> tuple[str, ...]:
-        return (*self.positive, *self.negative, *self.classes)
+        return (*self.positive, *self.negative, *self.class_names)
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """In the order of the scores in a vector."""
+        if isinstance(self.classes, tuple):
+            return self.classes
+        return tuple(self.classes[code] for code in sorted(self.classes, key=lambda code: ascending(parse_value(code))))
+
+    @property
+    def class_codes(self) -> dict[str, str]:
+        """The name for each code."""
+        return self.classes if isinstance(self.classes, dict) else {}
+
+    @property
+    def row_keys(self) -> tuple[str, ...]:
+        """The names that say something of each row, and that a parameter may stand in for."""
+        label = None if self.labels_from else self.label
+        names = (label, self.split.column if self.split else None, self.group, *self.slices)
+        return tuple(name for name in names if name is not None)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -93,13 +143,15 @@ class PredictionsConfig(ConfigSection):
             self.exactly_one("score", "predicted", "formula", "knn")
         if self.label is None and not _is_bare_array(self.labels_from):
             raise ConfigError((), "the key 'label' is missing", "Add it, with the column of true classes.")
-        for key, other in {"confidence": "predicted", "unlisted": "labels_from", "params_from": "path"}.items():
-            if getattr(self, key) is not None and getattr(self, other) is None:
+        for key, other in _NEEDS.items():
+            if key in self.model_fields_set and getattr(self, key) != () and getattr(self, other) is None:
                 raise ConfigError((key,), f"`{key}` needs `{other}`", "Add it.")
-        if both := set(map(label_key, self.positive)) & set(map(label_key, self.negative)):
-            raise ConfigError(("negative",), f"{both.pop()!r} is both positive and negative", "Choose one.")
-        if len(set(map(label_key, self.classes))) < len(self.classes):
-            raise ConfigError(("classes",), "a class is listed twice", "Remove the repeat.")
+        for one, other in combinations(("positive", "negative", "ignore"), 2):
+            if both := _shared(getattr(self, one), getattr(self, other)):
+                raise ConfigError((other,), f"{both[0]!r} is under both `{one}` and `{other}`", "Choose one.")
+        for key, names in {"classes": self.class_names, "levels": self.levels}.items():
+            if len(by_label(names)) < len(names):
+                raise ConfigError((key,), "a value is listed twice", "Remove the repeat.")
         return self
 
     def exactly_one(self, *keys: str) -> None:
@@ -114,11 +166,16 @@ class PredictionsConfig(ConfigSection):
 def require_distinct_names(entries: Sequence[PredictionsConfig]) -> None:
     seen = set()
     for index, entry in enumerate(entries):
-        name = value_key(parse_value(entry.name))
+        name = spelling(parse_value(entry.name))
         if len(entries) > 1 and (entry.name is None or name in seen):
             cause = "each model in the list needs a name of its own"
             raise ConfigError(("predictions", index, "name"), cause, "Add or change `name`.")
         seen.add(name)
+
+
+def _shared(labels: Sequence[str], others: Sequence[str]) -> list[str]:
+    spellings = set(map(written_label_key, labels))
+    return [other for other in others if written_label_key(other) in spellings]
 
 
 def _is_bare_array(path: str | None) -> bool:

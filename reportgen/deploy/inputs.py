@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
-from reportgen.values import folded, label_key
+from reportgen.values import by_label, folded, label_key
 
 
 def make_scores(transform: ScoreTransform, given: Any) -> list[Floats]:
@@ -60,8 +60,8 @@ def _from_frame(transform: ScoreTransform, frame: Any, names: list[Any]) -> list
     def read(at: int) -> Floats:
         if transform.classes and len(transform.columns) == 1:
             return vectors()[:, at]
-        if transform.kind in ("answers", "confidence") and at == 0:
-            return _answers(transform, cells(at))
+        if transform.kind in ("answers", "confidence", "levels") and at == 0:
+            return _words(transform, cells(at))
         numbers = _numbers(transform, cells(at))
         if transform.kind == "confidence" and ((numbers < 0) | (numbers > 1)).any():
             raise _error(f"column {transform.columns[at]!r} is not all probabilities", "Give them from 0 to 1.")
@@ -72,8 +72,8 @@ def _from_frame(transform: ScoreTransform, frame: Any, names: list[Any]) -> list
 
 def _from_array(transform: ScoreTransform, values: Any) -> list[Floats]:
     """An array with a number for each row is the score as the threshold reads it, already made."""
-    if transform.kind == "answers":
-        return [_answers(transform, values)]
+    if transform.kind in ("answers", "levels"):
+        return [_words(transform, values)]
     if transform.classes and not (transform.positive and _is_flat(values)):
         matrix = _class_matrix(transform, values)
         return transform.apply(lambda at: matrix[:, at])
@@ -96,18 +96,20 @@ def _numbers(transform: ScoreTransform, values: Any) -> Floats:
     return array[:, 0] if array.shape[1:] == (1,) else array
 
 
-def _answers(transform: ScoreTransform, values: Any) -> Floats:
-    meaning = dict.fromkeys(map(label_key, transform.negative), 0.0)
-    meaning |= dict.fromkeys(map(label_key, transform.positive), 1.0)
+def _words(transform: ScoreTransform, values: Any) -> Floats:
+    """Answers as 1 and 0, or levels as their ranks."""
+    known = [*transform.positive, *transform.negative, *transform.levels]
+    meaning = transform.ranks or {key: float(text in transform.positive) for key, text in by_label(known).items()}
     array = np.atleast_1d(np.asarray(values))
     if array.dtype == bool and "true" not in meaning:
         array = array.astype(int)
     found, codes = np.unique(array.astype(str) if array.dtype == object else array, return_inverse=True)
-    if unknown := [answer for answer in map(str, found) if label_key(answer) not in meaning]:
-        known = listing([*transform.positive, *transform.negative])
-        raise _error(f"the rule does not know the answer {listing(unknown)}", f"Give every row one of {known}.")
-    answers: Floats = np.array([meaning[label_key(str(answer))] for answer in found])[codes]
-    return answers
+    if unknown := [word for word in map(str, found) if label_key(word, meaning) not in meaning]:
+        raise _error(
+            f"the rule does not know the answer {listing(unknown)}", f"Give every row one of {listing(known)}."
+        )
+    scores: Floats = np.array([meaning[label_key(str(word), meaning)] for word in found])[codes]
+    return scores
 
 
 def _class_matrix(transform: ScoreTransform, rows: Any) -> Floats:
@@ -129,12 +131,13 @@ def _vector(cell: Any, classes: tuple[str, ...]) -> Any:
         return [np.nan] * len(classes)
     if isinstance(cell, str):
         return re.findall(r"[^\s,;\[\]()]+", re.sub(r"np\.float\d+", "", cell))
-    if isinstance(cell, Mapping) and {"type", "indices", "values"} <= cell.keys():  # Spark's; type 1 is dense
+    if isinstance(cell, Mapping) and {"type", "values"} <= cell.keys():  # Spark's; type 1 is dense
         sparse = {} if cell["type"] == 1 else dict(zip(cell["indices"], cell["values"], strict=True))
         return cell["values"] if cell["type"] == 1 else [sparse.get(at, 0.0) for at in range(len(classes))]
     if not isinstance(cell, Mapping) and isinstance(cell[0], Mapping):  # Hugging Face's
         cell = {entry["label"]: entry["score"] for entry in cell}
     if isinstance(cell, Mapping):
-        by_class = {label_key(str(name)): score for name, score in cell.items()}
-        return [by_class.get(label_key(name)) for name in classes]
+        keys = by_label(classes)
+        by_class = {label_key(str(name), keys): score for name, score in cell.items()}
+        return [by_class.get(key) for key in keys]
     return cell

@@ -1,6 +1,7 @@
 """How scores become flags. The report's counts and `Rule.predict` both go through this code."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -18,6 +19,12 @@ _ANSWER_BOUNDARY = 0.5  # yes/no answers are held as scores of 1 and 0
 def oriented(scores: ScoreOrScores, direction: Direction) -> ScoreOrScores:
     """The scores with the most positive highest. Doing it again undoes it."""
     return scores if direction == ">=" else -scores
+
+
+def level_at(threshold: float, direction: Direction, levels: Sequence[str]) -> str:
+    """The first of the ordered words, which are scored from 1, that this threshold flags."""
+    rank = math.ceil(threshold) if direction == ">=" else math.floor(threshold)
+    return levels[min(max(rank, 1), len(levels)) - 1]
 
 
 def in_precision_of(scores: Floats, threshold: float) -> np.floating[Any]:

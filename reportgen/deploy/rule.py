@@ -15,7 +15,7 @@ from reportgen.deploy.inputs import make_scores
 from reportgen.deploy.policy import Cutoff, Direction, Policy
 from reportgen.deploy.transform import ScoreKind, ScoreTransform
 from reportgen.errors import ConfigError, InputError
-from reportgen.values import Json, Params, label_key
+from reportgen.values import Json, Params, by_label, label_key
 
 FORMAT = 1
 RULE_FILE = "rule.json"
@@ -53,8 +53,8 @@ class Rule:
     def of(cls, params: Params, source: Json, policy: Policy, transform: ScoreTransform, expected: Json) -> Self:
         cutoffs = {target: vars(cutoff) for target, cutoff in policy.cutoffs.items()}
         target, *others = cutoffs
-        spelt = {label_key(name): name for name in transform.classes}  # columns may spell a class as labels do not
-        by_class = {spelt.get(label_key(name)): cutoff for name, cutoff in cutoffs.items()}
+        spelt = by_label(transform.classes)  # columns may spell a class as labels do not
+        by_class = {spelt.get(label_key(name, spelt)): cutoff for name, cutoff in cutoffs.items()}
         flagging = {"classes": by_class} if others else {"positive": target, **cutoffs[target]}
         content = {"format": FORMAT, "params": params, "source": source, **flagging}
         return cls(json.loads(json.dumps(content | {"score": vars(transform), "expected": expected})))
@@ -130,7 +130,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _transform(stored: Json) -> ScoreTransform:
-    blank = vars(ScoreTransform("column", ()))
+    blank, stored = vars(ScoreTransform("column", ())), {"levels": []} | stored
     fields = {key: tuple(value) if isinstance(value := stored.get(key), list) else value for key in blank}
     is_typed = all(type(fields[key]) is type(default) for key, default in blank.items()) and all(
         isinstance(name, str) for names in fields.values() if isinstance(names, tuple) for name in names
@@ -159,4 +159,6 @@ def _is_complete(transform: ScoreTransform) -> bool:
             and not classes
             and len(columns) == 1 + (transform.kind == "confidence")
         )
+    if (transform.kind == "levels") != bool(transform.levels):
+        return False
     return transform.kind == "vote" or (len(columns) == 1 and not classes)

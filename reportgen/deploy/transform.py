@@ -9,8 +9,9 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.deploy.formula import evaluate_term, parse_formula
+from reportgen.values import Key, by_label, folded
 
-ScoreKind = Literal["column", "vote", "answers", "confidence", "formula", "classes", "difference"]
+ScoreKind = Literal["column", "vote", "answers", "confidence", "formula", "classes", "difference", "levels"]
 Read = Callable[[int], Floats]
 
 
@@ -27,13 +28,20 @@ class ScoreTransform:
     formula: str = ""
     constants: dict[str, float] = field(default_factory=dict)  # the parameters in the formula
     dtype: str = "float64"  # the precision that the scores were compared in
+    levels: tuple[str, ...] = ()  # the ordered words that are the scores 1, 2 and so on
 
     @property
     def method(self) -> str:
         """Equal where the arithmetic is, whatever the columns are called. Empty if there is none."""
         if self.kind in ("answers", "confidence", "difference", "vote"):
             return self.kind
+        if self.levels:
+            return " < ".join(map(folded, self.levels))
         return "softmax" if self.softmax else "".join(self.formula.split())
+
+    @property
+    def ranks(self) -> dict[Key, float]:
+        return {key: float(rank) for rank, key in enumerate(by_label(self.levels), 1)}
 
     @property
     def used_columns(self) -> tuple[str, ...]:

@@ -1,151 +1,151 @@
-"""Puts the findings together as a short, commented config, and makes sure that it runs."""
+"""From files to a config that has been seen to run, and an account of what was taken for what."""
 
-import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-from reportgen.config.document import parse_yaml
-from reportgen.config.load import Origin
-from reportgen.config.model import Config
-from reportgen.config.predictions import PredictionsConfig
-from reportgen.drafting import roles
-from reportgen.drafting.names import literal
-from reportgen.drafting.profile import Profile, profile_columns
-from reportgen.drafting.survey import Survey, read_all_columns, survey
+from reportgen.drafting.blocks import Block, scan_files
+from reportgen.drafting.choice import best_reading
+from reportgen.drafting.classes import add_classes
+from reportgen.drafting.config import Draft
+from reportgen.drafting.factors import find_factors, is_fold
+from reportgen.drafting.parameters import Parameters
+from reportgen.drafting.paths import add_paths
+from reportgen.drafting.profile import Profile, determines
+from reportgen.drafting.questions import Flags
+from reportgen.drafting.readings import Reading
+from reportgen.drafting.survey import Survey, relative, survey
 from reportgen.errors import InputError, ReportgenError, listing
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.plan import plan_models
 from reportgen.sources.tables.formats import UNNAMED_ARRAY
-from reportgen.values import folded, is_repeat
-
-_ADVICE = """
-recommend:
-  by: corner_distance  # Or f1, youden, recall, cost, ...
-  # subject_to: ["precision >= 0.5"]
-"""
+from reportgen.values import NO, folded, is_repeat, label_key, params_key, target_key
+from reportgen.wording import plural
 
 
-@dataclass(frozen=True)
-class Hints:
-    label: str | None = None
-    score: str | None = None
-    positive: str | None = None
-
-
-def write_draft(paths: Sequence[Path], hints: Hints, out: Path) -> str:
+def write_draft(paths: Sequence[Path], flags: Flags, out: Path) -> str:
+    """Gives what it did, in words. Raises `Question` if the flags and the evidence leave something open."""
     if out.exists():
         raise InputError(str(out), "this file exists, and init never overwrites", "Choose another name with -o.")
     folder = out.absolute().parent
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        found = survey(paths, folder, (hints.score or "").split(","))
-        text = _as_yaml(*_drafted(found, hints))
-        _try_out(text, folder, found.files[0].name)
+        found = survey(paths, folder, flags)
+        reading = best_reading(found, _from_folder(flags, found), str(paths[0]))
+        draft, used = _drafted(reading, found, flags)
         with out.open("x", encoding="utf-8") as file:
-            file.write(text)
+            file.write(draft.text)
     except OSError as error:
         raise ReportgenError(f"{error.filename}: {error.strerror}. Nothing was written.") from None
-    return text
+    return "\n".join([draft.text, *draft.told, *_left_out(draft, found, used)])
 
 
-def _drafted(found: Survey, hints: Hints) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The grid, and the entry of `predictions`."""
-    file = found.files[0].name
-    profiles = profile_columns(read_all_columns(found.files[0]))
-    label, labels_from, theirs = _label(found, profiles, hints)
-    free = [profile for profile in profiles if profile is not label]
-    fold = roles.find_fold(free)
-    free = [profile for profile in free if profile is not fold]
-    shared = [profile for profile in free if folded(profile.name) in {folded(other.name) for other in theirs}]
-    joined_by = (
-        (roles.find_id(shared, []) or next((profile for profile in shared if not profile.is_fractional), None))
-        if theirs
-        else None
-    )
-    stacked = [] if theirs else roles.find_stacked(label, free)
-    id_column = joined_by if theirs else roles.find_id(free, [*stacked, *filter(None, [fold])])
-    free = [profile for profile in free if profile not in (id_column, *stacked)]
-
-    names = Pattern.parse(found.keys.get("path", ""), is_path=True).names
-    grid: dict[str, Any] = found.grid | {profile.name: "auto" for profile in stacked}
-    if hints.score is None:
-        scores = roles.score_keys(label, free, file, [*names, *grid])
-    elif "{" in hints.score or "," not in hints.score:
-        scores = {
-            "score": hints.score
-            if "{" in hints.score
-            else literal(roles.named(profiles, hints.score, "--score", file).name)
-        }
-    else:
-        grid["column"] = [roles.named(profiles, name, "--score", file).name for name in hints.score.split(",")]
-        scores = {"score": "{column}"}
-    is_per_class = "{class}" in scores.get("score", "") or any(profile.is_vector for profile in free)
-    entry = found.keys | labels_from | {"label": label.name}
-    entry |= roles.positive_keys(label, hints.positive, is_per_class, file) | scores
-    entry |= {key: column.name for key, column in (("id", id_column), ("fold", fold)) if column}
-    if repeats := [name for name in (*names, *grid) if is_repeat(name)]:
-        entry["fold"] = repeats[0]
-    return grid, {key: value for key, value in entry.items() if value != UNNAMED_ARRAY}
-
-
-def _label(found: Survey, profiles: list[Profile], hints: Hints) -> tuple[Profile, dict[str, str], list[Profile]]:
-    """The label column and, if it is in another file, the key for that file and its columns."""
-    is_clear = any(
-        profile.named(roles.CLEAR_LABEL) or profile.name == hints.label
-        for profile in profiles
-        if profile.may_be_classes
-    )
-    for file in found.labels if len(found.labels) <= 3 and not is_clear else ():
-        theirs = profile_columns(read_all_columns(file))
-        wanted = (
-            [profile for profile in theirs if folded(profile.name) == folded(hints.label)]
-            if hints.label
-            else roles.label_candidates(theirs)
+def _from_folder(flags: Flags, found: Survey) -> Flags:
+    """A file may be named as the user sees it, or as the config will."""
+    names = {name for group in found.groups for name in group.files}
+    return Flags(
+        tuple(
+            (
+                flag,
+                relative(Path(value), found.folder)
+                if flag in ("--predictions", "--labels-from") and value not in names
+                else value,
+            )
+            for flag, value in flags.given
         )
-        if len(wanted := theirs if len(theirs) == 1 and theirs[0].may_be_classes else wanted) == 1:
-            return wanted[0], {"labels_from": literal(file.name)}, theirs
-    name = found.files[0].name
-    if hints.label is not None:
-        return roles.named(profiles, hints.label, "--label", name), {}, []
-    candidates = roles.label_candidates(profiles)
-    if len(candidates) != 1:
-        among = f"it could be {listing(profile.name for profile in candidates or profiles)}"
-        fix = "Name it with --label. If the labels are in another file, give that file too."
-        raise InputError(name, f"cannot tell which column holds the true class: {among}", fix)
-    return candidates[0], {}, []
+    )
 
 
-def _as_yaml(grid: dict[str, Any], entry: dict[str, Any]) -> str:
-    lines = ["# Drafted by `reportgen init`. Check the guesses, then use `reportgen run`."]
-    if grid:
-        lines += [
-            "grid:  # The values to use; `auto` takes all that are found.",
-            *(f"  {_plain(name)}: {_plain(axis)}" for name, axis in grid.items()),
-        ]
-    lines.append("predictions:")
-    lines += [
-        f"  {key}: {_plain(value)}  # {PredictionsConfig.model_fields[key].description}" for key, value in entry.items()
-    ]
-    return "\n".join(lines) + "\n" + _ADVICE
+def _drafted(reading: Reading, found: Survey, flags: Flags) -> tuple[Draft, set[str]]:
+    """With the names of the files that it reads."""
+    draft = Draft(found.folder, _keys(reading, flags), dict(reading.scoring.grid))
+    add_paths(draft, reading, found)
+    columns, folds = _add_factors(draft, reading, flags)
+    blocks, unscored = scan_files(draft)
+    pooled = [draft.entry["label"]] if reading.truth.parameter else []
+    parameters = Parameters(draft, flags, blocks, columns, folds, pooled)
+    blocks = parameters.settle()
+    files = list(dict.fromkeys(block.file for block in blocks))
+    told, draft.told = draft.told, [f"Predictions: {listing(files, most=3)}", f"Score: {reading.scoring.text}"]
+    add_classes(draft, reading, _label_counts(blocks, parameters.settings), flags)
+    draft.told += told
+    if unscored:
+        draft.entry["missing"] = "drop"
+        draft.told.append(f"Left out for lack of a score: {plural(unscored, 'row')}")
+    with draft.planned() as model:
+        sources = {source.name for task in model.tasks for source in task.sources}
+        task = next(task for task in model.tasks if any(piece.source.name in files for piece in task.pieces))
+        task.open().candidates[0].load()
+    return draft, sources | (set(reading.files) if found.mlflow else set())
 
 
-def _plain(value: Any) -> str:
-    """YAML for a value, quoted only where it must be."""
-    is_safe = isinstance(value, str) and re.fullmatch(r"[\w./][\w./{}=*-]*", value) and value.lower() != "null"
-    return value if is_safe else json.dumps(value, ensure_ascii=False)
+def _keys(reading: Reading, flags: Flags) -> dict[str, object]:
+    form, truth = reading.sample.file.form, reading.truth
+    keys = (
+        {key: value for key, value in form._asdict().items() if value}
+        | truth.keys
+        | {"label": truth.name}
+        | reading.scoring.keys
+    )
+    if Pattern.parse(given := flags.one("--score") or "").names and not reading.scoring.grid:
+        keys["score"] = given
+    keys |= {key: own.split(",") for key in ("levels", "classes") if (own := flags.one(f"--{key}"))}
+    return {key: value for key, value in keys.items() if value != UNNAMED_ARRAY}
 
 
-def _try_out(text: str, folder: Path, example: str) -> None:
-    document = parse_yaml(text, "the draft")
-    try:
-        with Origin(folder, "", document).locating():
-            (model,) = plan_models(Config.model_validate(document.data), folder)
-            task = next((task for task in model.tasks if task.pieces[0].source.name == example), model.tasks[0])
-            task.open().candidates[0].load()
-    except InputError as error:
-        raise InputError(
-            error.place, error.cause, f"{error.fix}\nNothing was written. The draft was:\n\n{text}"
-        ) from None
+def _add_factors(draft: Draft, reading: Reading, flags: Flags) -> tuple[list[str], list[str]]:
+    """Gives the columns that part the rows, and those of them that are folds."""
+    sample, truth = reading.sample, reading.truth
+    taken = {
+        truth.name if not truth.file else "",
+        *(own.name for own in reading.scoring.columns),
+        *flags.all("--unused"),
+    }
+    label = next((own for own in sample.columns if own.name == truth.name and not truth.file), None)
+    free = [own for own in sample.columns if own.name not in taken and not (label and _is_like(own, label))]
+    factors = find_factors([] if truth.parameter else free, label)
+    asked = {folded(given.partition("=")[0]) for flag in ("--fold", "--compare", "--only") for given in flags.all(flag)}
+    columns = [own for own in free if own in factors.columns or folded(own.name) in asked]
+    named = {"id": factors.id, "group": factors.group}
+    for key, column in named.items():
+        if column and key not in draft.entry and all(own.first.table.has(column.name) for own in reading.groups):
+            draft.entry[key] = column.name
+    in_path = Pattern.parse(draft.entry.get("path", ""), is_path=True).names
+    columns = [own for own in columns if own.name not in in_path]
+    draft.grid |= {own.name: "auto" for own in columns}
+    in_score = Pattern.parse(draft.entry.get("score", "")).names
+    return [own.name for own in columns], [*(own.name for own in columns if is_fold(own)), *filter(is_repeat, in_score)]
+
+
+def _is_like(column: Profile, label: Profile) -> bool:
+    """Whether it has the label's values, as answers do, or only restates it."""
+    return (label.numbers is None and column.values.keys() == label.values.keys()) or (
+        column.distinct == label.distinct and determines(column.codes, label.codes)
+    )
+
+
+def _label_counts(blocks: Sequence[Block], settings: Sequence[str]) -> Counter[str]:
+    """Of one setting's rows, and of any label that only others have."""
+    by_setting: dict[object, Counter[str]] = defaultdict(Counter)
+    for block in blocks:
+        by_setting[params_key({name: block.params[name] for name in settings})].update(block.labels)
+    counts, *others = by_setting.values()
+    known = set(map(target_key, counts))
+    for other in others:
+        counts |= Counter(
+            {text: rows for text, rows in other.items() if target_key(text) not in known and label_key(text) not in NO}
+        )
+    return counts
+
+
+def _left_out(draft: Draft, found: Survey, used: set[str]) -> Iterator[str]:
+    reasons = {
+        name: "not the predictions, nor their labels"
+        for group in found.groups
+        for name in group.files
+        if name not in used
+    }
+    reasons |= {name: error.cause for name, error in found.unreadable.items()} | found.left_out | draft.left_out
+    by_reason = defaultdict(list)
+    for name, reason in reasons.items():
+        by_reason[reason].append(name)
+    return (f"Left out, {reason}: {listing(names, most=20)}" for reason, names in by_reason.items())

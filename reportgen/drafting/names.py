@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from os.path import commonprefix
 
-from reportgen.sources.patterns import Pattern
-from reportgen.values import is_number, params_key, parse_value
+from reportgen.drafting.vocabulary import PARTS
+from reportgen.sources.patterns import Pattern, literal
+from reportgen.values import is_number, parse_value, spelling
 
 _NUMBER = r"\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 _DATE = r"\d{4}-\d\d-\d\d"
-_SUFFIX = r"\.[A-Za-z]+(?:\.gz)?$"
+_SUFFIX = r"\.[A-Za-z]+(?:\.(?:gz|bz2|xz|zst|zip))?$"
 # Ways to cut a name into tokens, from fine to coarse. The first that gives every name the same shape wins.
 _TOKENISERS = [
     re.compile(f"{_SUFFIX}|{_DATE}|{tokens}|.")
@@ -21,8 +22,7 @@ _TOKENISERS = [
         rf"{_NUMBER}|(?:(?!{_SUFFIX})[^\d/])+",
         rf"(?:(?!{_SUFFIX})[^/])+",
     )
-]
-PARTS = ("val", "valid", "validation", "dev", "eval", "test", "holdout", "train", "training")  # best to choose on first
+] + [re.compile(".+")]
 _FILLER = {
     "pred",
     "preds",
@@ -52,20 +52,23 @@ def shared_pattern(names: Sequence[str], is_path: bool, taken: Sequence[str] = (
     return None if None in segments else "/".join(segment or "" for segment in segments)
 
 
+def one_field_pattern(names: Sequence[str], field: str) -> str:
+    """What the names start and end with, and a field for the rest."""
+    head, _, tail = _trimmed(tuple(names))
+    return f"{literal(head)}{{{field}}}{literal(tail)}"
+
+
 def _segment(names: Sequence[str], is_path: bool, used: list[str], fields: dict[tuple[str, ...], str]) -> str | None:
     for tokeniser in _TOKENISERS:
         rows, trial = [tokeniser.findall(name) for name in names], dict(fields)
-        if len(set(map(len, rows))) == 1 and _tells_apart(
-            text := _pattern(rows, list(used), trial), set(names), is_path
-        ):
+        has_two_endings = len({row[-1] for row in rows if len(row) > 1 and re.fullmatch(_SUFFIX, row[-1])}) > 1
+        if len(set(map(len, rows))) > 1 or (has_two_endings and is_path):
+            continue
+        if _tells_apart(text := _pattern(rows, list(used), trial), set(names), is_path):
             fields |= trial
             used += trial.values()
             return text
     return None
-
-
-def literal(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
 
 
 def _pattern(rows: list[list[str]], used: list[str], fields: dict[tuple[str, ...], str]) -> str:
@@ -83,8 +86,8 @@ def _pattern(rows: list[list[str]], used: list[str], fields: dict[tuple[str, ...
 
 def _trimmed(tokens: tuple[str, ...]) -> tuple[str, tuple[str, ...], str]:
     """The tokens less the whole words that they all begin or end with."""
-    head = re.sub(r"[^_ =,]*$", "", commonprefix(tokens))
-    tail = re.sub(r"^[^_ ,]*", "", commonprefix([token[len(head) :][::-1] for token in tokens])[::-1])
+    head = re.sub(r"[^_ =,(]*$", "", commonprefix(tokens))
+    tail = re.sub(r"^[^_ ,)]*", "", commonprefix([token[len(head) :][::-1] for token in tokens])[::-1])
     return head, tuple(token[len(head) : len(token) - len(tail)] for token in tokens), tail
 
 
@@ -115,5 +118,5 @@ def _unused(name: str, used: list[str]) -> str:
 def _tells_apart(text: str, names: set[str], is_path: bool) -> bool:
     pattern = Pattern.parse(text, is_path)
     unambiguous = [readings[0] for name in names if len(readings := pattern.readings(name, {})) == 1]
-    keys = {params_key({name: parse_value(value) for name, value in reading.items()}) for reading in unambiguous}
+    keys = {tuple(spelling(parse_value(value)) for value in reading.values()) for reading in unambiguous}
     return len(keys) == len(names)

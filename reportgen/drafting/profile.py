@@ -1,74 +1,142 @@
 """What each column of a table looks like."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+import polars as pl
 
 from reportgen.arrays import Floats, Ints
-from reportgen.config.predictions import MOST_CLASSES
+from reportgen.drafting.evidence import midranks
+from reportgen.drafting.vocabulary import Sense, senses
 from reportgen.errors import InputError
-from reportgen.sources.labels import distinct_labels
+from reportgen.lazy import lazy
+from reportgen.sources.labels import class_categories, distinct_labels
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table
-from reportgen.sources.tables.vectors import is_vector
-from reportgen.values import Key
+from reportgen.sources.tables.vectors import is_vector, read_vectors
+from reportgen.values import Key, label_key
+
+_MOST_VALUES = 2_000  # past which a column is not looked at as classes
+_NOT_THAT_KIND = (InputError, pl.exceptions.PolarsError, ValueError, TypeError)
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     name: str
     column: Column
-    distinct: int
-    codes: Ints  # equal where the cells are
-    values: dict[Key, str]  # if they are few
-    numbers: Floats | None
-    is_vector: bool
+    senses: frozenset[Sense]  # of its name or, if it has none, of its file's
 
-    @property
-    def plain_name(self) -> str:
-        return plain(self.name)
+    def __len__(self) -> int:
+        return len(self.column.cells)
 
-    @property
+    def take(self, rows: Ints) -> "Profile":
+        return replace(self, column=self.column.take(rows))
+
+    @lazy
+    def codes(self) -> Ints:
+        """Equal where the cells are, from 0 with no gaps."""
+        if self.column.cells.dtype.is_nested():
+            return np.unique_inverse(self.classes).inverse_indices if self.values else np.arange(len(self))
+        return np.unique_inverse(self.column.cells.hash().to_numpy()).inverse_indices
+
+    @lazy
+    def distinct(self) -> int:
+        cells = self.column.cells
+        return (len(self.values) or len(cells)) if cells.dtype.is_nested() else cells.n_unique()
+
+    @lazy
+    def values(self) -> dict[Key, str]:
+        """Its values as labels, if they are few. A list with a single 1 is a label too."""
+        with suppress(*_NOT_THAT_KIND):
+            if self.column.cells.dtype.is_nested() or (self.distinct <= _MOST_VALUES and self.vectors is None):
+                return distinct_labels(class_categories(self.column, {}).texts, ())
+        return {}
+
+    @lazy
+    def classes(self) -> Ints:
+        """Each row's place among `values`, or -1 for none."""
+        if not self.values:
+            return np.full(len(self), -1)
+        found, places = class_categories(self.column, {}), {key: at for at, key in enumerate(self.values)}
+        return np.array([places.get(label_key(text, places), -1) for text in found.texts])[found.codes]
+
+    @lazy
+    def numbers(self) -> Floats | None:
+        """If all its cells are numbers or blank, or so nearly all that the rest must be slips."""
+        if self.column.cells.dtype.is_temporal():
+            return None
+        with suppress(*_NOT_THAT_KIND):
+            return self.column.numbers().astype(float)
+        with suppress(*_NOT_THAT_KIND):
+            parsed = self.column.text().cast(pl.Float64, strict=False)
+            return parsed.to_numpy() if parsed.null_count() <= len(self) // 50 else None
+        return self.vectors[1][0] if self.vectors and len(self.vectors[1]) == 1 else None
+
+    @lazy
+    def ranks(self) -> Floats:
+        assert self.numbers is not None
+        return midranks(self.numbers)
+
+    @lazy
+    def vectors(self) -> tuple[tuple[str, ...], Floats] | None:
+        """The classes that its cells name, if any, and a row of scores for each class."""
+        with suppress(*_NOT_THAT_KIND):
+            if is_vector(self.column):
+                names, arrays = read_vectors(self.column)
+                return (names, np.array(arrays, float)) if arrays else None
+        return None
+
+    @lazy
     def is_fractional(self) -> bool:
-        return self.numbers is not None and bool((np.abs(self.numbers - self.numbers.round()) > 0).any())
+        return self.numbers is not None and bool((self.numbers[np.isfinite(self.numbers)] % 1 > 0).any())
+
+    @lazy
+    def kind(self) -> Literal["vectors", "text", "fractions", "whole numbers"]:
+        if self.numbers is None:
+            return "text" if self.vectors is None or self.values else "vectors"
+        return "fractions" if self.is_fractional else "whole numbers"
 
     @property
     def may_be_classes(self) -> bool:
-        return len(self.values) >= 2 and not self.is_fractional
+        return 2 <= len(self.values) <= max(len(self) * 0.6, 3) and not self.is_fractional
 
-    def named(self, pattern: str) -> bool:
-        return re.fullmatch(pattern, self.plain_name) is not None
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    @lazy
+    def is_counter(self) -> bool:
+        """Whole numbers that never repeat and only rise, as a row's number does."""
+        return self.numbers is not None and not self.is_fractional and bool((np.diff(self.numbers) > 0).all())
 
 
-def profile_columns(table: Table) -> list[Profile]:
-    with np.errstate(invalid="ignore"):
-        return [_profile(column, column.name or f"Unnamed: {at}") for at, column in table.columns.items()]
-
-
-def _profile(column: Column, name: str) -> Profile:
-    if is_vector(column):
-        rows = len(column.cells)
-        return Profile(name, column, distinct=rows, codes=np.arange(rows), values={}, numbers=None, is_vector=True)
-    found, codes = np.unique_inverse(column.cells.hash().to_numpy())
-    try:
-        numbers: Floats | None = np.nan_to_num(column.numbers(), posinf=0, neginf=0)
-        values = distinct_labels(column.categories().texts, ()) if len(found) <= MOST_CLASSES else {}
-    except InputError:
-        numbers = None
-        is_plain = len(found) <= MOST_CLASSES and column.cells.dtype.to_python() is not bytes
-        values = distinct_labels(column.categories().texts, ()) if is_plain else {}
-    return Profile(name, column, distinct=len(found), codes=codes, values=values, numbers=numbers, is_vector=False)
+def profile_columns(table: Table, file_senses: frozenset[Sense] | None) -> list[Profile]:
+    """`file_senses` stand in where the columns have no names of their own. A column that is there twice counts once."""
+    profiles: dict[str, Profile] = {}
+    for at, column in table.columns.items():
+        name = column.name or f"Unnamed: {at}"
+        own = senses(column.name) if column.name or at else senses("index")
+        with suppress(InputError):
+            table.column(name, "")
+            profiles.setdefault(name, Profile(name, column, own if file_senses is None else file_senses))
+    return list(profiles.values())
 
 
 def combined(profiles: Sequence[Profile], rows: int) -> Ints:
     """A code for each combination of these columns' values, from 0 with no gaps."""
     codes: Ints = np.zeros(rows, np.intp)
     for profile in profiles:
-        codes = np.unique_inverse(codes * profile.distinct + profile.codes).inverse_indices
+        codes = np.unique_inverse(codes * (profile.codes.max() + 1) + profile.codes).inverse_indices
     return codes
+
+
+def partition(codes: Ints) -> bytes:
+    """Equal for any codes that part the rows alike."""
+    _, first, places = np.unique(codes, return_index=True, return_inverse=True)
+    return first[places].tobytes()
+
+
+def determines(codes: Ints, others: Ints) -> bool:
+    """Whether rows with the same code always have the same other one."""
+    first = np.zeros(codes.max() + 2, others.dtype)
+    first[codes] = others
+    return bool((first[codes] == others).all())

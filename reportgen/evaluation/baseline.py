@@ -1,5 +1,7 @@
 """Finding the rule in use among today's settings. It is named, and never guessed."""
 
+from functools import partial
+
 from reportgen.config.load import Origin
 from reportgen.config.scheduling import BaselineConfig
 from reportgen.deploy.policy import Cutoff, Policy
@@ -11,7 +13,7 @@ from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
-from reportgen.values import folded, label_key, params_key, setting_name, target_key, value_key
+from reportgen.values import as_found, by_label, folded, label_key, params_key, setting_name, target_key, value_key
 
 _BY_HAND = "or name the rule in use by `params` and `threshold`"
 
@@ -27,6 +29,8 @@ def read_saved_rule(baseline: BaselineConfig | None, origin: Origin) -> tuple[Ru
 def find_setting(baseline: BaselineConfig, saved: Rule | None, sweep: Sweep, origin: Origin) -> Setting | None:
     """By the parameters that it was saved with, whichever vary today. None if its run was left out."""
     wanted, given = (saved or baseline).params, [own for own in sweep.settings.values() if not own.id.flipped]
+    known = [*(sweep.all_params(setting.id) for setting in given), *(run.params for run in sweep.skipped)]
+    wanted = {name: as_found([value], (own.get(name) for own in known))[0] for name, value in wanted.items()}
     fitting = [setting for setting in given if params_key(wanted) <= params_key(sweep.all_params(setting.id))]
     if len(fitting) > 1 and saved:  # a parameter has begun to vary since
         fitting = [own for own in fitting if saved_name(own.provenance, origin) == saved.source.get("file")] or fitting
@@ -53,9 +57,10 @@ def policy_in_use(baseline: BaselineConfig, saved: Rule | None, setting: Setting
         return _saved_policy(saved, setting)
     if not setting.has_curve:
         return setting.policy
-    by_class, cutoffs = {label_key(name): threshold for name, threshold in baseline.thresholds.items()}, {}
-    for name in setting.policy.cutoffs:
-        threshold = by_class.pop(label_key(name), baseline.threshold)
+    classes, cutoffs = by_label(setting.policy.cutoffs), {}
+    by_class = {label_key(name, classes): threshold for name, threshold in baseline.thresholds.items()}
+    for key, name in classes.items():
+        threshold = by_class.pop(key, baseline.threshold)
         if threshold is None and name in setting.performance.by_target:
             fix = "Add `threshold`, or `thresholds` by class."
             raise ConfigError(("baseline",), "the rule in use has no threshold", fix)
@@ -69,7 +74,7 @@ def policy_in_use(baseline: BaselineConfig, saved: Rule | None, setting: Setting
 def _saved_policy(rule: Rule, setting: Setting) -> Policy:
     """A threshold means nothing for another class, or on another score."""
     targets, then, now = setting.policy.cutoffs, rule.transform, setting.provenance.transform
-    key = target_key if len(targets) == 1 else label_key
+    key = target_key if len(targets) == 1 else partial(label_key, among=by_label(rule.policy.cutoffs))
     saved = {key(name): cutoff for name, cutoff in rule.policy.cutoffs.items()}
     if not set(map(key, targets)) <= saved.keys() or (len(targets) == 1) != (len(saved) == 1):
         cause = f"the rule in use flags {listing(rule.policy.cutoffs)}, and this report is about {listing(targets)}"

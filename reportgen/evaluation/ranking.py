@@ -13,7 +13,7 @@ from reportgen.stats.choice import leading, narrowed
 from reportgen.stats.influence import holm
 from reportgen.stats.objective import Objective
 from reportgen.stats.selection import Selection
-from reportgen.values import Value, value_key
+from reportgen.values import Value, as_found, value_key
 
 
 def eligible(sweep: Sweep, among: Mapping[str, Sequence[Value]]) -> list[Setting]:
@@ -26,6 +26,7 @@ def eligible(sweep: Sweep, among: Mapping[str, Sequence[Value]]) -> list[Setting
             names = [name for setting in params for name in setting.params]
             fix = suggestion(name, names) if names else "Remove it: there is only one setting."
             raise ConfigError(("recommend", "among", name), f"no setting has a parameter {name!r}", fix)
+        values = as_found(values, found.values())
         if absent := [value for value in values if value_key(value) not in found]:
             fix = f"Use some of {listing(found.values())}."
             raise ConfigError(("recommend", "among", name), f"no setting has {name}={absent[0]}", fix)

@@ -2,14 +2,38 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from reportgen.arrays import Ints, distinct
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listing
 from reportgen.evaluation.summarise import Summary
+from reportgen.results.provenance import Moment, Provenance
 from reportgen.sources.predictions import Coverage
-from reportgen.values import label_key, target_key
+from reportgen.values import by_label, target_key
 
 _FIX = "Score every setting on the same rows, or set `same_rows: false` to compare them as they are."
+
+
+@dataclass(frozen=True)
+class Period:
+    """The dates to report on. Each model or file finds its own newest, and one may be behind the others."""
+
+    dates: dict[Moment, str]
+
+    @classmethod
+    def of(cls, found: Sequence[Provenance]) -> Self:
+        dates = {moment: text for own in found for text, moment in own.dates.items()}
+        most = max((len(own.dates) for own in found), default=0)
+        return cls(dict(sorted(dates.items(), reverse=True)[:most]))
+
+    def lack_in(self, provenance: Provenance) -> InputError | None:
+        own = set(provenance.dates.values())
+        lacking = [text for moment, text in self.dates.items() if moment not in own]
+        if not own or not lacking:
+            return None
+        cause = f"it has no predictions for {listing(lacking)}, which other settings have"
+        return InputError(provenance.source, cause, "Run it for that date, or set `on_error: skip` to leave it out.")
 
 
 def rows_to_exclude(summaries: Sequence[Summary]) -> Ints | None:
@@ -32,7 +56,7 @@ def require_same_classes(summaries: Sequence[Summary]) -> None:
 
     def classes(summary: Summary) -> Hashable:
         names = summary.setting.provenance.classes
-        return frozenset(map(label_key, names)) if len(names) > 2 else target_key(names[0])
+        return frozenset(by_label(names)) if len(names) > 2 else target_key(names[0])
 
     _require(summaries, classes, "their classes differ", "Give every setting the same `positive`, or the same classes.")
 
@@ -48,6 +72,9 @@ def require_same_rows(summaries: Sequence[Summary]) -> None:
     named = [summary for summary in summaries if summary.coverage.ids is not None]
     _require(named, lambda summary: summary.coverage.ids, "their ids differ, or fall in different folds")
     _require(named, lambda summary: summary.coverage.labelled_ids, "they give the same id different labels")
+    if named and (weighted := named[0].coverage.weighted_ids) is not None:
+        why = "they give the same id different weights"
+        _require(named, lambda summary: abs((summary.coverage.weighted_ids or 0) - weighted) < 1e-5, why)
     if not named and any(summary.setting.provenance.n_dropped for summary in summaries):
         why = "their rows are in another order, so a dropped row cannot be found in both without `id`"
         _require(summaries, lambda summary: summary.coverage.sequence, why)

@@ -6,13 +6,13 @@ from functools import partial
 
 from reportgen.errors import ConfigError, InputError
 from reportgen.evaluation.measures import EvaluationOptions
-from reportgen.evaluation.same_rows import require_same_classes, require_same_rows, rows_to_exclude
+from reportgen.evaluation.same_rows import Period, require_same_classes, require_same_rows, rows_to_exclude
 from reportgen.evaluation.summarise import Batch, Summary, summarise
 from reportgen.evaluation.workers import Job, Workers
 from reportgen.results.provenance import Input, Skipped
 from reportgen.results.setting import Setting, SettingId
 from reportgen.sources.discovery.runs import Run
-from reportgen.sources.plan import Model
+from reportgen.sources.plan import Model, skip_or_raise
 from reportgen.sources.task import Task
 from reportgen.stats.chance import above_chance
 from reportgen.values import Params
@@ -66,15 +66,21 @@ def _score_once(models: Sequence[Model], options: EvaluationOptions, workers: Wo
     done = workers.run("Scoring", jobs)
     sweep = Sweep(options, {}, {}, {}, [], list(dict.fromkeys(read for _, inputs in done for read in inputs)))
     remaining = (batch for batch, _ in done)
+    period = Period.of([summary.setting.provenance for batch, _ in done for summary in batch.summaries])
     for model in models:
         own = [(next(remaining), task) for task in model.tasks]
         found = {summary.setting.id: (summary, task) for batch, task in own for summary in batch.summaries}
         skipped = [run for batch, _ in own for run in batch.skipped]
         lacking = model.lacking([setting.params for setting in found], skipped)
         sweep.skipped.extend([*model.skipped, *skipped, *lacking])
-        for setting in sorted(found, key=lambda setting: model.position(setting.params)):
-            sweep.summaries[setting], sweep.tasks[setting] = found[setting]
-            sweep.runs[setting] = model.runs[sweep.tasks[setting]]
+        for setting in model.in_order(found):
+            summary, task = found[setting]
+            if error := period.lack_in(summary.setting.provenance):
+                sweep.skipped.extend(
+                    [] if setting.flipped else [skip_or_raise(model.layout.entry, setting.params, error)]
+                )
+            else:
+                sweep.summaries[setting], sweep.tasks[setting], sweep.runs[setting] = summary, task, model.runs[task]
     if not sweep.summaries:
         first = next(run for run in sweep.skipped if run.broken)
         raise InputError(first.place, first.cause, f"{first.fix} No other setting could be read either.")

@@ -31,7 +31,7 @@ _NEXT_STEPS: dict[Reason, str] = {
 
 def headline(evaluation: Evaluation) -> str:
     decision = evaluation.decision
-    params, policy = spoken_params(decision.subject.setting), flagging(decision.subject, class_nouns(evaluation))
+    params, policy = spoken_params(decision.subject.setting), flagging(evaluation, decision.subject)
     if decision.action == "keep":
         return f"Keep the rule in use{f' ({params})' if params else ''}: {policy}."
     if decision.action == "hold":
@@ -117,7 +117,7 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
             return "No better than chance: nothing that could be chosen clearly beats a coin flip."
         case "flipped":
             params = spoken_params(decision.new.setting)
-            turned = f"the rule would {flagging(decision.new, class_nouns(evaluation))}"
+            turned = f"the rule would {flagging(evaluation, decision.new)}"
             return f"The scores win only when flipped: {f'with {params}, ' if params else ''}{turned}."
         case "age_days":
             age = next(result.value for result in decision.gates if result.gate.subject == "age")

@@ -17,7 +17,6 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import METRIC, Counts, shown
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.stats.thresholds import Trace
 from reportgen.values import Json, Key, Value, ascending, value_key
 from reportgen.wording import count, exact
 
@@ -73,21 +72,26 @@ def _curves(evaluation: Evaluation, measures: list[str]) -> Iterator[Json]:
         size, traces = max(points // len(settings), _FOR_A_LEADER if place < 10 else 0), evaluation.traces[setting.id]
         for name in filter(traces.__contains__, order) if winner.multiclass else traces:
             point = setting.performance.by_target[name].point
-            yield _curve(traces[name], point, evaluation.objective, measures, min(size, most)) | {
+            yield _curve(
+                Track.of("", traces[name], point, setting.levels),
+                point,
+                evaluation.objective,
+                measures,
+                min(size, most),
+            ) | {
                 "row": evaluation.standings[setting.id].rank - 1,
                 "flipped": setting.id.flipped,
                 "class": class_name(name) if winner.multiclass else "",
             }
 
 
-def _curve(trace: Trace, point: Point, objective: Objective, measures: list[str], size: int) -> Json:
-    track = Track.of("", trace, point)
+def _curve(track: Track, point: Point, objective: Objective, measures: list[str], size: int) -> Json:
     whole = track.counts
     spread = np.linspace(0, len(track.marks) - 1, size if size > 2 and point.kind != "answers" else 0).round()
     kept: Ints = np.union1d(spread.astype(np.intp), [track.chosen])
     counts = Counts(whole.tp[kept], whole.fp[kept], whole.positives, whole.negatives)
     columns = [
-        ["" if mark != mark else exact(mark) for mark in track.marks[kept].tolist()],
+        ["" if mark != mark else track.words.get(mark) or exact(mark) for mark in track.marks[kept].tolist()],
         *(list(map(count, cell.tolist())) for cell in (counts.tp, counts.fn, counts.fp, counts.tn)),
         *(_texts(name, METRIC[name].of(counts, objective.metric_params)) for name in measures),
     ]

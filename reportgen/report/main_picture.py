@@ -64,7 +64,8 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
     if family:
         shown = "" if len(family) <= FAINT_LINES else f"{FAINT_LINES} of "
         caption.append(f"Grey lines are {shown}the other {len(family):,}, and the grey shading is the range of all.")
-    alt = f"ROC curves of {plural(len(leaders), 'setting')}. {label}: {rule.setting.name}, {threshold_text(point)}."
+    threshold = threshold_text(point, evaluation.subject.levels)
+    alt = f"ROC curves of {plural(len(leaders), 'setting')}. {label}: {rule.setting.name}, {threshold}."
     scene = Scene(
         named,
         family,
@@ -74,6 +75,7 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         nouns,
         band,
         marks_all=not has_curve,
+        levels=evaluation.subject.levels,
     )
     return scene, caption, f"{alt} {in_counts(point, nouns)}"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from reportgen.deploy.policy import level_at
 from reportgen.report.banner import headline
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import Performance, TargetPerformance
@@ -11,7 +12,7 @@ from reportgen.stats.areas import standardised
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import AREAS
 from reportgen.stats.point import Point
-from reportgen.values import Json
+from reportgen.values import Json, plain_params
 
 
 def evaluation_fields(evaluation: Evaluation, findings: Sequence[Finding]) -> Json:
@@ -21,7 +22,7 @@ def evaluation_fields(evaluation: Evaluation, findings: Sequence[Finding]) -> Js
         "decision": {"action": decision.action, "reasons": list(decision.reasons), "text": headline(evaluation)},
         "recommendation": _recommendation(evaluation),
         "settings": [_setting(setting, evaluation) for setting in evaluation.settings.values()],
-        "skipped": [{"params": dict(run.params), "reason": run.reason} for run in evaluation.skipped],
+        "skipped": [{"params": plain_params(run.params), "reason": run.reason} for run in evaluation.skipped],
         "similarity": {"names": names, "euclidean": euclidean.tolist(), "manhattan": manhattan.tolist()},
         "baseline": _baseline(evaluation),
         "period": evaluation.period or None,
@@ -72,10 +73,10 @@ def _baseline(evaluation: Evaluation) -> Json | None:
     decision, in_use = evaluation.decision, evaluation.decision.in_use
     if in_use is None:
         params = evaluation.baseline_params
-        return None if params is None else {"params": dict(params), "point": None, "clearly_beaten": None}
+        return None if params is None else {"params": plain_params(params), "point": None, "clearly_beaten": None}
     contest = decision.contest
     return {
-        "params": dict(in_use.setting.params),
+        "params": plain_params(in_use.setting.params),
         **_points(in_use.performance),
         "clearly_beaten": contest and decision.is_clearly_beaten,
         "detectable_gain": contest and contest.detectable_gain,
@@ -98,7 +99,7 @@ def _setting(setting: Setting, evaluation: Evaluation) -> Json:
     standing, partial_auc = evaluation.standings[setting.id], setting.partial_auc
     return {
         "name": setting.id.name,
-        "params": dict(setting.id.params),
+        "params": plain_params(setting.id.params),
         "flipped": setting.id.flipped,
         "n_dropped": setting.provenance.n_dropped,
         **_target(setting.performance.overall, not setting.shortfalls),
@@ -126,7 +127,13 @@ def _multiclass(setting: Setting, summary: MulticlassSummary) -> Json:
 
 
 def _chosen(setting: Setting) -> Json:
-    return {"name": setting.id.name, "params": dict(setting.id.params), **_points(setting.performance)}
+    return {"name": setting.id.name, "params": plain_params(setting.id.params), **_points(setting.performance)}
+
+
+def _level(setting: Setting) -> str | None:
+    point = setting.point
+    is_worded = setting.levels and not setting.shortfall
+    return level_at(point.threshold, point.direction, setting.levels) if is_worded and point.threshold else None
 
 
 def _recommendation(evaluation: Evaluation) -> Json:
@@ -138,6 +145,7 @@ def _recommendation(evaluation: Evaluation) -> Json:
     )
     confirmed = _points(new.held_out) if new.held_out else {"point": None}
     chosen = _chosen(winner) | {
+        "level": _level(winner),
         "chance": evaluation.expected.chance,
         "expected": corrected and _estimates(corrected.metrics),
         "expected_classes": {name: _estimates(own) for name, own in corrected.by_target.items()}

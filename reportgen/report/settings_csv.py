@@ -3,7 +3,7 @@
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, Standing
 from reportgen.stats.metrics import METRICS
-from reportgen.values import Json
+from reportgen.values import Json, plain_value
 
 
 def settings_rows(evaluation: Evaluation) -> list[Json]:
@@ -12,7 +12,7 @@ def settings_rows(evaluation: Evaluation) -> list[Json]:
     columns = {f"param_{name}" if name in (*measured[0], "rank", "name") else name: name for name in names}
     return [
         {"rank": rank, "name": setting.name}
-        | {column: setting.params.get(name) for column, name in columns.items()}
+        | {column: plain_value(setting.params.get(name)) for column, name in columns.items()}
         | measures
         for rank, (setting, measures) in enumerate(zip(evaluation.standings, measured, strict=True), 1)
     ]

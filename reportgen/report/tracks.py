@@ -1,13 +1,14 @@
 """Curves as the figures and tables show them: points, and the words to write at some of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.deploy.policy import level_at
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TargetPerformance
 from reportgen.results.setting import Setting, SettingId
@@ -26,9 +27,10 @@ class Track:
     marks: Floats  # the threshold at each point, or the swept parameter's value; NaN for none
     chosen: int  # the setting's own best point, or the rule in use
     prefix: str = ""
+    words: Mapping[Any, str] = field(default_factory=dict)  # for marks that are not written as plain numbers
 
     @classmethod
-    def of(cls, name: str, trace: Trace, point: Point) -> Self:
+    def of(cls, name: str, trace: Trace, point: Point, levels: Sequence[str] = ()) -> Self:
         """The traced curve, through this point and with the point's own threshold."""
         flagged, at = trace.tp + trace.fp, point.tp + point.fp
         fresh = np.append(True, np.diff(flagged) > 0)
@@ -39,10 +41,12 @@ class Track:
             return np.concatenate([values[before], np.array([value], float), values[after]])
 
         counts = Counts(through(trace.tp, point.tp), through(trace.fp, point.fp), trace.tp[-1], trace.fp[-1])
-        return cls(name, counts, through(trace.thresholds, point.threshold), int(before.sum()))
+        marks = through(trace.thresholds, point.threshold)
+        words = {mark: level_at(mark, point.direction, levels) for mark in marks[np.isfinite(marks)]} if levels else {}
+        return cls(name, counts, marks, int(before.sum()), words=words)
 
     def text(self, at: int) -> str:
-        return self.prefix + exact(self.marks[at])
+        return self.prefix + (self.words.get(self.marks[at]) or exact(self.marks[at]))
 
     def round_marks(self, progress: Floats, count: int) -> Ints:
         """About `count` points, evenly spread by `progress`, each the roundest near its place.
@@ -73,14 +77,17 @@ def _digits(number: float) -> float:
 def setting_track(evaluation: Evaluation, setting: Setting, name: str = "") -> Track:
     """Of two classes, through the setting's own best point."""
     (trace,) = evaluation.traces[setting.id].values()
-    return Track.of(name, trace, setting.point)
+    return Track.of(name, trace, setting.point, setting.levels)
 
 
 def subject_tracks(evaluation: Evaluation, name: str = "") -> dict[str, Track]:
     """For each traced target, through the point of the rule that the report is about."""
     rule = evaluation.decision.subject
     traces = evaluation.traces[rule.setting]
-    return {target: Track.of(name, trace, rule.observed.by_target[target].point) for target, trace in traces.items()}
+    return {
+        target: Track.of(name, trace, rule.observed.by_target[target].point, evaluation.subject.levels)
+        for target, trace in traces.items()
+    }
 
 
 def fitted_objective(evaluation: Evaluation, target: TargetPerformance) -> Objective:
@@ -120,7 +127,8 @@ def answer_tracks(settings: Sequence[Setting]) -> list[Track]:
         ordered = sorted(family, key=lambda setting: ascending(setting.id.params.get(swept)))
         counts = Counts(*np.array([setting.point.counts for setting in ordered]).T)
         marks = np.array([setting.id.params.get(swept) for setting in ordered], float)
-        tracks.append(Track(name, counts, marks, ordered.index(family[0]), f"{swept}="))
+        spelt = {setting.id.params.get(swept): str(setting.id.params.get(swept)) for setting in ordered}
+        tracks.append(Track(name, counts, marks, ordered.index(family[0]), f"{swept}=", spelt))
     return tracks
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from reportgen.deploy.policy import Cutoff
+import numpy as np
+
+from reportgen.deploy.policy import Cutoff, level_at
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, SettingId
@@ -49,17 +51,18 @@ def class_name(label: str) -> str:
     return label if isinstance(key, str) and key not in (*YES, *NO) else f"class {label}"
 
 
-def threshold_text(cutoff: Cutoff) -> str:
+def threshold_text(cutoff: Cutoff, levels: Sequence[str] = ()) -> str:
     """A cutoff in a table, as in "≥ 0.42"."""
     if cutoff.threshold is None:
         return {"none": "flag none", "all": "flag all", "answers": "as answered", "per_class": "per class"}[cutoff.kind]
-    return f"{'≥' if cutoff.direction == '>=' else '≤'} {exact(cutoff.threshold)}"
+    score = level_at(cutoff.threshold, cutoff.direction, levels) if levels else exact(cutoff.threshold)
+    return f"{'≥' if cutoff.direction == '>=' else '≤'} {score}"
 
 
-def flagging(rule: Assessment, nouns: Nouns) -> str:
+def flagging(evaluation: Evaluation, rule: Assessment) -> str:
     """A rule's policy as something to do, as in "predict rain when the score is 0.42 or more"."""
-    cutoff, by_class = rule.policy.overall, rule.policy.cutoffs
-    positive, upward = "each class" if len(by_class) > 1 else nouns.positive, cutoff.direction == ">="
+    cutoff, by_class, levels = rule.policy.overall, rule.policy.cutoffs, evaluation.settings[rule.setting].levels
+    positive, upward = "each class" if len(by_class) > 1 else class_nouns(evaluation).positive, cutoff.direction == ">="
     match cutoff.kind:
         case "per_class" if len(by_class) > 4:
             return f"give each of the {len(by_class):,} classes its own threshold, as listed under Class by class"
@@ -68,6 +71,10 @@ def flagging(rule: Assessment, nouns: Nouns) -> str:
             return f"flag each class by its own score: {series(thresholds)}"
         case "answers":
             return f"predict {positive} when the model does" + ("" if upward else " not")
+        case "threshold" if levels:
+            ranks = np.arange(1.0, len(levels) + 1)
+            flagged = [level for level, is_flagged in zip(levels, cutoff.flags(ranks), strict=True) if is_flagged]
+            return f"predict {positive} when the score is {' or '.join(flagged) or 'none of its levels'}"
         case "threshold":
             return f"predict {positive} when the score is {exact(cutoff.boundary)} or {'more' if upward else 'less'}"
     return f"{'always' if cutoff.kind == 'all' else 'never'} predict {positive}"
@@ -75,7 +82,10 @@ def flagging(rule: Assessment, nouns: Nouns) -> str:
 
 def rule_name(evaluation: Evaluation, setting: SettingId, cutoff: Cutoff) -> str:
     """A rule in passing, as in "depth=2 at ≥ 0.42". It tells nobody to do anything."""
-    name, threshold = mention(evaluation, setting) if setting.params else "", threshold_text(cutoff)
+    name, threshold = (
+        mention(evaluation, setting) if setting.params else "",
+        threshold_text(cutoff, evaluation.settings[setting].levels),
+    )
     if cutoff.threshold is None:
         return f"{name} ({threshold})" if name else threshold
     return f"{name} at {threshold}" if name else f"a threshold of {threshold}"

@@ -16,7 +16,7 @@ from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.thresholds import Trace
-from reportgen.values import Params, ascending
+from reportgen.values import Params
 
 Status = Literal["infeasible", "no_better_than_chance", "ok"]
 
@@ -134,7 +134,7 @@ class Evaluation:
         return [setting for setting in self.contenders if self.standings[setting.id].could_trail_by is not None]
 
     def row_counts(self, rule: Assessment) -> dict[str, int]:
-        """Of its setting. Rows are ignored if they weigh nothing, or are in neither part of a split."""
+        """Of its setting. Rows are ignored for their label, for no weight, or for being in neither part of a split."""
         provenance, held_out = self.settings[rule.setting].provenance, rule.held_out.rows if rule.held_out else 0
         read, dropped, used = provenance.n_read, provenance.n_dropped, rule.observed.rows + held_out
         return {"read": read, "dropped": dropped, "ignored": read - dropped - used, "used": used, "held_out": held_out}
@@ -142,5 +142,5 @@ class Evaluation:
     @property
     def period(self) -> str:
         """The dates covered, if the config goes by dates."""
-        dates = sorted(self.winner.provenance.dates, key=ascending)
+        dates = sorted(self.winner.provenance.dates, key=self.winner.provenance.dates.__getitem__)
         return " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))

@@ -7,7 +7,7 @@ from typing import Self
 from reportgen.deploy.policy import Cutoff
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import Estimate
-from reportgen.values import Params
+from reportgen.values import Params, plain_params
 
 FORMAT = 1
 FOLLOWED = ("recall", "fpr", "precision")
@@ -63,7 +63,7 @@ class Record:
             passed=decision.exit_code == 0,
             status=evaluation.status,
             name=winner.id.name,
-            params=winner.id.params,
+            params=plain_params(winner.id.params),
             cutoffs=cutoffs,
             settings=evaluation.n_settings,
             rows=winner.performance.rows,
@@ -77,6 +77,10 @@ class Record:
             reasons=list(decision.reasons),
             topic=topic,
         )
+
+    @property
+    def is_flipped(self) -> bool:
+        return self.name.endswith(" (flipped)")
 
     @property
     def day(self) -> str:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import without_folders
-from reportgen.values import Params
+from reportgen.values import StoredParams
+
+Moment = tuple[int, ...]  # sorts in time: a date's year, month, day and time, or a version's numbers
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,15 @@ class Provenance:
     classes: tuple[str, ...]  # of two, the positive is first
     transform: ScoreTransform
     notes: tuple[Finding, ...]
-    dates: tuple[str, ...]
+    dates: dict[str, Moment]  # as they are spelt
     n_read: int
     n_dropped: int = 0  # for lack of a label or a score
+    n_ignored: int = 0  # for a label under `ignore`
 
 
 @dataclass(frozen=True)
 class Skipped:
-    params: Params
+    params: StoredParams
     place: str
     cause: str
     fix: str

@@ -11,14 +11,14 @@ from reportgen.results.provenance import Provenance
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion
 from reportgen.stats.point import Point
-from reportgen.values import Params, params_key, setting_name
+from reportgen.values import Params, StoredParams, params_key, setting_name
 
 
 @dataclass(frozen=True, eq=False)
 class SettingId:
     """Equal where the parameters mean the same and the scores are read the same way up."""
 
-    params: Params
+    params: StoredParams
     score_name: str  # names a setting that has no parameters
     flipped: bool = False  # it is the twin of one that does worse than chance
 
@@ -96,6 +96,11 @@ class Setting:
     @property
     def shortfall(self) -> float:
         return sum(self.shortfalls.values())
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """If its scores are ordered words."""
+        return self.provenance.transform.levels
 
     @property
     def has_curve(self) -> bool:

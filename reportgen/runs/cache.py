@@ -15,17 +15,24 @@ from reportgen.errors import InputError
 from reportgen.evaluation.workers import Done, Job, Result, Workers
 from reportgen.results.provenance import Input
 from reportgen.sources.files import Source
+from reportgen.values import Spelt, Value, parse_value
 
 _SUM = 16  # bytes of checksum before each entry
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Spelt):
+        return msgspec.msgpack.Ext(0, value.text.encode())
     return [value.dtype.str, value.shape, value.tobytes()] if isinstance(value, np.ndarray) else value.item()
 
 
 def _array(kind: type, stored: Any) -> Any:
     dtype, shape, data = stored
     return np.frombuffer(data, dtype).reshape(shape)  # it refuses object arrays, so nothing stored can run
+
+
+def _spelt(code: int, text: memoryview) -> Value:
+    return parse_value(bytes(text).decode())
 
 
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain)
@@ -107,7 +114,7 @@ class Cache:
 
 @cache
 def _decoder(kind: Any) -> msgspec.msgpack.Decoder[Any]:
-    return msgspec.msgpack.Decoder(tuple[kind, list[Input]], dec_hook=_array)
+    return msgspec.msgpack.Decoder(tuple[kind, list[Input]], dec_hook=_array, ext_hook=_spelt)
 
 
 def _hashed(source: Source) -> list[Input] | None:

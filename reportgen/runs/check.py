@@ -45,9 +45,9 @@ def _model(model: Model) -> Iterator[str]:
     yield f"{plural(len(found), 'setting')} in {plural(files, 'file')}"
     entry = model.layout.entry
     for key in ("labels_from", "label", "id", "weight", "fold"):
-        if getattr(entry, key):
-            yield f"  {key}: {getattr(entry, key)}"
-    for setting in sorted(found, key=lambda setting: model.position(setting.params)):
+        if named := getattr(entry, key):
+            yield f"  {key}: {named if isinstance(named, str) else ', '.join(named)}"
+    for setting in model.in_order(found):
         yield f"  {setting_name(setting.params) or 'the only setting'}: {found[setting]}"
     yield from (f"  skipped {setting_name(run.params)}: {run.reason}" for run in skipped)
 

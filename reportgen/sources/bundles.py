@@ -35,7 +35,7 @@ def read_together(tasks: Sequence[Task]) -> tuple[list[Task], bool]:
     room = _IN_ALL if len(tasks) > 1 else 0
     for task in tasks:
         for file in (piece.source for piece in task.pieces):
-            if type(file) is File and not is_url(file.location):
+            if type(file) is File and not file.form.columns and not is_url(file.location):
                 with suppress(InputError):
                     if (stamp := file.stamp()).size < min(_SMALL, room):
                         data, room = file.content(), room - stamp.size

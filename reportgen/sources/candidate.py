@@ -7,12 +7,12 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.deploy.policy import Direction
 from reportgen.errors import InputError, listing
-from reportgen.results.provenance import Finding, Provenance
+from reportgen.results.provenance import Finding, Moment, Provenance
 from reportgen.results.setting import SettingId
 from reportgen.sources.labels import MISSING, Coding
 from reportgen.sources.layout import Layout
 from reportgen.sources.predictions import Predictions
-from reportgen.sources.rows import CHOOSE, CONFIRM, UNUSED, Rows, merged, repeated_pair, tag_hash
+from reportgen.sources.rows import CHOOSE, CONFIRM, UNUSED, Rows, merged, repeated_pair
 from reportgen.sources.scoring.base import Index, Variant
 from reportgen.values import Params
 
@@ -29,10 +29,12 @@ class Part:
     """One setting's rows in one table."""
 
     params: Params
+    dates: dict[str, Moment]
     rows: Rows
     index: Index
     variant: Variant
-    note: Finding | None
+    notes: tuple[Finding, ...]
+    n_ignored: int
 
     def load(self, layout: Layout, coding: Coding) -> Predictions:
         rows, index = self.rows, self.index
@@ -43,13 +45,18 @@ class Part:
             raise InputError(rows.table.file, cause, "Name another column.")
         scored, truth, fields = self.variant.score(index, coding), rows.truth[index], rows.fields.take(index)
         if layout.pooled:
-            fold = self.params.get(layout.pooled)
-            folds = np.full(len(truth), tag_hash(fold), np.uint64)
-            fields = replace(fields, folds=folds, names={**fields.names, tag_hash(fold): str(fold)})
-        notes = tuple(filter(None, (self.note, scored.note)))
-        dates = tuple(str(self.params[name]) for name in layout.dates if name in self.params)
+            fields = fields.within_fold([self.params.get(name) for name in layout.pooled], len(truth))
         transform = scored.transform.comparing(scored.scores)
-        provenance = Provenance(rows.table.file, rows.label.name, coding.classes, transform, notes, dates, len(truth))
+        provenance = Provenance(
+            source=rows.table.file,
+            label=rows.label.name,
+            classes=coding.classes,
+            transform=transform,
+            notes=tuple(filter(None, (*self.notes, scored.note))),
+            dates=self.dates,
+            n_read=len(truth) + self.n_ignored,
+            n_ignored=self.n_ignored,
+        )
         direction: Direction = "<=" if layout.entry.direction == "lower" else ">="
         predictions = Predictions(provenance, direction, truth, tuple(scored.scores), fields)
         if fields.parts is not None and (unused := fields.parts == UNUSED).any():
@@ -91,7 +98,7 @@ class Candidate:
     id: SettingId
     layout: Layout
     coding: Coding
-    parts: list[Part]  # more than one where a parameter's values are pooled as folds
+    parts: list[Part]  # more than one where a parameter's values are pooled
 
     def load(self, excluded: Ints | None = None) -> Predictions:
         """The rows that count. `excluded` are the keys of rows that other settings lack."""
@@ -114,15 +121,22 @@ class Candidate:
                 raise InputError(other.source, cause, "Save them alike. If they are logits, set `softmax: true`.")
         truth = np.concatenate([part.truth for part in parts])
         scores = tuple(map(np.concatenate, zip(*(part.scores for part in parts), strict=True)))
-        seen_again = fields.ids is None and fields.groups is None and np.array_equal(parts[0].truth, parts[1].truth)
+        is_anonymous = fields.ids is None and fields.groups is None
+        seen_again = self.layout.pooled and is_anonymous and np.array_equal(parts[0].truth, parts[1].truth)
         provenance = replace(
             first,
             transform=first.transform.comparing(scores),
             notes=(*first.notes, _SEEN_AGAIN) if seen_again else first.notes,
             n_read=sum(part.provenance.n_read for part in parts),
-            dates=tuple(date for part in parts for date in part.provenance.dates),
+            n_ignored=sum(part.provenance.n_ignored for part in parts),
+            dates={date: moment for part in parts for date, moment in part.provenance.dates.items()},
         )
-        return Predictions(provenance, parts[0].direction, truth, scores, fields)
+        whole = Predictions(provenance, parts[0].direction, truth, scores, fields)
+        if self.layout.as_columns and (pair := repeated_pair(whole.keys)):
+            ends = np.cumsum([len(part) for part in parts])
+            earlier, later = (parts[ends.searchsorted(row, "right")].provenance.source for row in pair)
+            raise InputError(later, f"it shares ids with {earlier}", "Give each case an id of its own, or remove `id`.")
+        return whole
 
     def _require_two_classes(self, predictions: Predictions, where: str = "") -> None:
         left = [name for name, rows in zip(self.coding.classes, predictions.totals(), strict=True) if rows]

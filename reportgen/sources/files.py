@@ -1,24 +1,28 @@
 """Prediction files, and folders of parts."""
 
 import os
-from collections.abc import Iterator
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, Self
 from urllib.parse import unquote
 
-import polars as pl
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from reportgen.config.environment import without_credentials
 from reportgen.errors import InputError
 from reportgen.lazy import Once
-from reportgen.results.provenance import Input
-from reportgen.sources.patterns import Pattern
+from reportgen.results.provenance import Finding, Input
+from reportgen.sources.lakes import DELTA_LOG, MARK_GLOBS, not_read, read_delta, table_format
+from reportgen.sources.patterns import Pattern, literal
 from reportgen.sources.storage import Local, Stamp, is_url, storage_for
-from reportgen.sources.tables.formats import file_format, read_table
-from reportgen.sources.tables.table import Needs, Table, concatenated, positions
+from reportgen.sources.tables.compression import without_compression
+from reportgen.sources.tables.formats import file_format, is_no_table, read_table
+from reportgen.sources.tables.table import Form, Needs, Table, concatenated, positions
+from reportgen.wording import series
 
 Read = tuple[Table, list[Input]]
 
@@ -39,19 +43,24 @@ class Source(Protocol):
 class File:
     name: str  # as the config spells it
     location: str  # absolute, so that it means the same to a worker
-    sheet: str | None = None
+    form: Form = Form()
     most: int = field(default=-1, kw_only=True)  # bytes to read
 
     @classmethod
-    def at(cls, folder: Path, name: str, sheet: str | None = None) -> Self:
+    def at(cls, folder: Path, name: str, form: Form = Form()) -> Self:
         if is_url(name):
-            return cls(without_credentials(name), name, sheet)
-        return cls(name, os.path.join(folder, os.path.expanduser(name)), sheet)
+            return cls(without_credentials(name), name, form)
+        return cls(name, os.path.join(folder, os.path.expanduser(name)), form)
 
     def head(self) -> Self:
         """The file's first lines, if its format can be read in part."""
-        is_lines = file_format(self.name) in ("CSV", "JSON Lines") and not self.name.lower().endswith(".gz")
+        is_lines = file_format(self.name) in ("CSV", "JSON Lines") and without_compression(self.name) == self.name
         return replace(self, most=1 << 14) if is_lines else self
+
+    def beside(self, name: str) -> Self:
+        """Another file in the same folder."""
+        own = len(posixpath.basename(self.name))
+        return replace(self, name=self.name[:-own] + name, location=self.location[:-own] + name)
 
     def content(self) -> bytes:
         with self._failing_clearly(), self._storage.open(self.location) as file:
@@ -62,7 +71,7 @@ class File:
             return self._read_parts(needs)
         before, data = self.stamp(), self.content()
         try:
-            table = read_table(data, self.name, needs, self.sheet)
+            table = read_table(data, self.name, needs, self.form)
         finally:
             if self.stamp() != before:  # and that is the cause of any other fault
                 raise changed(self.name)
@@ -97,10 +106,15 @@ class File:
             return self._storage.is_folder(self.location)
 
     def parts(self) -> list[str]:
-        """A folder's files, less the _SUCCESS, _temporary and .crc that Spark leaves."""
+        """The files of a folder that decide what it holds."""
+        paths = self._files_under()
+        if _is_delta(paths):
+            return [path for path in paths if path.startswith(DELTA_LOG)]
+        return [path for path in paths if not _is_bookkeeping(path) and not is_no_table(path)]
+
+    def _files_under(self) -> list[str]:
         with self._failing_clearly():
-            paths = self._storage.files_under(self.location)
-        return sorted(path for path in paths if file_format(path) and not any(map(_is_bookkeeping, path.split("/"))))
+            return sorted(self._storage.files_under(self.location))
 
     @property
     def _storage(self) -> Local:
@@ -118,25 +132,50 @@ class File:
 
     def _read_parts(self, needs: Needs) -> Read:
         """One table of all the parts, with a column for each `name=value` among their folders."""
-        tables, inputs = [], []
-        for path in self.parts():
+        paths = self._files_under()
+        if _is_delta(paths):
+            inputs = self.hashed()
+            return read_delta(self.location, self.name, needs), inputs
+        if kind := table_format(paths):
+            raise not_read(self.name, kind)
+        tables, inputs, parts = [], [], self.parts()
+        for path in parts:
             pairs = (folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder)
             partition = {name: unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}
             own = tuple(
                 need for need in needs if not (isinstance(need.name, str) and positions((*partition,), need.name))
             )
-            table, read = self._part(path).read(own)
-            tables.append(
-                table.with_cells({name: pl.repeat(value, len(table), eager=True) for name, value in partition.items()})
-            )
+            if (part := self._part(path)).stamp().size:
+                table, read = part.read(own)
+                tables.append(table.with_constants(partition))
+            else:  # Spark writes one for a partition with no rows
+                read = part.hashed()
             inputs += read
         if not tables:
             raise InputError(self.name, "this folder holds no prediction files", "Check `path`.")
-        return concatenated(tables, self.name), inputs
+        others = [path for path in sorted(set(paths) - set(parts)) if not _is_bookkeeping(path) or file_format(path)]
+        others = [path for path in others if not path.startswith((".", "_temporary/"))]
+        note = Finding("unread_files", f"Not read as part of the predictions: {series(others)}.", prominent=False)
+        return replace(concatenated(tables, self.name), notes=(note,) if others else ()), inputs
 
 
-def _is_bookkeeping(name: str) -> bool:
-    return name.startswith((".", "_")) and "=" not in name
+def _is_delta(paths: Sequence[str]) -> bool:
+    return any(path.startswith(f"{DELTA_LOG}/") for path in paths)
+
+
+def _is_bookkeeping(path: str) -> bool:
+    """Such as the _SUCCESS, _temporary and .crc that Spark leaves."""
+    return any(name.startswith((".", "_")) and "=" not in name for name in path.split("/"))
+
+
+def refuse_parts_of_tables(folder: Path, names: Sequence[str]) -> None:
+    """A path may not pick files or partitions out of a table that has a log."""
+    inside = (name for name in names if file_format(name) == "Parquet" or "=" in posixpath.basename(name))
+    roots = {re.sub(r"(/?[^/]+=[^/]*)*$", "", posixpath.dirname(name)) for name in inside}
+    for root in sorted(roots | {posixpath.dirname(root) for root in roots if posixpath.basename(root) == "data"})[:20]:
+        marks = (posixpath.join(literal(root), mark) for mark in MARK_GLOBS if not root.startswith("http"))
+        if kind := table_format(path for mark in marks for path in find(folder, Pattern.parse(mark, is_path=True))):
+            raise not_read(without_credentials(root) or ".", kind)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Labels, and other columns, from a second file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +10,9 @@ from reportgen.arrays import Ints
 from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError, listing
 from reportgen.results.provenance import Finding
-from reportgen.sources.rows import refuse_repeats, tag_hash, tag_hashes
+from reportgen.sources.rows import fold_tags, refuse_repeats
 from reportgen.sources.tables.table import Table
-from reportgen.values import Params, folded
+from reportgen.values import Params, as_found, folded, spelling
 from reportgen.wording import plural
 
 LABEL = "\0label"  # the predictions may use the label's name for their scores, as Kaggle's do
@@ -20,7 +21,7 @@ LABEL = "\0label"  # the predictions may use the label's name for their scores, 
 @dataclass(frozen=True)
 class Joined:
     table: Table
-    note: Finding | None = None
+    notes: tuple[Finding, ...] = ()
 
 
 def joined(predictions: Table, labels: Table, entry: PredictionsConfig, params: Params) -> Joined:
@@ -34,14 +35,16 @@ def joined(predictions: Table, labels: Table, entry: PredictionsConfig, params: 
         for at, column in labels.columns.items()
         if column is not label and not predictions.has(labels.header[at])
     }
-    if entry.id is None:
-        _require_same_positions(predictions, labels)
+    if entry.id is None or entry.pair == "position":
+        _require_same_positions(predictions, labels, entry)
         return Joined(predictions.with_columns(extra | {LABEL: label}))
     ids = predictions.column(entry.id, "id")
-    if entry.fold is not None and entry.fold in params and labels.has(entry.fold):
-        folds, _ = tag_hashes(labels.column(entry.fold, "fold"))
-        own_fold = folds == tag_hash(params[entry.fold])
-        return joined(predictions, labels.take(own_fold.nonzero()[0]), entry, {})
+    if pooled := [name for name in entry.fold if name in params and labels.has(name)]:
+        for name in pooled:
+            codes, values = labels.column(name, "fold").values
+            (own,) = as_found([params[name]], values)
+            labels = labels.take(np.array([spelling(value) == spelling(own) for value in values])[codes].nonzero()[0])
+        return joined(predictions, labels, entry, {})
     rows = _matches(predictions, labels, entry.id, entry.fold)
     unmatched = rows < 0
     if unmatched.all():
@@ -57,28 +60,28 @@ def joined(predictions: Table, labels: Table, entry: PredictionsConfig, params: 
     table = predictions.with_columns({name: column.take(rows) for name, column in extra.items()} | {LABEL: label})
     unscored = len(labels) - int(np.count_nonzero(np.bincount(rows + 1)[1:]))
     text = f"The labels file has {plural(unscored, 'row')} with no prediction, which no figure here counts."
-    return Joined(table, Finding("unscored_labels", text) if unscored else None)
+    return Joined(table, (Finding("unscored_labels", text),) if unscored else ())
 
 
-def _require_same_positions(predictions: Table, labels: Table) -> None:
+def _require_same_positions(predictions: Table, labels: Table, entry: PredictionsConfig) -> None:
     theirs = set(map(folded, labels.header))
-    if shared := [name or f"Unnamed: {at}" for at, name in enumerate(predictions.header) if folded(name) in theirs]:
+    shared = [name or f"Unnamed: {at}" for at, name in enumerate(predictions.header) if folded(name) in theirs]
+    if shared and entry.pair != "position":
         cause = f"it shares {listing(shared)} with {labels.file}, so their rows may be in different orders"
-        raise InputError(predictions.file, cause, "Name under `id` the column to join them by.")
+        fix = "Name under `id` the column to join them by or, if their rows line up, set `pair: position`."
+        raise InputError(predictions.file, cause, fix)
     if len(predictions) != len(labels):
         cause = f"it has {len(predictions):,} rows and {labels.file} has {len(labels):,}"
         raise InputError(predictions.file, cause, "Give both files an id column, and name it under `id`.")
 
 
-def _matches(predictions: Table, labels: Table, name: str, fold: str | None) -> Ints:
+def _matches(predictions: Table, labels: Table, name: str, folds: Sequence[str]) -> Ints:
     """For each prediction, its row among the labels, or -1."""
+    shared = [fold for fold in folds if predictions.has(fold) and labels.has(fold)]
 
     def keys(table: Table) -> Ints:
         ids = table.column(name, "id").ids()
-        if fold and predictions.has(fold) and labels.has(fold):
-            folds, _ = tag_hashes(table.column(fold, "fold"))
-            return ids ^ folds
-        return ids
+        return ids ^ fold_tags(table, shared)[0] if shared else ids
 
     ours, theirs = keys(predictions), keys(labels)
     refuse_repeats(theirs, labels.column(name, "id"), "Give each id one label.")

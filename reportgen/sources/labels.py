@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.predictions import MOST_CLASSES, PredictionsConfig
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
 from reportgen.sources.tables.column import BLANKS, Categories, Column
-from reportgen.values import NO, YES, Key, ascending, folded, label_key, parse_value
+from reportgen.sources.tables.vectors import one_hot_positions
+from reportgen.values import NO, YES, Key, ascending, by_label, folded, label_key, parse_value
 
 POSITIVE, NEGATIVE, MISSING = 0, 1, -1
 OBVIOUS_PAIRS: tuple[tuple[Key, Key], ...] = ((1, 0), (1, -1), ("true", "false"), ("yes", "no"))
@@ -26,6 +27,7 @@ class Coding:
     classes: tuple[str, ...]
     codes: dict[Key, int]
     found: tuple[str, ...]
+    class_codes: dict[str, str]  # the names for which labels and answers are codes
 
     @classmethod
     def of(cls, column: Column, found: dict[Key, str], entry: PredictionsConfig, scored: tuple[str, ...]) -> Self:
@@ -36,13 +38,12 @@ class Coding:
         if entry.positive or not scored or max(len(found), len(scored)) <= 2:
             return cls._binary(column, found, entry, has_class_scores=len(scored) > 2)
         scored = tuple(sorted(scored, key=lambda name: ascending(parse_value(name))))  # whatever the columns' order
-        codes = {label_key(name): code for code, name in enumerate(scored)}
-        if unscored := [text for key, text in found.items() if key not in codes]:
+        codes = {key: code for code, key in enumerate(by_label(scored))}
+        if unscored := [text for text in found.values() if label_key(text, codes) not in codes]:
             cause = f"there is no score for the class {listing(unscored)}, only for {listing(scored)}"
-            raise InputError(
-                column.places.file, cause, "Spell the classes like the labels, or name one under `positive`."
-            )
-        return cls(scored, codes, tuple(found.values()))
+            fix = "Spell the classes like the labels, give the name for each code under `classes`, or set `positive`."
+            raise InputError(column.places.file, cause, fix)
+        return cls(scored, codes, tuple(found.values()), entry.class_codes)
 
     @property
     def is_multiclass(self) -> bool:
@@ -51,8 +52,12 @@ class Coding:
     @classmethod
     def _binary(cls, column: Column, found: dict[Key, str], entry: PredictionsConfig, has_class_scores: bool) -> Self:
         has_rest = [folded(text) for text in entry.negative] == [_REST] or (has_class_scores and not entry.negative)
-        negative = {} if has_rest else {label_key(text): text for text in entry.negative}
-        positive = {label_key(text): text for text in entry.positive} or _obvious_positive(found, negative)
+
+        def keyed(texts: Sequence[str]) -> dict[Key, str]:
+            return {label_key(text, found): text for text in renamed(texts, entry.class_codes)}
+
+        negative = {} if has_rest else keyed(entry.negative)
+        positive = keyed(entry.positive) or _obvious_positive(found, negative, entry.class_codes)
         positive = _as_spelt(positive, found)
         others = {key: text for key, text in found.items() if key not in positive}
 
@@ -71,27 +76,31 @@ class Coding:
         unlisted = [text for key, text in others.items() if key not in negative]
         if not has_rest and len(unlisted) > (0 if negative else 1):
             problem = f"{listing(unlisted)} is neither positive nor negative" if negative else "more than two classes"
-            raise error(problem, "List each under `positive` or `negative`, or set `negative: rest`.")
+            raise error(problem, "List each under `positive`, `negative` or `ignore`, or set `negative: rest`.")
         names = " or ".join(found.get(key, text) for key, text in positive.items())
         other = next(iter(others.values())) if len(others) == 1 else "other"
         codes = dict.fromkeys([*others, *negative], NEGATIVE) | dict.fromkeys(positive, POSITIVE)
-        return cls((names, other), codes, tuple(found.values()))
+        return cls((names, other), codes, tuple(found.values()), entry.class_codes)
 
     def truth(self, labels: Categories) -> Ints:
-        targets = [self.codes.get(label_key(text), MISSING) for text in labels.texts]
+        targets = [self.codes.get(label_key(text, self.codes), MISSING) for text in labels.texts]
         return labels.map(targets, np.int8 if len(self.classes) < 128 else np.int16)
 
     def answers(self, column: Column) -> tuple[Floats, ScoreTransform]:
         """Predicted labels as scores: 1 for positive, 0 for negative and NaN for none."""
-        given = column.categories()
-        found = distinct_labels(given.texts, self.found)
+        given = class_categories(column, self.class_codes)
+        found = {label_key(text, self.codes): text for text in distinct_labels(given.texts, self.found).values()}
         codes = self.codes if found.keys() <= self.codes.keys() else self._yes_no_codes(found)
         if unknown := [text for key, text in found.items() if key not in codes]:
             cause = f"column {column.name!r} holds {listing(unknown)}, but the labels are {listing(self.found)}"
             fix = "Spell the answers like the labels, or list them under `negative`. For scores, use `score`."
             raise column.error((given.codes == given.texts.index(unknown[0])).argmax(), cause, fix)
-        scores = [1.0 - codes.get(label_key(text), np.nan) for text in given.texts]
-        yes, no = (tuple(str(key) for key, code in codes.items() if code == side) for side in (POSITIVE, NEGATIVE))
+        scores = [1.0 - codes.get(label_key(text, codes), np.nan) for text in given.texts]
+        sides = {str(key): side for key, side in codes.items()}
+        sides |= {
+            code: codes[key] for code, name in self.class_codes.items() if (key := label_key(name, codes)) in codes
+        }
+        yes, no = (tuple(text for text, own in sides.items() if own == side) for side in (POSITIVE, NEGATIVE))
         return np.array(scores)[given.codes], ScoreTransform("answers", (column.name,), positive=yes, negative=no)
 
     def _yes_no_codes(self, found: dict[Key, str]) -> dict[Key, int]:
@@ -107,13 +116,35 @@ class Coding:
 def distinct_labels(texts: Sequence[str], declared: Sequence[str]) -> dict[Key, str]:
     """One spelling of each value, in order. NA and its like mean no label, unless the config names them."""
     blanks = BLANKS - set(map(folded, declared))
-    spellings = {label_key(text): text for text in reversed(texts) if folded(text) not in blanks}
+    spellings = by_label(text for text in texts if folded(text) not in blanks)
     return dict(sorted(spellings.items(), key=lambda item: ascending(parse_value(item[1]))))
 
 
-def _obvious_positive(found: dict[Key, str], negative: dict[Key, str]) -> dict[Key, str]:
-    pairs = (pair for pair in OBVIOUS_PAIRS if found.keys() == set(pair) and pair[0] not in negative)
-    return {yes: found[yes] for yes, _ in pairs}
+def renamed(texts: Sequence[str], class_codes: dict[str, str]) -> list[str]:
+    """With each code as its name."""
+    codes = by_label(class_codes)
+    return [class_codes[codes[key]] if (key := label_key(text, codes)) in codes else text for text in texts]
+
+
+def class_categories(column: Column, class_codes: dict[str, str]) -> Categories:
+    found = (one_hot_positions(column) if column.cells.dtype.is_nested() else column).categories()
+    return Categories(found.codes, renamed(found.texts, class_codes)) if class_codes else found
+
+
+def ignored_rows(column: Column, entry: PredictionsConfig) -> Bools:
+    found = class_categories(column, entry.class_codes)
+    keys = by_label(found.texts)
+    ignored = {label_key(text, keys) for text in renamed(entry.ignore, entry.class_codes)}
+    is_ignored: Bools = np.array([label_key(text, keys) in ignored for text in found.texts])[found.codes]
+    return is_ignored
+
+
+def _obvious_positive(found: dict[Key, str], negative: dict[Key, str], class_codes: dict[str, str]) -> dict[Key, str]:
+    for pair in OBVIOUS_PAIRS:
+        yes, no = map(label_key, renamed([str(key) for key in pair], class_codes))
+        if found.keys() == {yes, no} and yes not in negative:
+            return {yes: found[yes]}
+    return {}
 
 
 def _as_spelt(named: dict[Key, str], found: dict[Key, str]) -> dict[Key, str]:

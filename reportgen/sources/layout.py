@@ -16,11 +16,12 @@ class Layout:
     grid: Grid  # every parameter, in order
     stacked: tuple[str, ...]  # those that are columns
     optional: tuple[str, ...]  # those of them that may belong to another model instead
+    as_columns: tuple[str, ...]  # those that stand in for a column, such as the label, so that their files are pooled
 
-    @property
-    def pooled(self) -> str | None:
-        """The parameter whose values are repeats to pool."""
-        return self.entry.fold if self.entry.fold in self.grid else None
+    @cached_property
+    def pooled(self) -> list[str]:
+        """The parameters whose values are folds."""
+        return [name for name in self.entry.fold if name in self.grid]
 
     @cached_property
     def dates(self) -> list[str]:
@@ -28,17 +29,17 @@ class Layout:
         return list(recent_axes(self.grid))
 
     @cached_property
-    def repeats(self) -> set[str | None]:
+    def repeats(self) -> set[str]:
         """The parameters that are no part of a setting."""
-        return {self.pooled, *self.dates}
+        return {*self.pooled, *self.as_columns, *self.dates}
 
     @cached_property
     def entry_identity(self) -> str:
         return repr(self.entry.model_copy(update={"grid": {}}))
 
     @property
-    def fold_column(self) -> str | None:
-        return None if self.pooled else self.entry.fold
+    def fold_columns(self) -> list[str]:
+        return [name for name in self.entry.fold if name not in self.grid]
 
     @property
     def has_subsets(self) -> bool:
@@ -48,16 +49,16 @@ class Layout:
     def roles(self) -> Needs:
         """The columns needed besides labels and scores."""
         entry = self.entry
-        texts = (entry.id, self.fold_column, entry.group, entry.split.column if entry.split else None)
+        texts = (entry.id, *self.fold_columns, entry.group, entry.split.column if entry.split else None)
         return (
-            *(Need(name, "text") for name in (*texts, *entry.slices) if name is not None),
+            *(Need(name, "text", name not in self.as_columns) for name in (*texts, *entry.slices) if name is not None),
             *(Need(name, "number") for name in (entry.weight,) if name is not None),
             *(Need(name, "text", name not in self.optional) for name in self.stacked),
         )
 
     @property
     def label(self) -> Need:
-        return Need(self.entry.label_column, "label")
+        return Need(self.entry.label_column, "label", self.entry.label_column not in self.as_columns)
 
     @cached_property
     def needs(self) -> Needs:
@@ -69,9 +70,9 @@ class Layout:
     @cached_property
     def label_needs(self) -> Needs:
         """Of a labels file."""
-        fold = [Need(self.pooled, "text")] if self.pooled else []
-        plain = (need for need in (*self.roles, *fold, *self.scorer.needs) if isinstance(need.name, str))
+        folds, key = [Need(name, "text") for name in self.pooled], self.entry.id if self.entry.pair == "id" else None
+        plain = (need for need in (*self.roles, *folds, *self.scorer.needs) if isinstance(need.name, str))
         return (
             self.label,
-            *(need._replace(required=need.name == self.entry.id) for need in plain if need.name != self.label.name),
+            *(need._replace(required=need.name == key) for need in plain if need.name != self.label.name),
         )

@@ -8,7 +8,7 @@ from typing import Self
 
 from reportgen.config.grid import Axis
 from reportgen.errors import InputError
-from reportgen.values import Key, Params, parse_value, setting_name, value_key
+from reportgen.values import Key, Params, meaning, parse_value, setting_name, value_key
 
 Reading = dict[str, str]
 Listed = Mapping[str, frozenset[Key]]
@@ -19,11 +19,16 @@ _ANYTHING = ""  # the name of a `*`
 
 
 def listed_keys(grid: Mapping[str, Axis]) -> Listed:
-    return {name: frozenset(map(value_key, axis)) for name, axis in grid.items() if isinstance(axis, tuple)}
+    return {name: frozenset(map(meaning, axis)) for name, axis in grid.items() if isinstance(axis, tuple)}
 
 
-def is_listed(params: Params, listed: Listed) -> bool:
-    return all(value_key(value) in listed[name] for name, value in params.items() if name in listed)
+def literal(text: str) -> str:
+    """A pattern for just this text."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def read_values(reading: Reading) -> Params:
+    return {name: parse_value(text) for name, text in reading.items()}
 
 
 @dataclass(frozen=True)

@@ -2,29 +2,43 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from reportgen.config.grid import Grid, absent, listed_axes, recent_axes, refuse_past_limit
+from reportgen.config.grid import Grid, absent, axes_as_found, listed_axes, recent_axes, refuse_past_limit
 from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.provenance import Skipped
+from reportgen.results.setting import SettingId
 from reportgen.sources.discovery.dates import newest
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
 from reportgen.sources.discovery.runs import PassedOver, Run
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.layout import Layout
-from reportgen.sources.patterns import Pattern, is_listed, listed_keys
+from reportgen.sources.patterns import Pattern
+from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.scoring.choose import scorer_for
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.scoring.knn import Neighbours
+from reportgen.sources.tables.table import Form, Need
 from reportgen.sources.task import Piece, Task
-from reportgen.values import Key, Params, Value, ascending, params_key, parse_value, setting_name, value_key
+from reportgen.values import (
+    Params,
+    Value,
+    ascending,
+    label_key,
+    params_key,
+    parse_value,
+    plain_value,
+    setting_name,
+    spelling,
+    value_key,
+)
 
 
 @dataclass(frozen=True)
@@ -39,17 +53,16 @@ class Model:
     def tasks(self) -> list[Task]:
         return list(self.runs)
 
-    def position(self, params: Params) -> list[object]:
-        """Sorts settings as the grid lists them, with `auto` values ascending."""
-        places = self._places
-        return [
-            places[name][value_key(value)] if name in places else ascending(value) for name, value in params.items()
-        ]
+    def in_order(self, found: Iterable[SettingId]) -> list[SettingId]:
+        """As the grid lists them, with `auto` values ascending."""
+        settings, grid = list(found), self.layout.grid
+        listed = axes_as_found(listed_axes(grid, grid), [setting.params for setting in settings])
+        places = {name: {value_key(value): at for at, value in enumerate(axis)} for name, axis in listed.items()}
 
-    @cached_property
-    def _places(self) -> dict[str, dict[Key, int]]:
-        listed = listed_axes(self.layout.grid, self.layout.grid)
-        return {name: {value_key(value): at for at, value in enumerate(axis)} for name, axis in listed.items()}
+        def place(name: str, value: Value) -> object:
+            return places[name][value_key(value)] if name in places else ascending(value)
+
+        return sorted(settings, key=lambda setting: [place(*pair) for pair in setting.params.items()])
 
     def lacking(self, found: Sequence[Params], skipped: Sequence[Skipped]) -> list[Skipped]:
         """The listed combinations of values that never turned up, if they may be skipped."""
@@ -102,22 +115,21 @@ def _chosen_models(config: Config) -> tuple[Grid, dict[int, PredictionsConfig]]:
     wanted = listed_axes(config.grid, ["model"]).get("model")
     if wanted is None or entries[0].name is None:
         return config.grid, entries
-    by_name = {value_key(parse_value(entry.name)): (index, entry) for index, entry in entries.items()}
+    by_name = {spelling(parse_value(entry.name)): (index, entry) for index, entry in entries.items()}
     for name in wanted:
-        if value_key(name) not in by_name:
+        if spelling(name) not in by_name:
             raise ConfigError(
                 ("grid", "model"), f"no model is named {name!r}", suggestion(str(name), map(str, by_name))
             )
     grid = {name: axis for name, axis in config.grid.items() if name != "model"}
-    return grid, dict(by_name[value_key(name)] for name in wanted)
+    return grid, dict(by_name[spelling(name)] for name in wanted)
 
 
 def _pooling_dates(entry: PredictionsConfig, grid: Grid) -> PredictionsConfig:
     """Several dates are repeats, never options to choose from."""
     for name, recent in recent_axes(grid).items():
-        if recent.last > 1 and entry.fold not in (None, name):
-            raise ConfigError(("grid", name), "several dates are pooled as folds", f"Set `fold: {name}`.")
-        entry = entry.model_copy(update={"fold": name}) if recent.last > 1 else entry
+        if recent.last > 1 and name not in entry.fold:
+            entry = entry.model_copy(update={"fold": (name, *entry.fold)})
     return entry
 
 
@@ -137,14 +149,20 @@ def _runs(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
         runs = runs_in_mlflow(entry, entry.mlflow, grid, folder)
     else:
         runs = runs_by_path(entry, grid, folder)
-    pattern = Pattern.parse(entry.path or "", is_path=True)
+    pattern, form = Pattern.parse(entry.path or "", is_path=True), Form(entry.columns, entry.sheet, entry.records)
+    runs = [
+        replace(run, source=replace(run.source, form=form)) if isinstance(run.source, File) else run for run in runs
+    ]
     for name, recent in recent_axes(grid).items():
         if runs and name in runs[0].params:
             has_labels = cache(lambda labels: labels is None or File.at(folder, labels).exists())
-            grid[name] = newest(
-                name, recent, (run.params[name] for run in runs if has_labels(_labels_name(entry, run)))
-            )
-            runs = [run for run in runs if is_listed(run.params, listed_keys({name: grid[name]}))]
+            labelled = (run.params[name] for run in runs if has_labels(_labels_name(entry, run)))
+            grid[name] = tuple(moments := newest(name, recent, labelled))
+            runs = [
+                replace(run, dates=run.dates | {str(date): moments[date]})
+                for run in runs
+                if (date := run.params[name]) in moments
+            ]
     listed = listed_axes(grid, _run_names(entry, runs))
     refuse_past_limit(math.prod(map(len, listed.values())))
     for params in absent(listed, [run.params for run in runs]):
@@ -154,7 +172,7 @@ def _runs(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
         else:
             error = ConfigError(("grid",), f"no run has {setting_name(params)}", "List only values that were run.")
         runs.append(Run(error.place, params, error))
-    return runs + list(_absent_folds(entry, runs, {name: axis for name, axis in listed.items() if name == entry.fold}))
+    return runs + list(_absent_folds(entry, runs, {name: axis for name, axis in listed.items() if name in entry.fold}))
 
 
 def _absent_folds(entry: PredictionsConfig, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]]) -> Iterator[Run]:
@@ -188,8 +206,11 @@ def _layout(entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], ha
     is_bare = isinstance(scorer, Columns) and not any(scorer.pattern.literals)
     if is_bare and set(scorer.names) - {*grid, *of_runs}:
         raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
-    if entry.knn and entry.fold in (*of_runs, *grid):
+    if entry.knn and set(entry.fold) & {*of_runs, *grid}:
         raise ConfigError(("fold",), "`knn` needs its folds in one table", "Name a column that is not under `grid`.")
+    as_columns = _standing_in(scorer, [name for name in entry.row_keys if name in of_runs], runs)
+    if entry.knn and as_columns:
+        raise ConfigError(("knn",), f"`knn` needs {as_columns[0]!r} to be a column", "Save the rows in one table.")
     grid |= {name: "auto" for name in bound if name not in grid}
     if entry.name is not None:
         if "model" in grid:
@@ -200,35 +221,57 @@ def _layout(entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], ha
     if isinstance(scorer, Neighbours):
         whole = [run for run in runs if not isinstance(run.source, InputError)]
         scorer.check(grid | {name: tuple({run.params[name] for run in whole}) for name in of_runs})
-    return Layout(entry, scorer, grid, stacked, optional)
+    return Layout(entry, scorer, grid, stacked, optional, as_columns)
+
+
+def _standing_in(scorer: Scorer, names: list[str], runs: Sequence[Run]) -> tuple[str, ...]:
+    """Those of these parameters that are not also columns, going by the first file that can be read."""
+    needs = (*scorer.needs, *(Need(name, "text", required=False) for name in names))
+    for file in (run.source for run in runs if names and isinstance(run.source, File)):
+        with suppress(InputError):
+            table, _ = file.read(needs)
+            return tuple(name for name in names if not table.has(name))
+    return tuple(names)
 
 
 def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) -> Model:
     entry = layout.entry
-    own: Params = (
-        {}
-        if entry.name is None
-        else {"model": value if str(value := parse_value(entry.name)) == entry.name else entry.name}
-    )
+    own: Params = {} if entry.name is None else {"model": _model_name(entry.name)}
+    across = [*layout.pooled, *layout.as_columns]  # a setting has a file for each value of these
+    runs = [run for run in runs if _is_in_split(run, layout)]
     by_setting: dict[object, list[tuple[Run, Piece]]] = defaultdict(list)
     skipped, spoilt = [], set()
     for run, label_file in zip(runs, _label_files(entry, runs, folder), strict=True):
-        setting = params_key({name: value for name, value in run.params.items() if name != layout.pooled})
+        setting = params_key({name: value for name, value in run.params.items() if name not in across})
         if isinstance(run.source, InputError):
             skipped.append(skip_or_raise(entry, own | run.params, run.source))
-            if layout.pooled in run.params and skipped[-1].broken:
+            if run.params.keys() & across and skipped[-1].broken:
                 spoilt.add(setting)  # short of a fold, it is not on the same rows as the others
         else:
-            by_setting[setting].append((run, Piece(run.source, own | run.params, label_file)))
+            by_setting[setting].append((run, Piece(run.source, own | run.params, run.dates, label_file)))
     # The leaders are looked at again. One file can stay in memory for that, where many would pile up.
     keep = len(by_setting) == 1 and (is_alone or entry.knn is not None)
     tasks = {}
     for group in (group for setting, group in by_setting.items() if setting not in spoilt):
         folds, pieces = zip(
-            *sorted(group, key=lambda pair: ascending(pair[0].params.get(layout.pooled or ""))), strict=True
+            *sorted(group, key=lambda pair: [ascending(pair[0].params.get(name)) for name in across]), strict=True
         )
         tasks[Task(layout, pieces, Once(keep))] = folds[0]
     return Model(layout, skipped, tasks)
+
+
+def _model_name(name: str) -> Value:
+    """A number only if it reads the same as one."""
+    value = plain_value(parse_value(name))
+    return value if str(value) == name else name
+
+
+def _is_in_split(run: Run, layout: Layout) -> bool:
+    """Files of other parts, such as the training rows, need not be read."""
+    split = layout.entry.split
+    if split is None or split.column not in layout.as_columns or split.column not in run.params:
+        return True
+    return label_key(str(run.params[split.column])) in map(label_key, (*split.choose, *split.confirm))
 
 
 def _labels_name(entry: PredictionsConfig, run: Run) -> str | None:
@@ -239,7 +282,7 @@ def _labels_name(entry: PredictionsConfig, run: Run) -> str | None:
 
 def _label_files(entry: PredictionsConfig, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
     names = [_labels_name(entry, run) for run in runs]
-    files = {name: File.at(folder, name) for name in filter(None, names)}
+    files = {name: File.at(folder, name, Form(entry.labels_columns)) for name in filter(None, names)}
     shared: dict[str | None, Source] = {
         name: Shared(file) if len(files) < len(runs) else file for name, file in files.items()
     }

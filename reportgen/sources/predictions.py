@@ -23,6 +23,7 @@ class Coverage(NamedTuple):
     labelled_ids: int | None
     sequence: int  # of the labels
     weight: float | None  # a sum that differs if the weights do
+    weighted_ids: float | None = None  # one that differs if they fall on other ids; about 1 in size
 
     def pairs_with(self, other: "Coverage") -> bool:
         """Whether each row can be matched with its like: by id, else by position where the labels agree."""
@@ -136,4 +137,8 @@ class Predictions:
         if fields.ids is None:
             return Coverage(totals, None, None, sequence, weight)
         keys = self.keys
-        return Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence, weight)
+        coverage = Coverage(totals, int(keys.sum()), int((keys * truth.astype(np.uint64)).sum()), sequence, weight)
+        if fields.weights is None:
+            return coverage
+        shares = np.sqrt(fields.weights / fields.weights.sum())
+        return coverage._replace(weighted_ids=float(shares @ (keys.view(np.int64) / 2**63)))

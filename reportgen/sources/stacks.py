@@ -1,53 +1,73 @@
 """Settings stacked in one table, told apart by their parameters' columns."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from reportgen.arrays import Ints, grouped
-from reportgen.config.grid import Grid, recent_axes, refuse_past_limit
+from reportgen.config.grid import Grid, Recent, refuse_past_limit
+from reportgen.results.provenance import Moment
 from reportgen.sources.discovery.dates import newest
-from reportgen.sources.patterns import is_listed, listed_keys
+from reportgen.sources.parameters import settled
 from reportgen.sources.scoring.base import Index
 from reportgen.sources.tables.table import Table
-from reportgen.values import Key, Params, Value, value_key
+from reportgen.values import Key, Params, Value, spelling
+
+_LEFT_OUT = -1
 
 
-def find_stacks(table: Table, names: Sequence[str], grid: Grid) -> list[tuple[Params, Index]]:
-    """The rows of each combination of values that the table has."""
-    if not names:
-        return [({}, slice(None))]
-    columns = {name: _coded(table, name) for name in names}
-    combined = np.zeros(len(table), np.int64)
-    for codes, values in columns.values():
-        if combined.max() >= 2**62 // len(values):
-            combined = np.unique_inverse(combined).inverse_indices
-        combined = combined * len(values) + codes
-    combined = combined.astype(np.min_scalar_type(combined.max()))  # small integers sort by radix
-    groups = grouped(combined)
-    refuse_past_limit(len(groups))
-    stacks = (({name: values[codes[rows[0]]] for name, (codes, values) in columns.items()}, rows) for rows in groups)
-    listed = listed_keys(grid)
-    return [(params, rows) for params, rows in stacks if is_listed(params, listed)]
+@dataclass(frozen=True)
+class Stacking:
+    allowed: dict[str, dict[Key, Value]]  # each parameter's values that the grid allows, by their spelling
+    moments: dict[str, dict[Value, Moment]]  # of those that are dates
 
+    @classmethod
+    def of(cls, tables: Sequence[Table], names: Sequence[str], grid: Grid) -> Self:
+        """For tables that are pooled, which must agree on what a spelling means and on which dates are newest."""
+        allowed, moments = {}, {}
+        for name in names:
+            found = [value for table in tables for value in table.column(name, "grid").values[1]]
+            axis = grid[name]
+            if isinstance(axis, Recent):
+                moments[name] = newest(name, axis, settled(found, None)[0])
+                axis = tuple(moments[name])
+            values, is_allowed = settled(found, axis)
+            allowed[name] = {spelling(value): value for value, kept in zip(values, is_allowed, strict=True) if kept}
+        return cls(allowed, moments)
 
-def only_listed(table: Table, names: Sequence[str], grid: Grid) -> Table:
-    """The table without the settings that the grid leaves out, so that their faults do not matter."""
-    grid = {name: grid[name] for name in names}
-    for name, recent in recent_axes(grid).items():
-        _, values = table.column(name, "grid").values()
-        grid[name] = newest(name, recent, values)
-    for name, keys in listed_keys(grid).items():
-        codes, values = table.column(name, "grid").values()
-        wanted = np.array([value_key(value) in keys for value in values])
-        if not wanted.all() and wanted.any():
-            table = table.take(wanted[codes].nonzero()[0])
-    return table
+    def only_allowed(self, table: Table) -> Table:
+        """Without the settings that the grid leaves out, so that their faults do not matter."""
+        for name, allowed in self.allowed.items():
+            codes, values = table.column(name, "grid").values
+            is_allowed = np.array([spelling(value) in allowed for value in values])
+            if is_allowed.any() and not is_allowed.all():
+                table = table.take(is_allowed[codes].nonzero()[0])
+        return table
 
+    def stacks(self, table: Table) -> list[tuple[Params, Index]]:
+        """The rows of each combination of values that the table has."""
+        if not self.allowed:
+            return [({}, slice(None))]
+        columns = {name: (self._codes(table, name), list(allowed.values())) for name, allowed in self.allowed.items()}
+        combined = np.zeros(len(table), np.int64)
+        for codes, values in columns.values():
+            if combined.max() >= 2**62 // (len(values) + 1):
+                combined = np.unique_inverse(combined).inverse_indices
+            combined = combined * (len(values) + 1) + codes + 1
+        groups = grouped(combined.astype(np.min_scalar_type(combined.max())))  # small integers sort by radix
+        refuse_past_limit(len(groups))
+        return [
+            ({name: values[codes[rows[0]]] for name, (codes, values) in columns.items()}, rows)
+            for rows in groups
+            if all(codes[rows[0]] != _LEFT_OUT for codes, _ in columns.values())
+        ]
 
-def _coded(table: Table, name: str) -> tuple[Ints, list[Value]]:
-    """One code for each value, however it is spelt."""
-    codes, values = table.column(name, "grid").values()
-    first: dict[Key, int] = {}
-    merged = [first.setdefault(value_key(value), at) for at, value in enumerate(values)]
-    return (codes if len(first) == len(values) else np.array(merged)[codes]), values
+    def dates(self, stack: Params) -> dict[str, Moment]:
+        return {str(stack[name]): moments[stack[name]] for name, moments in self.moments.items()}
+
+    def _codes(self, table: Table, name: str) -> Ints:
+        codes, values = table.column(name, "grid").values
+        places = {key: at for at, key in enumerate(self.allowed[name])}
+        return np.array([places.get(spelling(value), _LEFT_OUT) for value in values], np.int32)[codes]

@@ -1,25 +1,30 @@
 """A task reads its files once and gives the settings that they hold."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from reportgen.config.grid import refuse_past_limit
+from reportgen.errors import InputError
 from reportgen.lazy import Once
-from reportgen.results.provenance import Finding, Input
+from reportgen.results.provenance import Finding, Input, Moment
 from reportgen.results.setting import SettingId
 from reportgen.sources.candidate import Candidate, Part
 from reportgen.sources.files import Source
 from reportgen.sources.join import LABEL, joined
-from reportgen.sources.labels import Coding, distinct_labels
+from reportgen.sources.labels import Coding, class_categories, distinct_labels, ignored_rows
 from reportgen.sources.layout import Layout
 from reportgen.sources.rows import Rows, read_rows
 from reportgen.sources.scoring.base import Context, Variant
-from reportgen.sources.stacks import find_stacks, only_listed
+from reportgen.sources.stacks import Stacking
 from reportgen.sources.tables.column import Categories, Column
 from reportgen.sources.tables.table import Table, positions
-from reportgen.values import Key, Params
+from reportgen.values import Key, Params, params_key
 
 
 class Piece(NamedTuple):
@@ -27,6 +32,7 @@ class Piece(NamedTuple):
 
     source: Source
     params: Params
+    dates: dict[str, Moment]
     labels: Source | None = None
 
 
@@ -35,21 +41,46 @@ class Contents(NamedTuple):
     inputs: list[Input]
 
 
-class _Opened(NamedTuple):
-    params: Params
+class FileRead(NamedTuple):
+    piece: Piece
     table: Table
+    label: str
+    notes: tuple[Finding, ...]
+    inputs: list[Input]
+
+
+class _Labelled(NamedTuple):
+    """A file's rows, less those whose labels are ignored."""
+
+    piece: Piece
+    table: Table
+    ignored: Table | None
     label: Column
     labels: Categories
     rows: Callable[[Coding], Rows]
-    stacked: list[str]
-    note: Finding | None
-    inputs: list[Input]
+    notes: tuple[Finding, ...]
+
+    @classmethod
+    def of(cls, read: FileRead, layout: Layout) -> Self:
+        table, entry, ignored = read.table, layout.entry, None
+        if entry.ignore and (is_ignored := ignored_rows(table.column(read.label, "label"), entry)).any():
+            table, ignored = table.take((~is_ignored).nonzero()[0]), table.take(is_ignored.nonzero()[0])
+        column = table.column(read.label, "label")
+        found = class_categories(column, entry.class_codes)
+        rows = cache(lambda coding: read_rows(table, column, coding.truth(found), entry, layout.fold_columns))
+        return cls(read.piece, table, ignored, column, found, rows, read.notes)
+
+    def ignored_by_stack(self, stacking: Stacking) -> Counter[Hashable]:
+        if self.ignored is None:
+            return Counter()
+        rows = np.arange(len(self.ignored))
+        return Counter({params_key(stack): len(rows[index]) for stack, index in stacking.stacks(self.ignored)})
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     layout: Layout
-    pieces: Sequence[Piece]  # more than one where files are pooled as folds
+    pieces: Sequence[Piece]  # more than one where files are pooled
     kept: "Once[Contents]" = field(default_factory=lambda: Once(keep=False), repr=False)
 
     @property
@@ -68,53 +99,56 @@ class Task:
             (name, None if name in own and isinstance(axis, tuple | str) else axis)
             for name, axis in layout.grid.items()
         ]
-        return repr((layout.entry_identity, grid, layout.optional, [piece.params for piece in self.pieces]))
+        pieces = [(piece.params, piece.dates) for piece in self.pieces]
+        return repr((layout.entry_identity, grid, layout.optional, layout.as_columns, pieces))
 
     def open(self) -> Contents:
         return self.kept.get(None, self._open)
 
     def _open(self) -> Contents:
         layout, entry = self.layout, self.layout.entry
-        files = [self._read(piece) for piece in self.pieces]
+        read = [self.read(piece) for piece in self.pieces]
+        stacked = [name for name in layout.stacked if name not in layout.optional or read[0].table.has(name)]
+        stacking = Stacking.of([own.table for own in read], stacked, layout.grid)
+        files = [_Labelled.of(own._replace(table=stacking.only_allowed(own.table)), layout) for own in read]
+        ignored = sum((file.ignored_by_stack(stacking) for file in files), Counter())
+        if not (files := [file for file in files if len(file.table)]):
+            raise InputError(read[0].table.file, "every row has a label that is ignored", "Check `ignore`.")
         labels = distinct_labels([text for file in files for text in file.labels.texts], entry.declared_labels)
         variants = [list(self._variants(file, labels)) for file in files]
         coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes)
         candidates: dict[SettingId, Candidate] = {}
         for file, own in zip(files, variants, strict=True):
-            rows = file.rows(coding)
-            stacks = find_stacks(file.table, file.stacked, layout.grid)
+            rows, stacks = file.rows(coding), stacking.stacks(file.table)
             refuse_past_limit(len(own) * len(stacks))
-            for variant in own:
-                for stack, index in stacks:
-                    part = Part(file.params | variant.params | stack, rows, index, variant, file.note)
-                    setting = SettingId(self._of_setting(part.params), variant.name)
-                    candidates.setdefault(setting, Candidate(setting, layout, coding, [])).parts.append(part)
-        return Contents(list(candidates.values()), [read for file in files for read in file.inputs])
+            for variant, (stack, index) in product(own, stacks):
+                params, dates = file.piece.params | variant.params | stack, file.piece.dates | stacking.dates(stack)
+                part = Part(params, dates, rows, index, variant, file.notes, ignored[params_key(stack)])
+                setting = SettingId(self._of_setting(params), variant.name)
+                candidates.setdefault(setting, Candidate(setting, layout, coding, [])).parts.append(part)
+            ignored -= Counter({params_key(stack): ignored[params_key(stack)] for stack, _ in stacks})  # now counted
+        return Contents(list(candidates.values()), [file for own in read for file in own.inputs])
 
     def _of_setting(self, params: Params) -> Params:
         return {name: params[name] for name in self.layout.grid if name in params and name not in self.layout.repeats}
 
-    def _read(self, piece: Piece) -> _Opened:
-        layout, label, note = self.layout, self.layout.entry.label_column, None
+    def read(self, piece: Piece) -> FileRead:
+        layout = self.layout
         table, inputs = piece.source.read(layout.needs)
         table.require_rows()
-        if piece.labels:
-            labels, more = piece.labels.read(layout.label_needs)
-            labels.require_rows()
-            join = joined(table, labels, layout.entry, piece.params)
-            table, inputs, label, note = join.table, inputs + more, LABEL, join.note
-        stacked = [name for name in layout.stacked if name not in layout.optional or table.has(name)]
-        table = only_listed(table, stacked, layout.grid)
-        column = table.column(label, "label")
-        found = column.categories()
-        rows = cache(lambda coding: read_rows(table, column, coding.truth(found), layout.entry, layout.fold_column))
-        return _Opened(piece.params, table, column, found, rows, stacked, note, inputs)
+        table = table.with_constants({name: str(piece.params.get(name)) for name in layout.as_columns})
+        if piece.labels is None:
+            return FileRead(piece, table, layout.entry.label_column, table.notes, inputs)
+        labels, more = piece.labels.read(layout.label_needs)
+        labels.require_rows()
+        join = joined(table, labels, layout.entry, piece.params)
+        return FileRead(piece, join.table, LABEL, (*table.notes, *labels.notes, *join.notes), inputs + more)
 
-    def _variants(self, file: _Opened, labels: dict[Key, str]) -> Iterator[Variant]:
+    def _variants(self, file: _Labelled, labels: dict[Key, str]) -> Iterator[Variant]:
         layout = self.layout
         roles = layout.roles if layout.entry.labels_from else (layout.label, *layout.roles)
         taken = frozenset(
             at for name in (LABEL, *(need.name for need in roles)) for at in positions(file.table.header, name)
         )
-        grid = layout.grid | {name: (value,) for name, value in file.params.items()}
+        grid = layout.grid | {name: (value,) for name, value in file.piece.params.items()}
         return layout.scorer.variants(Context(layout.entry, file.table, labels, grid, taken, file.rows))

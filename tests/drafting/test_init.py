@@ -52,8 +52,8 @@ def test_columns_are_proposed_and_paths_are_relative_to_the_config(cli):
 
 def test_what_it_cannot_tell_it_asks(cli):
     write("p.csv", {"sex": ["m", "f"] * 30, "state": ["Poor" if y else "Good" for y in Y], "s100b": A, "ndka": B})
-    cli("init", "p.csv").fails_with("'sex', 'state'", "--label")
-    cli("init", "p.csv", "--label", "state").fails_with("'s100b', 'ndka'", "--score")
+    cli("init", "p.csv").fails_with("--label state", "--label sex")
+    cli("init", "p.csv", "--label", "state").fails_with("--score s100b", "--score ndka")
     cli("init", "p.csv", "--label", "state", "--score", "s100b").fails_with("'Good', 'Poor'", "--positive")
     assert not Path("report.yaml").exists()
     config = drafted(cli, "p.csv", "--label", "state", "--score", "s100b,ndka", "--positive", "Poor")

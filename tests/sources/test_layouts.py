@@ -76,9 +76,9 @@ def test_a_name_that_reads_two_ways_is_an_error_until_the_grid_settles_it(run):
 
 
 def test_two_files_with_the_same_values_are_an_error(run):
-    for name in ("c0.001.csv", "c1e-3.csv"):
+    for name in ("c1.csv", "c1.0.csv"):
         write(name, {"y": Y, "s": SCORES[0]})
-    run(config("c{c}.csv")).fails_with("c0.001.csv", "c1e-3.csv")
+    run(config("c{c}.csv")).fails_with("c1.csv", "c1.0.csv")
 
 
 def test_a_listed_file_must_exist(run):

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.sources.tables.delimited import read_delimited
-from reportgen.sources.tables.table import Need
+from reportgen.sources.tables.table import Form, Need
 
 AS_TEXT = {
     "p.csv": lambda rows: "y,s\n" + "".join(f"{row['y']},{row['s']}\n" for row in rows),
@@ -34,7 +34,7 @@ def test_quotes_and_blank_lines_are_read_as_the_csv_module_reads_them():
     for _ in range(300):
         kinds = rng.sample(cells, 3)
         lines = [",".join(rng.choices(kinds, k=3)) + rng.choice(["\n", "\n", "\n\n"]) for _ in range(rng.randint(1, 5))]
-        table = read_delimited(("a,b,c\n" + "".join(lines)).encode(), "p.csv", needs)
+        table = read_delimited(("a,b,c\n" + "".join(lines)).encode(), "p.csv", needs, Form())
         read = zip(*(column.cells for column in table.columns.values()), strict=True)
         assert list(map(list, read)) == list(filter(None, csv.reader(io.StringIO("".join(lines))))), lines
 
@@ -48,8 +48,8 @@ def test_the_hosts_limit_on_csv_cells_is_left_alone():
     script = (
         "import csv; csv.field_size_limit(1000);"
         "from reportgen.sources.tables.delimited import read_delimited;"
-        "from reportgen.sources.tables.table import Need;"
-        "read_delimited(b'a,b\\n1,2,\\n3,' + b'x' * 2000, 'p.csv', (Need('b', 'text'),));"
+        "from reportgen.sources.tables.table import Form, Need;"
+        "read_delimited(b'a,b\\n1,2,\\n3,' + b'x' * 2000, 'p.csv', (Need('b', 'text'),), Form());"
         "print(csv.field_size_limit())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1000"
@@ -63,7 +63,9 @@ def test_the_hosts_limit_on_csv_cells_is_left_alone():
 def test_very_long_cells_are_read_on_many_threads(layout):
     cell, needs = "x" * 1_000_000, (Need("a", "text"), Need("b", "text"))
     with ThreadPoolExecutor(4) as threads:
-        tables = threads.map(lambda data: read_delimited(data, "p.csv", needs), [layout.format(cell).encode()] * 4)
+        tables = threads.map(
+            lambda data: read_delimited(data, "p.csv", needs, Form()), [layout.format(cell).encode()] * 4
+        )
         assert [table.column("b", "score").cells.to_list() for table in tables] == [["x", cell]] * 4
 
 

@@ -46,6 +46,7 @@ class Scene:
     nouns: Nouns
     band: ConfidenceBand | None = None  # round the first track
     marks_all: bool = False  # every track's own best point, and not only the first's
+    levels: Sequence[str] = ()  # if the first's scores are ordered words
 
     @property
     def window(self) -> tuple[float, float]:
@@ -89,7 +90,8 @@ def roc_figure(scene: Scene, width: float, height: float) -> Chart:
         _draw_overview(chart, scene)
 
     at = scene.named[0]
-    where = at.text(at.chosen) if at.prefix and np.isfinite(at.marks[at.chosen]) else threshold_text(scene.point)
+    is_swept = at.prefix and np.isfinite(at.marks[at.chosen])
+    where = at.text(at.chosen) if is_swept else threshold_text(scene.point, scene.levels)
     outcome = f"here: catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
     chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if scene.label else [where])
     write_marks(chart, at, *lines[0], LEAD, round(width / 45))

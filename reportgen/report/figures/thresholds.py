@@ -11,7 +11,6 @@ from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.style import INK, Pen, pens
 from reportgen.report.tracks import Track
-from reportgen.wording import exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +26,8 @@ class ScoreScale:
         low, high = float(np.nanmin(marks)), float(np.nanmax(marks))
         share = (counts.tpr + counts.fpr) / 2
         bulk = marks[np.isfinite(marks) & (abs(share - 0.5) < 0.45)]
+        if track.words:
+            return cls(Axis(title, low - 0.5, high + 0.5, sorted(track.words.items())), marks)
         if len(bulk) < 3 or np.ptp(bulk / 2) > 0.2 * (high / 2 - low / 2) > 1e-5 * abs(high):
             return cls(Axis.linear(title, low, high, "{:.8g}".format), marks)
         places = np.where(np.isfinite(marks), 1 - share if bulk[0] > bulk[-1] else share, np.nan)
@@ -49,4 +50,4 @@ def against_threshold(
 def mark_threshold(chart: Chart, track: Track, scale: ScoreScale) -> None:
     if np.isfinite(at := scale.places[track.chosen]):
         line = chart.line([at, at], [chart.y.low, chart.y.high], Pen(INK, 0.8), weight=2)
-        chart.name(line, exact(track.marks[track.chosen]), INK, bold=True)
+        chart.name(line, track.text(track.chosen), INK, bold=True)

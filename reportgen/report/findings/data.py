@@ -92,6 +92,10 @@ def rows(evaluation: Evaluation) -> Iterator[Finding]:
         share = dropped / (dropped + evaluation.subject.performance.rows)
         text = f"Left out for lack of a label or a score: {plural(dropped, 'row')} ({percent(share)})."
         yield Finding("dropped_rows", text, prominent=share >= 0.01)
+    if ignored := evaluation.subject.provenance.n_ignored:
+        share = ignored / evaluation.subject.provenance.n_read
+        text = f"Left out because their labels are set to be ignored: {plural(ignored, 'row')} ({percent(share)})."
+        yield Finding("ignored_rows", text, prominent=share >= 0.01)
     performances = [setting.performance for setting in evaluation.ranked]
     if len({(own.rows, own.overall.n_pos) for own in performances}) > 1:
         sizes = [own.rows for own in performances]

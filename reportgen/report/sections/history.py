@@ -12,6 +12,7 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import FOLLOWED, Record
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import metric_label, shown, spoken
+from reportgen.values import params_key
 from reportgen.wording import count, decimal, exact, percent, sentence_case, shortened
 
 _MOST_RUNS = 400
@@ -19,7 +20,7 @@ _MOST_RUNS = 400
 
 def history(evaluation: Evaluation, trend: Sequence[Record]) -> Iterator[Part]:
     if len(trend) > 1:
-        yield Paragraph(_changes(*trend[-2:]))
+        yield Paragraph(_changes(trend[-2], trend[-1], evaluation.winner.levels))
     if evaluation.decision.in_use:
         yield _comparison(evaluation, evaluation.decision.in_use)
     if len(trend) > 1:
@@ -28,13 +29,13 @@ def history(evaluation: Evaluation, trend: Sequence[Record]) -> Iterator[Part]:
         yield from in_pairs(list(_trends(trend[-_MOST_RUNS:])))
 
 
-def _changes(last: Record, today: Record) -> str:
+def _changes(last: Record, today: Record, levels: Sequence[str]) -> str:
     def change(what: str, old: str, new: str) -> str:
         return f"{what} is still {new}" if old == new else f"{what} went from {old} to {new}"
 
     def threshold(record: Record) -> str:
         cutoffs = list(record.cutoffs.values())
-        return threshold_text(cutoffs[0]) if len(cutoffs) == 1 else "one for each class" if cutoffs else "none"
+        return threshold_text(cutoffs[0], levels) if len(cutoffs) == 1 else "one for each class" if cutoffs else "none"
 
     changes = [
         change("the best threshold", threshold(last), threshold(today)),
@@ -42,7 +43,11 @@ def _changes(last: Record, today: Record) -> str:
         change("the number of cases", count(last.rows), count(today.rows)),
     ]
     if today.params or last.params:
-        changes.insert(0, change("the best setting", shortened(last.name, 80), shortened(today.name, 80)))
+        is_same = params_key(last.params) == params_key(today.params) and last.is_flipped == today.is_flipped
+        old, new = shortened(last.name, 80), shortened(today.name, 80)
+        changes.insert(
+            0, f"the best setting is still {new}" if is_same else f"the best setting went from {old} to {new}"
+        )
     return f"Since the run of {last.day}, {'; '.join(changes)}."
 
 
@@ -50,7 +55,11 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
     decision, measures = evaluation.decision, list(dict.fromkeys([evaluation.objective.metric.name, *FOLLOWED]))
     rows = [
         Row(
-            [which, mention(evaluation, rule.setting), threshold_text(rule.policy.overall)]
+            [
+                which,
+                mention(evaluation, rule.setting),
+                threshold_text(rule.policy.overall, evaluation.settings[rule.setting].levels),
+            ]
             + [shown(name, rule.performance.mean(name)) for name in measures],
             marked=rule is decision.subject and decision.action != "hold",
         )

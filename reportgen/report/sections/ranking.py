@@ -35,7 +35,7 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
         cells = [
             f"{standing.rank}{_mark(setting, standing, setting in allowed)}",
             setting.id.name,
-            threshold_text(setting.point),
+            threshold_text(setting.point, setting.levels),
         ]
         cells += [
             *(shown(name, setting.performance.mean(name)) for name in measures),

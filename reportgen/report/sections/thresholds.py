@@ -63,7 +63,10 @@ def _table(evaluation: Evaluation, track: Track) -> TextTable:
         here = Counts(counts.tp[at], counts.fp[at], counts.positives, counts.negatives)
         cutoff = best if at == track.chosen else Cutoff("threshold", track.marks[at], best.direction)
         point = Point.of(cutoff, here, objective.metric_params)
-        cells = [threshold_text(point), *map(count, (point.tp, point.fp, point.fn, point.tn))]
+        cells = [
+            threshold_text(point, evaluation.subject.levels),
+            *map(count, (point.tp, point.fp, point.fn, point.tn)),
+        ]
         return Row(cells + [shown(name, point.metrics[name]) for name in measures], at == track.chosen)
 
     # Half the rows are spread along the whole curve, and half lie close to the chosen point.

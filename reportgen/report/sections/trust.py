@@ -36,7 +36,7 @@ def _price_of_caution(evaluation: Evaluation, caution: Caution) -> Iterator[Text
     ]
     rows = [
         Row(
-            [name, mention(evaluation, setting.id), threshold_text(setting.point)]
+            [name, mention(evaluation, setting.id), threshold_text(setting.point, setting.levels)]
             + [shown(measure, setting.performance.mean(measure)) for measure in measures],
             marked=setting is winner and evaluation.decision.action == "ship",
         )
@@ -93,7 +93,12 @@ def _steadiness_of_setting(evaluation: Evaluation) -> str:
 
 def _steadiness_of_threshold(evaluation: Evaluation) -> str:
     threshold = evaluation.winner.point.threshold
-    if not evaluation.threshold_range or threshold is None or not evaluation.chose_threshold:
+    if (
+        not evaluation.threshold_range
+        or threshold is None
+        or not evaluation.chose_threshold
+        or evaluation.winner.levels
+    ):
         return ""
     low, high = min(*evaluation.threshold_range, threshold), max(*evaluation.threshold_range, threshold)
     digits = 1 - math.floor(math.log10(high / 2 - low / 2 or 1))

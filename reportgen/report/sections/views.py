@@ -42,11 +42,12 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
         f"Precision against recall for the leading settings. {average}",
         partial(precision_figure, leaders, metric_params),
     )
+    threshold = threshold_text(overall.point, evaluation.subject.levels)
     yield Picture(
         "distributions",
         "The scores of each class",
         "Where the two overlap, no threshold can part them.",
-        f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold_text(overall.point)}.",
+        f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold}.",
         partial(distributions_figure, track, nouns),
     )
     if calibration := evaluation.calibrations.get(evaluation.subject.id):
@@ -98,7 +99,7 @@ def _alternatives(evaluation: Evaluation) -> TextTable:
     order = [metric.name for metric in METRICS]
     rows = [
         Row(
-            [sentence_case(metric_label(by)), mention(evaluation, setting.id), threshold_text(point)]
+            [sentence_case(metric_label(by)), mention(evaluation, setting.id), threshold_text(point, setting.levels)]
             + [shown(name, point.metrics[name]) for name in measures],
             marked=is_shipped and by == objective.by,
         )

@@ -28,7 +28,7 @@ def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder:
         return Run(name, flat_params(run.params), source, id=run.id)
 
     runs = [to_run(run) for run in _of_one_sweep(logged, mlflow.parent)]
-    runs = named_by_what_varies(runs, grid, {*grid, entry.fold or ""}, entry.ignore_params)
+    runs = named_by_what_varies(runs, grid, {*grid, *entry.fold}, entry.ignore_params)
     newest: dict[object, Run] = {}
     for at, run in enumerate(runs):
         if not isinstance(run.source, InputError) and newest.setdefault(params_key(run.params), run) is not run:

@@ -1,7 +1,9 @@
 """Parameters from a file beside the predictions: YAML, JSON or Hydra's list of overrides."""
 
+import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from reportgen.config.document import read_yaml
@@ -12,6 +14,8 @@ from reportgen.values import Params, Value, parse_value
 _SECRET = re.compile(
     r"(?:^|[._-])(?:password|passwd|secret|credentials?|api_?key|access_?key|(?:auth|access|api|hf)_?token)s?$", re.I
 )
+_OVERRIDES, _COMPOSED = "overrides.yaml", "config.yaml"  # side by side in a Hydra run's .hydra folder
+DROPPED = "(dropped)"
 
 
 def params_in(file: File) -> Params:
@@ -21,11 +25,28 @@ def params_in(file: File) -> Params:
         case dict(mapping):
             return flat_params(mapping)
         case list(overrides) if all(isinstance(override, str) for override in overrides):
-            pairs = (override.partition("=") for override in overrides)
-            return flat_params(
-                {name.lstrip("+~"): None if name[:1] == "~" else text.strip("'\"") for name, _, text in pairs}
-            )
+            return {name: value for name, value in map(_override, overrides) if not _SECRET.search(name)}
     raise InputError(file.name, "this holds no parameters", "Save them as `name: value`, or as Hydra's `name=value`.")
+
+
+def defaults_in(file: File, names: Collection[str]) -> Params:
+    """What a Hydra run used for these parameters, which other runs override and it does not."""
+    if not names or posixpath.basename(file.name) != _OVERRIDES:
+        return {}
+    found: Params = {}
+    with suppress(InputError):
+        found |= params_in(file.beside(_COMPOSED))
+        settings = params_in(file.beside("hydra.yaml"))  # only this says which option of a config group was chosen
+        found |= {name: settings[key] for name in names if (key := f"hydra.runtime.choices.{name}") in settings}
+    return {name: found[name] for name in names if name in found}
+
+
+def _override(override: str) -> tuple[str, Value]:
+    name, _, text = override.partition("=")
+    if name.startswith("~"):
+        return name[1:], DROPPED
+    is_quoted = len(text) > 1 and text[0] == text[-1] in "'\""
+    return name.lstrip("+"), text[1:-1] if is_quoted else parse_value(text)
 
 
 def flat_params(mapping: Mapping[str, Any]) -> Params:

@@ -7,21 +7,17 @@ from pathlib import Path
 from reportgen.config.grid import Grid, refuse_past_limit
 from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
-from reportgen.sources.discovery.neighbours import params_in
-from reportgen.sources.discovery.runs import Run, named_by_what_varies, refuse_twins
-from reportgen.sources.files import File, find
-from reportgen.sources.patterns import Pattern, Reading, listed_keys
-from reportgen.values import parse_value
+from reportgen.sources.discovery.neighbours import defaults_in, params_in
+from reportgen.sources.discovery.runs import Run, allowed_runs, named_by_what_varies, refuse_twins
+from reportgen.sources.files import File, find, refuse_parts_of_tables
+from reportgen.sources.patterns import Pattern, Reading, listed_keys, read_values
 
 
 def runs_by_path(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
     path = normal_path(entry.path or "")
-    runs = [
-        _run(name, reading, File.at(folder, name, entry.sheet))
-        for name, reading in _matches(path, grid, folder).items()
-    ]
-    if entry.params_from is not None:
-        runs = _with_neighbours(runs, entry, path, grid, folder)
+    runs = [_run(name, reading, File.at(folder, name)) for name, reading in _matches(path, grid, folder).items()]
+    refuse_parts_of_tables(folder, [run.name for run in runs])
+    runs = allowed_runs(grid, runs) if entry.params_from is None else _with_neighbours(runs, entry, path, grid, folder)
     refuse_twins(runs, entry.path or "")
     return runs
 
@@ -45,7 +41,7 @@ def _matches(path: str, grid: Grid, folder: Path) -> dict[str, Reading]:
 
 
 def _run(name: str, reading: Reading, source: File | InputError) -> Run:
-    return Run(name, {field: parse_value(text) for field, text in reading.items()}, source, reading)
+    return Run(name, read_values(reading), source, reading)
 
 
 def _with_neighbours(runs: list[Run], entry: PredictionsConfig, path: str, grid: Grid, folder: Path) -> list[Run]:
@@ -69,5 +65,8 @@ def _with_neighbours(runs: list[Run], entry: PredictionsConfig, path: str, grid:
         run = _run(error.place, reading, error)
         if name not in occupied and params_file(run).exists():
             runs.append(run)
-    keep = {*grid, entry.fold or "", *Pattern.parse(path, is_path=True).names}
-    return named_by_what_varies([completed(run) for run in runs], grid, keep, entry.ignore_params)
+    keep = {*grid, *entry.fold, *Pattern.parse(path, is_path=True).names}
+    runs = [completed(run) for run in runs]
+    names = {name for run in runs for name in run.params}
+    runs = [replace(run, params=run.params | defaults_in(params_file(run), names - run.params.keys())) for run in runs]
+    return named_by_what_varies(runs, grid, keep, entry.ignore_params)

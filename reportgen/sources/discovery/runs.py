@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from reportgen.config.grid import Grid
 from reportgen.errors import InputError, listing
+from reportgen.results.provenance import Moment
 from reportgen.sources.files import Source
-from reportgen.sources.patterns import Reading, is_listed, listed_keys
+from reportgen.sources.parameters import allowed_by
+from reportgen.sources.patterns import Reading
 from reportgen.values import Params, Value, params_key, value_key
 
 
@@ -19,14 +21,17 @@ class Run:
     spelling: Reading = field(default_factory=dict)  # its parameters as its path writes them
     logged: Params = field(default_factory=dict)  # with those that do not vary, which must reach no output
     id: str = ""  # in a tracking store
+    dates: dict[str, Moment] = field(default_factory=dict)  # its values of the parameters that go by `latest`
+
+
+def allowed_runs(grid: Grid, runs: Sequence[Run]) -> list[Run]:
+    return [replace(run, params=params) for params, run in allowed_by(grid, ((run.params, run) for run in runs))]
 
 
 def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str], ignore: Collection[str]) -> list[Run]:
     """The runs that the grid allows, with only the parameters that tell them apart, and those to `keep`."""
     names = [name for name in dict.fromkeys(name for run in runs for name in run.params) if name not in ignore]
-    listed = listed_keys(grid)
-    runs = [replace(run, params={name: run.params.get(name) for name in names}) for run in runs]
-    runs = [run for run in runs if is_listed(run.params, listed)]
+    runs = allowed_runs(grid, [replace(run, params={name: run.params.get(name) for name in names}) for run in runs])
     whole = [run for run in runs if not isinstance(run.source, InputError)]
     names = [name for name in names if name in keep or len({value_key(run.params[name]) for run in whole}) > 1]
     meant = [name for name in names if name in keep or not all(_is_bookkeeping(run.params[name]) for run in whole)]

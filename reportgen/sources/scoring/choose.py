@@ -6,7 +6,7 @@ from reportgen.config.predictions import PredictionsConfig
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.scoring.class_columns import CLASS, ClassColumns
-from reportgen.sources.scoring.columns import Answers, Confidences, Scores
+from reportgen.sources.scoring.columns import Answers, Confidences, Levels, Scores
 from reportgen.sources.scoring.formula import Formula
 from reportgen.sources.scoring.knn import Neighbours
 
@@ -19,6 +19,8 @@ def scorer_for(entry: PredictionsConfig, parameters: Collection[str]) -> Scorer:
         return Formula.parse(entry.formula, parameters)
     if entry.predicted is None:
         pattern = Pattern.parse(entry.score or "score")
+        if entry.levels:
+            return Levels(pattern, "score")
         return ClassColumns(pattern, "score") if CLASS in pattern.names else Scores(pattern, "score")
     if entry.confidence is None:
         return Answers(Pattern.parse(entry.predicted), "predicted")

@@ -10,13 +10,14 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
+from reportgen.sources.labels import renamed
 from reportgen.sources.patterns import listed_keys
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.scoring.classes import ROUNDING, class_variant
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import positions
-from reportgen.values import Params, is_number, label_key, params_key, parse_value
+from reportgen.values import Key, Params, by_label, is_number, label_key, params_key, parse_value
 
 CLASS = "class"
 _STATISTIC = re.compile(
@@ -30,19 +31,19 @@ class ClassColumns(Columns):
         return [name for name in self.pattern.names if name != CLASS]
 
     def variants(self, context: Context) -> Iterator[Variant]:
-        named = context.entry.classes or [*context.labels.values(), *context.entry.positive]
-        listed = listed_keys(context.grid | {CLASS: tuple(map(parse_value, named))})
+        entry = context.entry
+        named = [*entry.class_names, *entry.class_codes] or [*context.labels.values(), *entry.positive]
         families: dict[object, tuple[Params, dict[str, Column]]] = defaultdict(lambda: ({}, {}))
-        for reading, column in self.readings(context, listed):
-            params = {name: parse_value(reading[name]) for name in self.names}
+        for found, reading, column in self.readings(context, {CLASS: tuple(map(parse_value, named))}):
+            params = {name: found[name] for name in self.names}
             families[params_key(params)][0].update(params)
             families[params_key(params)][1][reading[CLASS]] = column
         if not families:
             raise context.table.lacks(self.pattern.fill({CLASS: named[0] if named else "{class}"}), self.key)
         for params, columns in families.values():
-            if not context.entry.classes:
+            if not entry.classes:
                 columns |= self._classes_without_rows(params, columns, context)
-            classes = tuple(context.labels.get(label_key(text), text) for text in columns)
+            classes = _as_the_labels_spell(renamed(list(columns), entry.class_codes), context.labels)
             own = list(columns.values())
             yield class_variant(params, self.pattern.fill({}), classes, partial(_numbers, own), own, context)
         yield from self.lacking([params for params, _ in families.values()], context)
@@ -80,6 +81,12 @@ class ClassColumns(Columns):
             and not _STATISTIC.search(text)
             and fits(_first_rows(column))
         }
+
+
+def _as_the_labels_spell(names: list[str], labels: dict[Key, str]) -> tuple[str, ...]:
+    keys = by_label(names)
+    spelt = {label_key(text, keys): text for text in labels.values()}
+    return tuple(spelt.get(label_key(name, keys), name) for name in names)
 
 
 def _numbers(columns: list[Column]) -> list[Floats]:

@@ -8,11 +8,11 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
-from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding
+from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding, renamed
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.vectors import is_vector, read_vectors
-from reportgen.values import Params, label_key
+from reportgen.values import Params, by_label, label_key
 
 ROUNDING = 0.02  # how far rounded probabilities may sum from 1
 
@@ -23,7 +23,7 @@ def column_variant(params: Params, column: Column, numbers: Callable[[], Floats]
 
 
 def vector_variant(params: Params, column: Column, context: Context) -> Variant:
-    listed, table = context.entry.classes, context.table
+    listed, table = context.entry.class_names, context.table
     if is_vector(column):
         columns = [column]
         names, arrays = read_vectors(column)
@@ -32,7 +32,7 @@ def vector_variant(params: Params, column: Column, context: Context) -> Variant:
         names, arrays = (), [part.numbers() for part in columns]
     if len(arrays) == 1 and not names:
         return column_variant(params, column, lambda: arrays[0])
-    classes = names or listed or _implied_classes(len(arrays), context)
+    classes = tuple(renamed(names, context.entry.class_codes)) or listed or _implied_classes(len(arrays), context)
     if len(classes) != len(arrays):
         told = f"`classes` lists {len(classes)}" if classes else f"the labels are {listing(context.labels.values())}"
         cause = f"column {column.name!r} holds {len(arrays)} scores to a row, and {told}"
@@ -46,7 +46,7 @@ def _implied_classes(width: int, context: Context) -> tuple[str, ...]:
     for yes, no in OBVIOUS_PAIRS:
         if width == 2 and labels.keys() == {yes, no}:
             return labels[no], labels[yes]
-    is_position = 0 in labels and all(key in range(width) for key in labels)
+    is_position = 0 in labels and len(labels) > 2 and all(key in range(width) for key in labels)
     return tuple(map(str, range(width))) if is_position else ()
 
 
@@ -58,11 +58,14 @@ def class_variant(
     columns: Sequence[Column],
     context: Context,
 ) -> Variant:
-    by_key = dict(zip(map(label_key, classes), classes, strict=True))
+    by_key = by_label(classes)
 
     @cache
     def arranged(coding: Coding) -> Scored:
         wanted = [key for key, code in coding.codes.items() if coding.is_multiclass or code == POSITIVE]
+        wanted = [
+            key if coding.is_multiclass else label_key(context.labels.get(key, str(key)), by_key) for key in wanted
+        ]
         if unscored := [key for key in wanted if key not in by_key]:
             cause = f"there is no score for the class {listing(unscored)}, only for {listing(classes)}"
             raise InputError(context.table.file, cause, "Spell the classes like the labels.")

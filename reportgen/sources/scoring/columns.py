@@ -4,16 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from reportgen.config.grid import absent, listed_axes
-from reportgen.errors import InputError
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.config.grid import Grid, absent, listed_axes
+from reportgen.deploy.transform import ScoreTransform
+from reportgen.errors import InputError, listing
 from reportgen.sources.labels import Coding
-from reportgen.sources.patterns import Listed, Pattern, Reading, listed_keys
+from reportgen.sources.parameters import allowed_by
+from reportgen.sources.patterns import Pattern, Reading, listed_keys, read_values
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.scoring.classes import column_variant, vector_variant
-from reportgen.sources.tables.column import Column
+from reportgen.sources.tables.column import BLANKS, Column
 from reportgen.sources.tables.table import Kind, Need, positions
 from reportgen.sources.tables.vectors import is_vector
-from reportgen.values import Params, params_key, parse_value
+from reportgen.values import Params, folded, label_key, params_key
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,12 @@ class Columns:
         return self.pattern.names
 
     @property
+    def kind(self) -> Kind:
+        return "label" if self.key == "predicted" else "number"
+
+    @property
     def needs(self) -> list[Need]:
-        kind: Kind = "label" if self.key == "predicted" else "number"
-        return [Need(self.pattern if self.pattern.names else self.pattern.fill({}), kind)]
+        return [Need(self.pattern if self.pattern.names else self.pattern.fill({}), self.kind)]
 
     def variants(self, context: Context) -> Iterator[Variant]:
         found = self.find(context)
@@ -43,19 +51,20 @@ class Columns:
     def find(self, context: Context) -> list[tuple[Params, Column]]:
         if not self.pattern.names:
             return [({}, context.table.column(self.pattern.fill({}), self.key))]
-        readings = self.readings(context, listed_keys(context.grid))
-        return [({name: parse_value(text) for name, text in reading.items()}, column) for reading, column in readings]
+        return [(params, column) for params, _, column in self.readings(context, {})]
 
-    def readings(self, context: Context, listed: Listed) -> list[tuple[Reading, Column]]:
-        table = context.table
-        found: dict[object, tuple[Reading, Column]] = {}
-        for at in sorted(set(positions(table.header, self.pattern)) - context.taken):
-            column = table.columns[at]
-            if (reading := self.pattern.match(column.name, listed, table.file)) is not None:
-                key = params_key({name: parse_value(text) for name, text in reading.items()})
-                if (rival := found.setdefault(key, (reading, column))[1]) is not column:
-                    cause = f"the columns {rival.name!r} and {column.name!r} stand for the same setting"
-                    raise InputError(table.file, cause, "Rename or remove one.")
+    def readings(self, context: Context, others: Grid) -> list[tuple[Params, Reading, Column]]:
+        """`others` lists the values of the fields that are not parameters."""
+        table, listed = context.table, listed_keys(context.grid | others)
+        columns = [table.columns[at] for at in sorted(set(positions(table.header, self.pattern)) - context.taken)]
+        matches = ((self.pattern.match(column.name, listed, table.file), column) for column in columns)
+        fitting = [(read_values(reading), (reading, column)) for reading, column in matches if reading is not None]
+        found: dict[object, tuple[Params, Reading, Column]] = {}
+        for params, (reading, column) in allowed_by(context.grid, fitting):
+            *_, rival = found.setdefault(params_key(params), (params, reading, column))
+            if not rival.has_same_cells(column):
+                cause = f"the columns {rival.name!r} and {column.name!r} stand for the same setting"
+                raise InputError(table.file, cause, "Rename or remove one.")
         return list(found.values())
 
     def lacking(self, found: list[Params], context: Context) -> Iterator[Variant]:
@@ -72,6 +81,30 @@ class Scores(Columns):
         if is_vector(column) or (context.entry.classes and not self.pattern.names):
             return vector_variant(params, column, context)
         return column_variant(params, column, cache(column.numbers))  # once for all the settings stacked in a table
+
+
+class Levels(Columns):
+    """Ordered words, each scored by its place among them."""
+
+    def variant(self, params: Params, column: Column, context: Context) -> Variant:
+        levels = context.entry.levels
+        transform = ScoreTransform("levels", (column.name,), levels=levels)
+
+        @cache
+        def ranks() -> Floats:
+            codes, texts = column.categories()
+            known = transform.ranks
+            for at, text in enumerate(texts):
+                if label_key(text, known) not in known and folded(text) not in BLANKS:
+                    cause = f"{listing([text])} in column {column.name!r} is not one of {listing(levels)}"
+                    raise column.error((codes == at).argmax(), cause, "Mend that cell, or add it to `levels`.")
+            return np.array([known.get(label_key(text, known), np.nan) for text in texts])[codes]
+
+        return Variant(params, column.name, lambda rows, _: Scored([ranks()[rows]], transform), [column])
+
+    @property
+    def kind(self) -> Kind:
+        return "text"
 
 
 class Answers(Columns):

@@ -14,7 +14,7 @@ from reportgen.errors import InputError
 from reportgen.sources.labels import Coding
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.table import Need
-from reportgen.values import Params
+from reportgen.values import Params, parse_value
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ class Formula:
         def score(params: Params, rows: Index, coding: Coding) -> Scored:
             constants = {}
             for name, value in params.items():
-                if not isinstance(value, int | float):
+                if not isinstance(number := parse_value(value), int | float):
                     cause = f"the formula needs a number for {name}, not {value!r}"
                     raise InputError(table.file, cause, "Mend `grid`.")
-                constants[name] = float(value)
+                constants[name] = float(number)
             transform = ScoreTransform("formula", self.columns, formula=self.text, constants=constants)
             (scores,) = transform.apply(lambda at: numbers(at)[rows])
             return Scored([np.broadcast_to(scores, len(table) if isinstance(rows, slice) else len(rows))], transform)

@@ -11,6 +11,7 @@ import polars as pl
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.grid import MOST_SETTINGS
 from reportgen.errors import InputError, listing
+from reportgen.lazy import lazy
 from reportgen.values import NUMBER, Value, parse_value
 
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "?", "#n/a", "<na>"})
@@ -73,6 +74,9 @@ class Column:
         """Row -1 is a blank."""
         index = pl.Series(rows)
         return replace(self, cells=self.cells.gather(index.set(index < 0, None)), places=self.places.take(rows))
+
+    def has_same_cells(self, other: "Column") -> bool:
+        return self is other or self.cells.equals(other.cells)
 
     def is_blank(self, row: int) -> bool:
         return str(self.cells[row]).strip().lower() in (*BLANKS, "none")
@@ -139,7 +143,7 @@ class Column:
     def categories(self) -> Categories:
         cells = self.cells
         is_number = cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
-        if is_number and cells.dtype not in (pl.Int128, pl.UInt128) and not cells.has_nulls():
+        if is_number and cells.dtype not in (pl.Int128, pl.UInt128) and not cells.has_nulls() and len(cells):
             array = cells.to_numpy()
             low, high = array.min(), array.max()
             is_high = array == high
@@ -163,6 +167,7 @@ class Column:
         dotted = text.replace(",", ".")
         return dotted if self.separator in (";", "\t") and NUMBER.fullmatch(dotted) else text
 
+    @lazy
     def values(self) -> tuple[Ints, list[Value]]:
         """Categories read as a parameter's values."""
         codes, texts = self.categories()

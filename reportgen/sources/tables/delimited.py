@@ -5,10 +5,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
-from importlib.util import find_spec, module_from_spec
 from itertools import islice
-from types import ModuleType
 
 import numpy as np
 import polars as pl
@@ -17,106 +14,67 @@ from reportgen.arrays import Ints
 from reportgen.decoding import decode
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import LONG_WHOLE, Places
-from reportgen.sources.tables.table import Header, Kind, Needs, Scan, Table, columns_at, needed, positions
+from reportgen.sources.tables.dialects import CSV, Dialect, find_dialect, given_dialect, plain_dialect
+from reportgen.sources.tables.headers import HEADER_WITHIN
+from reportgen.sources.tables.table import Form, Kind, Needs, Scan, Table, columns_at, needed
 from reportgen.values import NUMBER
 
-_SEPARATORS = ",;\t| "
 _NEWLINE, _QUOTE = b'\n"'
 _CHUNK = 1 << 18
-HEADER_WITHIN = 100  # lines
 
 
-def _private_csv() -> ModuleType:
-    """A second instance of the parser behind `csv`, for cells of any length.
-
-    `csv.field_size_limit` would change the limit for the whole process. CPython keeps it in the module's state,
-    so this instance has a limit, and an `Error`, of its own.
-    """
-    spec = find_spec("_csv")
-    assert spec is not None
-    assert spec.loader is not None
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    module.field_size_limit(2**31 - 1)
-    return module
-
-
-_CSV = _private_csv()
-
-
-def read_delimited(data: bytes, file: str, needs: Needs) -> Table:
-    if table := _read_tidy(data, file, needs):
+def read_delimited(data: bytes, file: str, needs: Needs, form: Form) -> Table:
+    if not form.columns and (table := _collected(plain_scans(data, file, needs))):
         return table
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a") + "\n"
     if text.isspace() or "\0" in text[:1000]:
         cause = "the file is empty" if len(data.strip()) < 4 else "this is not text in a known encoding"
         raise InputError(file, cause, "Save the predictions as UTF-8 CSV.")
     lines = text.split("\n", HEADER_WITHIN)
-    skipped, separator = _find_header(lines[:HEADER_WITHIN], needs)
-    text = "\n".join(lines[skipped:])
+    head = lines[:HEADER_WITHIN]
+    dialect = given_dialect(head, file, form.columns) if form.columns else find_dialect(head, file, needs)
+    text = "\n".join(lines[dialect.start :])
+    if dialect.separator == " " and '"' not in text and ("  " in text or "\t" in text or " \n" in text):
+        text = pl.Series([text]).str.replace_all(r"[ \t]+", " ").str.replace_all(r"(?m)^ | $", "").item()
+    if table := _read_tidied(text, file, needs, dialect):
+        return table
+    try:
+        return _read_untidy(text, file, needs, dialect)
+    except InputError:
+        if '\\"' not in text:
+            raise
+        doubled = re.sub(r'\\([\\"])', lambda found: found[1].replace('"', '""'), text)  # Spark escapes its quotes
+        return _read_tidied(doubled, file, needs, dialect) or _read_untidy(doubled, file, needs, dialect)
+
+
+def plain_scans(data: bytes, file: str, needs: Needs) -> Iterator[Scan]:
+    """If the header is the first line."""
+    if dialect := plain_dialect(data[: data.find(b"\n") + 1], needs):
+        yield from _scans(data, needs, dialect, Places.lines(file, 2))
+
+
+def _read_tidied(text: str, file: str, needs: Needs, dialect: Dialect) -> Table | None:
+    """Of the rows alone, once the empty ones are taken out."""
+    header = dialect.separator.join("_" * len(dialect.header)) + "\n"
+    if table := _collected(_scans((header + text).encode(), needs, dialect, Places.lines(file, dialect.start + 1))):
+        return table
     every = pl.Series([text]).str.split("\n").explode()
     is_in_quotes = every.str.count_matches('"', literal=True).cum_sum() % 2 == 1
-    filled = ((every.str.strip_chars(f" {separator}") != "") | is_in_quotes).arg_true()
-    tidied = every.gather(filled).str.join("\n").item().encode()
-    return _read_tidy(tidied, file, needs, filled.to_numpy()[1:] + skipped + 1) or _read_untidy(
-        text, file, needs, skipped, separator
-    )
+    filled = ((every.str.strip_chars(f" {dialect.separator}") != "") | is_in_quotes).arg_true()
+    tidied = (header + every.gather(filled).str.join("\n").item()).encode()
+    return _collected(_scans(tidied, needs, dialect, Places.lines(file, dialect.start + 1, filled.to_numpy())))
 
 
-def header_rank(cells: Header, needs: Needs) -> tuple[int, int]:
-    """How much a row looks like the header: the needed columns that it names, then its words."""
-    words = sum(bool(cell.strip()) and not NUMBER.fullmatch(cell.strip()) for cell in cells)
-    return sum(bool(positions(cells, need.name)) for need in needs if need.required), words
-
-
-def _find_header(lines: list[str], needs: Needs) -> tuple[int, str]:
-    filled = [(at, line) for at, line in enumerate(lines) if line.strip()] or [(0, "")]
-    _, last_line = filled[-1]
-
-    def rank(at: int, line: str, separator: str) -> tuple[int, bool, bool, int, int]:
-        cells = _split(line, separator)
-        named, words = header_rank(cells, needs)
-        as_wide_as_the_data = 1 < len(cells) == len(_split(last_line, separator))
-        return named, as_wide_as_the_data, separator != " " and len(cells) > 1, words, -at
-
-    candidates = ((at, line, separator) for at, line in filled for separator in _SEPARATORS)
-    at, _, separator = max(candidates, key=lambda candidate: rank(*candidate))
-    return at, separator
-
-
-def _split(line: str, separator: str) -> Header:
-    return tuple(next(_CSV.reader([line], delimiter=separator, skipinitialspace=True), ()))
-
-
-@lru_cache(maxsize=64)
-def _named_header(line: bytes, needs: Needs) -> tuple[Header, str] | None:
-    """The columns and separator, if this line names all that is required."""
-    required = sum(need.required for need in needs)
-    with suppress(UnicodeDecodeError, _CSV.Error):
-        for separator in _SEPARATORS.strip(" "):
-            header = _split(line.decode("utf-8-sig"), separator)
-            named, _ = header_rank(header, needs)
-            if len(header) > 1 and named == required > 0:
-                return header, separator
-    return None
-
-
-def _read_tidy(data: bytes, file: str, needs: Needs, lines: Ints | None = None) -> Table | None:
-    for scan in scans_of_tidy(data, file, needs, lines):
+def _collected(scans: Iterator[Scan]) -> Table | None:
+    for scan in scans:
         with suppress(pl.exceptions.PolarsError):
             return scan.table(scan.frame.collect())
     return None
 
 
-def scans_of_tidy(data: bytes, file: str, needs: Needs, lines: Ints | None = None) -> Iterator[Scan]:
-    """If the header is the first line: a scan with the first row's types, then one as text.
-
-    `lines` numbers the lines after the header as they stood in the file, if any were taken out.
-    """
-    header_end = data.find(b"\n") + 1
-    if not (named := _named_header(data[:header_end], needs)):
-        return
-    header, separator = named
+def _scans(data: bytes, needs: Needs, dialect: Dialect, places: Places) -> Iterator[Scan]:
+    """Of the lines after the first: one with the first row's types, then one as text."""
+    header, separator, _ = dialect
     kinds = needed(header, needs)
 
     def table(frame: pl.DataFrame) -> Table | None:
@@ -127,13 +85,13 @@ def scans_of_tidy(data: bytes, file: str, needs: Needs, lines: Ints | None = Non
         offsets = range(frame.height) if is_even else _row_offsets(data, ord(separator), len(header))
         if offsets is None or frame.height != len(offsets) or _may_have_empty_rows(cells):
             return None
-        places = Places.lines(file, 2) if lines is None else Places.lines(file, 0, lines)
-        places = places if isinstance(offsets, range) else places.take(offsets)
-        return Table.of(header, dict(zip(kinds, cells, strict=True)), places, separator)
+        own = places if isinstance(offsets, range) else places.take(offsets)
+        return Table.of(header, dict(zip(kinds, cells, strict=True)), own, separator)
 
+    header_end = data.find(b"\n") + 1
     first_row = data[header_end : data.find(b"\n", header_end)].split(separator.encode())
     guess = {at: _likely_type(kind, first_row[at : at + 1], separator) for at, kind in kinds.items()}
-    for types in (guess, {}):
+    for types in (guess, {}) if kinds else ():
         schema = {str(at): types.get(at, pl.String) for at in range(len(header))}
         frame = pl.scan_csv(data, has_header=False, skip_lines=1, separator=separator, schema=schema)
         yield Scan(frame.select(columns_at(tuple(kinds))), table)
@@ -201,11 +159,9 @@ def _has_stray_quotes(data: bytes, separator: int) -> bool:
     return False
 
 
-def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: str) -> Table:
-    records = _records(text, file, skipped, separator)
-    _, names = next(records, (0, []))
-    header = tuple(names)
-    width = len(header)
+def _read_untidy(text: str, file: str, needs: Needs, dialect: Dialect) -> Table:
+    header, separator, start = dialect
+    records, width = _records(text, file, start, separator), len(header)
     least = max((at + 1 for at, name in enumerate(header) if name.strip()), default=0)
     cells: dict[int, list[str]] = {at: [] for at in needed(header, needs)}
     lines = []
@@ -225,14 +181,14 @@ def _read_untidy(text: str, file: str, needs: Needs, skipped: int, separator: st
 def _records(text: str, file: str, skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line that it starts on."""
     text = re.sub(f'" +(?=[{separator}\n])', '"', text)
-    reader = _CSV.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = CSV.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for row in reader:
             if "".join(row).strip():
                 yield line, row
             line = skipped + reader.line_num + 1
-    except _CSV.Error:
+    except CSV.Error:
         fix = "Close the quote. If the file was cut off, write it again."
         raise InputError(f"{file}:{line}", "a quote opens here and is not closed properly", fix) from None
 

@@ -1,8 +1,9 @@
 """A reader for each kind of file."""
 
-import gzip
+import base64
 import io
 import posixpath
+import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,31 +15,37 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Places, to_series
-from reportgen.sources.tables.delimited import read_delimited, scans_of_tidy
+from reportgen.sources.tables.compression import unpacked, without_compression
+from reportgen.sources.tables.delimited import plain_scans, read_delimited
 from reportgen.sources.tables.records import read_json, read_json_lines
 from reportgen.sources.tables.sheets import read_workbook
-from reportgen.sources.tables.table import Needs, Scan, Table, columns_at, needed
+from reportgen.sources.tables.table import Form, Needs, Scan, Table, columns_at, needed
 
-Reader = Callable[[bytes, str, Needs], Table]
+Reader = Callable[[bytes, str, Needs, Form], Table]
 UNNAMED_ARRAY = "(array)"
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error, BadZipFile)
 _NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or Parquet, or with `.astype(str)`."
 
 
-def read_table(data: bytes, file: str, needs: Needs, sheet: str | None = None) -> Table:
-    kind = file_format(file) or "CSV"
+def read_table(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     if not data:
         raise InputError(file, "the file is empty", "Write it again.")
+    data, inner = unpacked(data, file)
+    kind = file_format(inner) or next((kind for start, kind in _STARTS.items() if data.startswith(start)), "CSV")
     try:
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-        return read_workbook(data, file, needs, sheet) if kind == "a workbook" else _READERS[kind](data, file, needs)
+        return _READERS[kind](data, file, needs, form)
     except _DAMAGE as error:
         cause = f"cannot be read as {kind} ({str(error).partition(chr(10))[0][:200]})"
         raise InputError(file, cause, "If the file is cut off or damaged, write it again.") from None
 
 
 def file_format(file: str) -> str | None:
-    return _FORMATS.get(posixpath.splitext(file.lower().removesuffix(".gz"))[1][1:])
+    return _FORMATS.get(posixpath.splitext(without_compression(file).lower())[1][1:])
+
+
+def is_no_table(file: str) -> bool:
+    """Whether its ending says that it is a picture, a document or a program."""
+    return _NOT_TABLES.search(file.lower()) is not None
 
 
 def scan_table(data: bytes, file: str, needs: Needs) -> Scan | None:
@@ -47,12 +54,21 @@ def scan_table(data: bytes, file: str, needs: Needs) -> Scan | None:
         if file_format(file) == "Parquet":
             return _scan_parquet(data, file, needs)
         if file_format(file) == "CSV":
-            return next(scans_of_tidy(data, file, needs), None)
+            return next(plain_scans(data, file, needs), None)
     return None
 
 
+def _without_fixed_offsets(data: bytes) -> bytes:
+    """polars cannot open a Parquet file whose Arrow schema has a time zone such as +05:30. Its own schema has none."""
+    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    found = re.compile(rb"ARROW:schema\x18[\x80-\xff]*.([\w+/]+)", re.S).search(data, max(footer, 0))
+    if found and re.search(rb"\0[+-]\d\d:\d\d\0", base64.b64decode(found[1][: len(found[1]) // 4 * 4])):
+        return data[: found.start()] + b"arrow" + data[found.start() + 5 :]
+    return data
+
+
 def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
-    scan = pl.scan_parquet(data)
+    scan = pl.scan_parquet(_without_fixed_offsets(data))
     header = tuple(scan.collect_schema())
     wanted = needed(header, needs)
     return Scan(
@@ -61,25 +77,30 @@ def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
     )
 
 
-def _read_parquet(data: bytes, file: str, needs: Needs) -> Table:
+def _read_parquet(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     frame, table = _scan_parquet(data, file, needs)
     return cast(Table, table(frame.collect()))
 
 
-def _read_arrow(data: bytes, file: str, needs: Needs) -> Table:
+def _read_arrow(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     frame = pl.read_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data)
     header = tuple(frame.columns)
     return Table.of(header, {at: frame.to_series(at) for at in needed(header, needs)}, Places(file))
 
 
-def _read_numpy(data: bytes, file: str, needs: Needs) -> Table:
-    """A lone array has no name, so it is taken for the first column needed."""
+def _read_numpy(data: bytes, file: str, needs: Needs, form: Form) -> Table:
+    """A lone array has no name, so unless the config names its columns it is taken for the first one needed."""
     try:
         arrays: Any = np.load(io.BytesIO(data), allow_pickle=False)
         if isinstance(arrays, np.ndarray) and not arrays.dtype.names:
-            arrays = {needs[0].name if isinstance(needs[0].name, str) else UNNAMED_ARRAY: arrays}
+            name = needs[0].name if isinstance(needs[0].name, str) else UNNAMED_ARRAY
+            arrays = _named_columns(arrays, file, form.columns) if form.columns else {name: arrays}
         header = tuple(arrays.dtype.names or () if isinstance(arrays, np.ndarray) else arrays)
-        cells = {at: to_series(arrays[header[at]], file) for at in needed(header, needs)}
+        wanted = {at: arrays[header[at]] for at in needed(header, needs)}
+        if not any(need.required for need in needs):  # then a scalar, or a list of classes, may stand beside the rows
+            rows = max((array.shape[:1] for array in wanted.values()), default=())
+            wanted = {at: array for at, array in wanted.items() if array.shape[:1] == rows and array.ndim in (1, 2)}
+        cells = {at: to_series(array, file) for at, array in wanted.items()}
     except (ValueError, MemoryError) as error:
         if "pickle" not in str(error):
             raise OSError(error) from None
@@ -87,7 +108,16 @@ def _read_numpy(data: bytes, file: str, needs: Needs) -> Table:
     return Table.of(header, cells, Places.indices(file))
 
 
-def _refuse_pickle(data: bytes, file: str, needs: Needs) -> Table:
+def _named_columns(array: np.ndarray, file: str, names: tuple[str, ...]) -> dict[str, np.ndarray]:
+    if len(names) == 1:
+        return {names[0]: array}
+    if array.shape[1:] != (len(names),):
+        cause = f"its shape is {array.shape}, and the config names {len(names)} columns"
+        raise InputError(file, cause, "Give a name for each.")
+    return dict(zip(names, array.T, strict=True))
+
+
+def _refuse_pickle(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     raise InputError(file, "this is a pickle", _NO_PICKLES)
 
 
@@ -98,12 +128,23 @@ _READERS: dict[str, Reader] = {
     "JSON": read_json,
     "JSON Lines": read_json_lines,
     "NumPy": _read_numpy,
+    "a workbook": read_workbook,
     "a pickle": _refuse_pickle,
 }
+_STARTS = {
+    b"PAR1": "Parquet",
+    b"ARROW1": "Arrow",
+    b"\x93NUMPY": "NumPy",
+    b'{"': "JSON",
+}  # for files with no known ending
+_NOT_TABLES = re.compile(
+    r"\.(md|rst|html?|pdf|docx?|pptx|tex|png|jpe?g|gif|svg|eps|tiff?|log|ya?ml|toml|ini|cfg"
+    r"|pyc?|ipynb|r|rmd|m|sh|js|css|crc|ckpt|safetensors|onnx|h5|keras)$"
+)
 _FORMATS = {
     suffix: kind
     for kind, suffixes in {
-        "CSV": "csv tsv tab txt",
+        "CSV": "csv tsv tab txt arff",
         "Parquet": "parquet pq",
         "Arrow": "arrow arrows feather ipc",
         "JSON": "json",

@@ -1,59 +1,88 @@
 """JSON and JSON Lines."""
 
+import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 import polars as pl
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from reportgen.decoding import decode
-from reportgen.errors import InputError
+from reportgen.errors import InputError, suggestion
 from reportgen.sources.tables.column import LONG_WHOLE, Places
-from reportgen.sources.tables.table import Needs, Table, needed
+from reportgen.sources.tables.json_shapes import SHAPES, Shape, of_records, repeated, shapes_in
+from reportgen.sources.tables.lists import table_of_lists
+from reportgen.sources.tables.table import Form, Needs, SeveralTables, Table, named_count, needed
 
-_SHAPES = 'Save a list of records, one record to a line, or {"columns": [...], "data": [...]}.'
+_LOG_ONCE = "MLflow's log_table appends when it is called again: log the table once, or keep one copy."
 
 
-def read_json(data: bytes, file: str, needs: Needs) -> Table:
-    text = decode(data)
+def read_json(data: bytes, file: str, needs: Needs, form: Form) -> Table:
+    text, places = decode(data), Places(file)
     if re.match(r"\s*[{\[].*[}\]]\s*[\r\n]\s*[{\[]", text[:100_000]):  # a record to a line, whatever the name says
-        return _read_lines(text, file, needs)
-    if table := _read_uniform(
-        data, needs, Places(file), lambda: from_json(data[:65_536], allow_partial=True)[:-1][0], pl.read_json
+        return _read_lines(text, file, needs, form)
+    if form == Form() and (
+        table := _read_uniform(
+            data, needs, places, lambda: from_json(data[:65_536], allow_partial=True)[:-1][0], pl.read_json
+        )
     ):
         return table
-    match _parsed(text, file, 0):
-        case {"columns": list(header), "data": list(rows)}:
-            return _from_rows([str(name) for name in header], rows, file, needs)
-        case list(records) | {"data": [dict(), *_] as records}:
-            return _from_records(records, Places(file), needs)
-        case dict(columns) if all(isinstance(cells, dict) for cells in columns.values()):  # pandas' default
-            rows = list(dict.fromkeys(row for cells in columns.values() for row in cells))
-            return _from_columns({name: list(map(cells.get, rows)) for name, cells in columns.items()}, file, needs)
-        case dict(columns):
-            return _from_columns(
-                {name: cells for name, cells in columns.items() if isinstance(cells, list)}, file, needs
-            )
-    raise InputError(file, "this JSON is not a table", _SHAPES)
+    root = _parsed(text, file, 0)
+    _refuse_repeated_keys(root, {0: text}, file)
+    shape = _chosen(list(shapes_in(root, "", places, needs, form.columns)), file, needs, form.records)
+    table = _table(shape, needs, places)
+    if isinstance(root, dict) and root.keys() == {"columns", "data"}:
+        _refuse_appended(table, needs, root["data"])
+    return table
 
 
-def read_json_lines(data: bytes, file: str, needs: Needs) -> Table:
+def read_json_lines(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     table = _read_uniform(
         data, needs, Places.lines(file, 1), lambda: from_json(data[: data.find(b"\n")]), pl.read_ndjson
     )
     if table and len(table) == data.count(b"\n") + (not data.endswith(b"\n")):
         return table
-    is_one_list = re.match(rb"\s*\[\s*[\r\n]", data)
-    return read_json(data, file, needs) if is_one_list else _read_lines(decode(data), file, needs)
+    is_one_value = re.match(rb"\s*[\[{]\s*[\r\n]", data) or b"\n" not in data.strip()
+    return read_json(data, file, needs, form) if is_one_value else _read_lines(decode(data), file, needs, form)
 
 
-def _read_lines(text: str, file: str, needs: Needs) -> Table:
+def _read_lines(text: str, file: str, needs: Needs, form: Form) -> Table:
     lines = {number: line for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()}
     records = [_parsed(line, file, number) for number, line in lines.items()]
-    return _from_records(records, Places.lines(file, 0, np.array(list(lines), np.intp)), needs)
+    _refuse_repeated_keys(records, lines, file)
+    places = Places.lines(file, 0, np.array(list(lines), np.intp))
+    return _table(of_records(records, "", places, needs, form.columns), needs, places)
+
+
+def _chosen(shapes: list[Shape], file: str, needs: Needs, records: str | None) -> Shape:
+    """The one that has the needed columns or, where none is named, the one that is much the largest."""
+    if records is not None:
+        if not (shapes_there := [shape for shape in shapes if shape.path == records.strip(".")]):
+            paths = [shape.path for shape in shapes if shape.path]
+            fix = suggestion(records, paths) if paths else "Remove `records`."
+            raise InputError(file, f"there are no records at {records!r}", fix)
+        shapes = shapes_there
+    if not shapes:
+        raise InputError(file, "this JSON is not a table", SHAPES)
+    named = [named_count(shape.header, needs) for shape in shapes]
+    shapes = [shape for shape, own in zip(shapes, named, strict=True) if own == max(named)]
+    best = max(shapes, key=lambda shape: (shape.rows, len(shape.columns)))
+    if not max(named):
+        if any(need.required for need in needs):
+            return best
+        shapes = [own for own in shapes if 10 * own.rows > best.rows and not own.path.startswith(best.path)] + [best]
+    if len(paths := sorted({shape.path or "." for shape in shapes})) > 1:
+        raise SeveralTables(file, "records", paths)
+    return best
+
+
+def _table(shape: Shape, needs: Needs, places: Places) -> Table:
+    header = shape.header
+    return table_of_lists(header, {at: shape.columns[header[at]]() for at in needed(header, needs)}, places)
 
 
 def _read_uniform(
@@ -71,7 +100,8 @@ def _read_uniform(
             return None
         number = pl.String if b"true" in data or b"false" in data else pl.Float64  # polars would read those as 1 and 0
         frame = read(data, schema={header[at]: number if kind == "number" else pl.String for at, kind in kinds.items()})
-        if not any(frame.null_count().row(0)):
+        is_once = all(data.count(to_json(header[at])) == frame.height for at in kinds)  # or a record may repeat it
+        if is_once and not any(frame.null_count().row(0)):
             return Table.of(header, dict(zip(kinds, frame, strict=True)), places)
     return None
 
@@ -85,42 +115,33 @@ def _parsed(text: str, file: str, line: int) -> Any:
         raise InputError(place, f"not valid JSON ({problem})", "If the file was cut off, write it again.") from None
 
 
-def _from_records(records: Sequence[Any], places: Places, needs: Needs) -> Table:
-    records = [{"scores": record} if isinstance(record, list) else record for record in records]
-    for row, record in enumerate(records):
-        if not isinstance(record, dict):
-            raise InputError(places.of(row), "this is not a record", _SHAPES)
-    header = tuple(dict.fromkeys(name for record in records for name in record))
-    cells = {at: [record.get(header[at]) for record in records] for at in needed(header, needs)}
-    return table_of_lists(header, cells, places)
+def _refuse_repeated_keys(parsed: Any, texts: dict[int, str], file: str) -> None:
+    """Readers differ on which value counts. Only if writing it again gives fewer keys is it parsed a second time."""
+    if to_json(parsed).count(b'":') == sum(len(re.findall(r'"\s*:', text)) for text in texts.values()):
+        return
+    for line, text in texts.items():
+
+        def check(pairs: list[tuple[str, Any]], line: int = line) -> None:
+            if len(dict(pairs)) < len(pairs):
+                cause = f"a record has the key {repeated([key for key, _ in pairs])!r} twice"
+                raise InputError(f"{file}:{line}" if line else file, cause, "Write each key once.")
+
+        json.loads(text, object_pairs_hook=check)
 
 
-def _from_rows(header: list[str], rows: list[Any], file: str, needs: Needs) -> Table:
-    for row, cells in enumerate(rows):
-        if not isinstance(cells, list) or len(cells) != len(header):
-            raise InputError(Places(file).of(row), f"this row does not have {len(header)} cells", _SHAPES)
-    half = len(rows) // 2
-    if rows[:half] == rows[half:] and len(set(map(repr, rows[:50]))) > 10:
-        fix = "MLflow's log_table appends when it is called again: log the table once, or keep one half."
-        raise InputError(file, "the second half of the table repeats the first", fix)
-    return table_of_lists(header, {at: [row[at] for row in rows] for at in needed(tuple(header), needs)}, Places(file))
+def _refuse_appended(table: Table, needs: Needs, rows: Sequence[Any]) -> None:
+    """A table that was logged again has its rows again, or at least their labels, with nothing to tell them apart."""
+    kinds = needed(table.header, needs)
+    names = list(zip(*(column.cells for at, column in table.columns.items() if kinds[at] != "number"), strict=True))
+    for copies in (copies for copies in range(2, 21) if len(rows) % copies == 0):
+        size = len(rows) // copies
+        is_same = rows[:-size] == rows[size:] and len(set(map(repr, rows[:50]))) > 10
+        if is_same or (names[:-size] == names[size:] and _is_irregular(names[:size])):
+            raise InputError(table.file, f"the same {size:,} cases stand {copies} times over", _LOG_ONCE)
 
 
-def _from_columns(columns: Mapping[str, list[Any]], file: str, needs: Needs) -> Table:
-    header = tuple(columns)
-    return table_of_lists(header, {at: columns[header[at]] for at in needed(header, needs)}, Places(file))
-
-
-def table_of_lists(header: Sequence[str], cells: Mapping[int, list[Any]], places: Places) -> Table:
-    columns = {}
-    for at, values in cells.items():
-        types = set(map(type, values)) - {type(None)}
-        if len(types) > 1 and not types <= {int, float}:  # polars would turn True into 1, and text into null
-            values = [None if value is None else str(value) for value in values]
-        try:
-            columns[at] = pl.Series(values, strict=False)
-        except (TypeError, OverflowError, ValueError):
-            raise InputError(
-                places.file, f"the cells of column {header[at]!r} are of different shapes", _SHAPES
-            ) from None
-    return Table.of(header, columns, places)
+def _is_irregular(labels: list[Any]) -> bool:
+    """Whether it would be no coincidence for these to come again. Sorted or alternating labels would."""
+    runs = [len(list(run)) for _, run in groupby(labels)]
+    is_periodic = any(labels[period:] == labels[:-period] for period in range(1, min(len(labels) // 2, 100) + 1))
+    return len(runs) >= 16 and not is_periodic

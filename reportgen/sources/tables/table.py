@@ -10,6 +10,7 @@ import polars as pl
 
 from reportgen.arrays import Ints
 from reportgen.errors import InputError, listing, suggestion
+from reportgen.results.provenance import Finding
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.tables.column import Column, Places
 from reportgen.values import folded
@@ -29,13 +30,40 @@ class Need(NamedTuple):
 Needs = tuple[Need, ...]
 
 
+class Form(NamedTuple):
+    """What the config says of a file that does not say it itself."""
+
+    columns: Header = ()
+    sheet: str | None = None
+    records: str | None = None
+
+
+class SeveralTables(InputError):
+    """A file holds more than one table that would do. The config's `key` must name one of the `options`."""
+
+    def __init__(self, file: str, key: Literal["sheet", "records"], options: Sequence[str]) -> None:
+        kind = "sheets" if key == "sheet" else "lists"
+        super().__init__(file, f"the {kind} {listing(options)} all have these columns", f"Name one under `{key}`.")
+        self.key, self.options = key, options
+
+    def __reduce__(self) -> tuple[type[InputError], tuple[str, ...]]:
+        return InputError, self.args
+
+
 @lru_cache(maxsize=4096)
 def positions(header: Header, name: str | Pattern) -> tuple[int, ...]:
-    """The columns that go by a name: exactly so if any do, else trimmed and ignoring case."""
+    """The columns that go by a name: exactly so if any do, else trimmed and ignoring case and a leading #."""
     if isinstance(name, Pattern):
         return tuple(at for at, column in enumerate(header) if name.readings(column.strip(), {}))
     exact = tuple(at for at, column in enumerate(header) if name in (column, column or f"Unnamed: {at}"))
-    return exact or tuple(at for at, column in enumerate(header) if folded(column) == folded(name))
+    return exact or tuple(
+        at for at, column in enumerate(header) if folded(name) in (folded(column), folded(column.lstrip("#")))
+    )
+
+
+def named_count(header: Header, needs: Needs) -> int:
+    """How many of the required columns it has."""
+    return sum(bool(positions(header, need.name)) for need in needs if need.required)
 
 
 @lru_cache(maxsize=256)
@@ -57,13 +85,14 @@ class Table:
     file: str
     header: Header
     columns: Mapping[int, Column]  # the needed ones, by their place in the header
+    notes: tuple[Finding, ...] = ()
 
     @classmethod
     def of(cls, header: Sequence[str], cells: Mapping[int, pl.Series], places: Places, separator: str = "") -> Self:
         if len({len(series) for series in cells.values()}) > 1:
             sizes = ", ".join(f"{header[at]} has {len(series):,}" for at, series in cells.items())
             raise InputError(places.file, f"the lengths differ ({sizes})", "Give one value for each row.")
-        columns = {at: Column(header[at].strip(), series, places, separator) for at, series in cells.items()}
+        columns = {at: Column(header[at].strip(), _stored(series), places, separator) for at, series in cells.items()}
         return cls(places.file, tuple(header), columns)
 
     def __len__(self) -> int:
@@ -75,8 +104,10 @@ class Table:
     def column(self, name: str, key: str) -> Column:
         """The column that the config's `key` names."""
         found = positions(self.header, name)
-        if len(found) > 1:
-            raise InputError(self.file, f"{len(found)} columns are named {name!r}", "Rename all but one.")
+        if not all(self.columns[at].has_same_cells(self.columns[found[0]]) for at in found[1:]):
+            raise InputError(
+                self.file, f"{len(found)} columns are named {name!r}, and they differ", "Rename all but one."
+            )
         if not found:
             raise self.lacks(name, key)
         return self.columns[found[0]]
@@ -99,12 +130,10 @@ class Table:
         added = dict(enumerate(named.values(), len(self.header)))
         return replace(self, header=(*self.header, *named), columns={**self.columns, **added})
 
-    def with_cells(self, named: Mapping[str, pl.Series]) -> Self:
-        """With those of these columns that it does not have already."""
-        places = Places(self.file)
-        return self.with_columns(
-            {name: Column(name, cells, places) for name, cells in named.items() if not self.has(name)}
-        )
+    def with_constants(self, named: Mapping[str, str]) -> Self:
+        """With a column for each of these that it does not have already, the same on every row."""
+        cells = {name: pl.repeat(text, len(self), eager=True) for name, text in named.items() if not self.has(name)}
+        return self.with_columns({name: Column(name, own, Places(self.file)) for name, own in cells.items()})
 
     def with_unnamed_after(self, column: Column) -> list[Column]:
         start = next(at for at, candidate in self.columns.items() if candidate is column)
@@ -112,16 +141,23 @@ class Table:
         return [column, *(self.columns[at] for at in unnamed)]
 
 
+def _stored(cells: pl.Series) -> pl.Series:
+    """A tensor as its array, and a map as its list of entries."""
+    if isinstance(cells.dtype, pl.BaseExtension):
+        return cells.ext.storage()
+    return cells.to_physical() if cells.dtype.base_type().__name__ == "Map" else cells
+
+
 def concatenated(tables: Sequence[Table], file: str) -> Table:
     """The tables end to end, their columns matched by name."""
     filled = [table for table in tables if len(table)] or tables[:1]
-    columns = {}
-    for at, first in filled[0].columns.items():
-        parts = [table.column(filled[0].header[at], "path") for table in filled]
+    widest, columns = max(filled, key=lambda table: len(table.columns)), {}
+    for at, first in widest.columns.items():
+        parts = [table.column(widest.header[at], "path") for table in filled]
         cells = pl.concat([part.cells.to_frame("cells") for part in parts], how="vertical_relaxed").to_series()
         places = Places(file, parts=[(len(part.cells), part.places) for part in parts])
         columns[at] = replace(first, cells=cells, places=places)
-    return Table(file, filled[0].header, columns)
+    return Table(file, widest.header, columns)
 
 
 class Scan(NamedTuple):

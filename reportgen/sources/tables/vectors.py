@@ -9,7 +9,7 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Column
 
-_SPARK_FIELDS = {"type", "size", "indices", "values"}
+_SPARK_FIELDS = {"type": pl.Int64(), "size": pl.Int64(), "indices": pl.List(pl.Int64), "values": pl.List(pl.Float64)}
 
 
 def is_vector(column: Column) -> bool:
@@ -25,7 +25,7 @@ def read_vectors(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
     if cells.dtype == pl.String:  # as Python or NumPy prints them
         cells = cells.str.replace_all(r"np\.float\d+", "").str.extract_all(r"[^\s,;\[\]()]+")
     if isinstance(cells.dtype, pl.Struct):
-        if set(cells.struct.fields) == _SPARK_FIELDS:
+        if {"type", "values"} <= set(cells.struct.fields) <= _SPARK_FIELDS.keys():
             return (), _spark(column)
         return tuple(cells.struct.fields), [replace(column, cells=field).numbers() for field in cells.struct.unnest()]
     if isinstance(cells.dtype, pl.List) and isinstance(cells.dtype.inner, pl.Struct):
@@ -38,6 +38,16 @@ def read_vectors(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
     return (), [replace(column, cells=cells.arr.get(at)).numbers() for at in range(width)]
 
 
+def one_hot_positions(column: Column) -> Column:
+    """Labels that are vectors with a single 1, as the position of that 1."""
+    matrix = np.array(read_vectors(column)[1])
+    is_one_hot = ((matrix == 1).sum(axis=0) == 1) & ((matrix == 0).sum(axis=0) == len(matrix) - 1)
+    if not is_one_hot.all():
+        cause = f"column {column.name!r} holds a list that does not mark exactly one class"
+        raise column.error(is_one_hot.argmin(), cause, "Give each row one label, and report on each label apart.")
+    return replace(column, cells=pl.Series(matrix.argmax(axis=0)))
+
+
 def _width(column: Column, lengths: pl.Series) -> int:
     width = int(lengths.drop_nulls().mode().max() or 0)  # type: ignore[arg-type]
     if len(odd := (lengths != width).arg_true()):
@@ -48,7 +58,11 @@ def _width(column: Column, lengths: pl.Series) -> int:
 
 def _spark(column: Column) -> list[Floats]:
     """Type 1 is dense. Type 0 is sparse: it lists its size, and the places of the values that are not zero."""
-    vectors = column.cells.struct.unnest().cast({"indices": pl.List(pl.Int64), "size": pl.Int64})
+    given = column.cells.struct.unnest()  # in JSON, dense vectors have no size or indices
+    vectors = given.select(
+        (pl.col(name) if name in given.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in _SPARK_FIELDS.items()
+    )
     values, is_dense = pl.col("values"), pl.col("type") == 1
     width = _width(column, vectors.select(pl.when(is_dense).then(values.list.len()).otherwise("size")).to_series())
     places = pl.when(is_dense).then(pl.int_ranges(values.list.len())).otherwise("indices")
@@ -60,13 +74,15 @@ def _spark(column: Column) -> list[Floats]:
 
 
 def _labelled(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
-    """Lists of {label, score} in any order, as Hugging Face's pipelines give."""
-    entries = column.cells.rename("entry").to_frame().with_row_index().explode("entry").drop_nulls().unnest("entry")
+    """Lists of {label, score} in any order, as Hugging Face's pipelines give, or the entries of a map."""
+    rows = column.cells.rename("entry").to_frame().with_row_index().explode("entry").drop_nulls()
+    entries = rows["entry"].struct.unnest()
+    entries = entries.rename({"key": "label", "value": "score"}) if entries.columns == ["key", "value"] else entries
     if not {"label", "score"} <= set(entries.columns):
         cause = f"the entries in column {column.name!r} have no `label` and `score`"
         raise InputError(column.places.file, cause, "Save a plain list of scores instead.")
     labels = entries["label"].cast(pl.String).fill_null("")
     classes = labels.unique().sort()
     matrix = np.full((len(classes), len(column.cells)), np.nan)
-    matrix[classes.search_sorted(labels), entries["index"]] = entries["score"].cast(pl.Float64, strict=False)
+    matrix[classes.search_sorted(labels), rows["index"]] = entries["score"].cast(pl.Float64, strict=False)
     return tuple(classes), list(matrix)

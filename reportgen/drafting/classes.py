@@ -1,0 +1,170 @@
+"""Which class is positive, and what becomes of any third value and of blanks."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reportgen.drafting.config import Draft
+from reportgen.drafting.questions import Flags, Option, Question
+from reportgen.drafting.readings import Reading
+from reportgen.drafting.vocabulary import OPPOSITES, UNREMARKABLE, words_in
+from reportgen.errors import InputError, listing
+from reportgen.sources.labels import OBVIOUS_PAIRS, distinct_labels
+from reportgen.values import Key, label_key
+from reportgen.wording import count, series
+
+_NEGATIONS = ("no", "non", "not", "un")
+
+
+def add_classes(draft: Draft, reading: Reading, counts: Counter[str], flags: Flags) -> None:
+    """`counts` are of the labels in every file, with "" for a blank."""
+    place, scored = reading.sample.file.name, reading.scoring.classes
+    ignored, positive, negative = (
+        _found(flag, flags, counts, place) for flag in ("--ignore", "--positive", "--negative")
+    )
+    blanks = 0 if "" in negative else counts[""]
+    values = distinct_labels([text for text in counts if text and text not in ignored], negative)
+    if 2 * blanks > counts.total() and not flags.one("--missing"):
+        as_negative = [("--negative", text) for text in ("", *values.values()) if text not in positive]
+        options = [Option("Their class is unknown, so leave them out", [("--missing", "drop")])]
+        options += (
+            [Option("They are negatives, as is every other value", as_negative)]
+            if positive
+            else [
+                Option(
+                    f"They are negatives, as is all but {text!r}",
+                    [("--positive", text), *(own for own in as_negative if own[1] != text)],
+                )
+                for text in values.values()
+            ]
+        )
+        raise Question(place, f"{count(blanks)} of the {count(counts.total())} labels are blank", options)
+    unscored = [text for key, text in values.items() if key not in {label_key(name, values) for name in scored}]
+    is_per_class = len(scored) > 2 and not reading.scoring.are_answers
+    if (
+        unscored
+        and len(scored) > 1
+        and len(values) > 2
+        and not negative
+        and (is_per_class or len(values) - len(unscored) == 2)
+    ):
+        raise _third_value(
+            place,
+            unscored,
+            [] if is_per_class else [text for text in values.values() if text not in unscored],
+            positive,
+            values,
+        )
+    if not positive and not (is_per_class and len(values) > 2):
+        positive = _positive(place, values, reading, counts)
+    others = [text for text in values.values() if text not in positive]
+    if positive and len(others) > 1 and not negative:
+        if set(others) & set(unscored):
+            raise _which_negative(place, positive, others, counts)
+        negative = ["rest"]  # the model knows each of them as a class
+    if strays := _stray_answers(reading, counts):
+        negative = [*others, *strays]
+    is_obvious = any(values.keys() == set(pair) and [values[pair[0]]] == positive for pair in OBVIOUS_PAIRS)
+    keys = {
+        "positive": [] if is_obvious and not flags.one("--positive") else positive,
+        "negative": negative,
+        "ignore": ignored,
+    }
+    draft.entry |= {key: own[0] if len(own) == 1 else own for key, own in keys.items() if own}
+    draft.entry |= {"missing": "drop"} if blanks else {}
+
+    def role(text: str) -> str:
+        return (
+            "left out"
+            if text in ignored or (not text and blanks)
+            else "positive"
+            if text in positive
+            else "negative" * bool(positive)
+        )
+
+    shown = [
+        f"{text or '(blank)'} ({', '.join(filter(None, [count(rows), role(text)]))})"
+        for text, rows in counts.most_common()
+    ]
+    draft.told.append(f"True class: {reading.truth.text}, with {series(shown, most=12)}")
+
+
+def _stray_answers(reading: Reading, counts: Counter[str]) -> list[str]:
+    """Answers such as "unsure" that are no row's class. They flag nothing."""
+    answers, labels = reading.scoring.classes if reading.scoring.are_answers else (), set(map(label_key, counts))
+    strays = [answer for answer in answers if label_key(answer) not in labels]
+    return strays if len(strays) < len(answers) else []
+
+
+def _found(flag: str, flags: Flags, counts: Counter[str], place: str) -> list[str]:
+    """The labels that a flag names, as the files spell them."""
+    known = distinct_labels(list(counts), list(counts))
+    for given in flags.all(flag):
+        if label_key(given, known) not in known and (flag, given) != ("--negative", "rest"):
+            raise InputError(place, f"the labels are {listing(known.values())}, and none is {given!r}", f"Mend {flag}.")
+    return [known.get(label_key(given, known), given) for given in flags.all(flag)]
+
+
+def _positive(place: str, values: dict[Key, str], reading: Reading, counts: Counter[str]) -> list[str]:
+    texts = list(values.values())
+    if len(texts) == 2 and (evident := _evident_positive(values, [column.name for column in reading.scoring.columns])):
+        return [evident]
+    if {0, 1} < values.keys() and len(values) == 3 and not reading.scoring.classes:
+        third = [text for key, text in values.items() if key not in (0, 1)]
+        raise _third_value(place, third, [values[0], values[1]], [], values)
+    is_higher = len(texts) == 2 and reading.scoring.separation.points > 0 and not reading.scoring.classes
+    if is_higher:
+        texts = texts[::-1] if reading.scoring.separation.auc > 0.5 else texts
+    options = [
+        Option(
+            f"{text!r} ({count(counts[text])} rows)" + ", which has the higher scores" * (is_higher and not at),
+            [("--positive", text)],
+        )
+        for at, text in enumerate(texts)
+    ]
+    cause = f"cannot tell which class is the one to catch: {reading.truth.text} holds {listing(values.values())}"
+    raise Question(place, cause, options)
+
+
+def _evident_positive(values: dict[Key, str], columns: Sequence[str]) -> str | None:
+    """Of two: by convention, as the one that the other negates, or as the one that the score is named after."""
+    for yes, no in (*OBVIOUS_PAIRS, *OPPOSITES):
+        if values.keys() == {yes, no}:
+            return values[yes]
+    texts = list(values.values())
+    for text, other in (texts, texts[::-1]):
+        own, theirs = ("".join(words_in(name)) for name in (text, other))
+        is_scored = len(columns) == 1 and own.isalpha() and set(words_in(text)) <= set(words_in(columns[0]))
+        if any(theirs == negation + own for negation in _NEGATIONS) or (
+            theirs in UNREMARKABLE and own not in UNREMARKABLE
+        ):
+            return text
+        if is_scored and not set(words_in(other)) <= set(words_in(columns[0])):
+            return text
+    return None
+
+
+def _third_value(
+    place: str, third: list[str], pair: list[str], positive: list[str], values: dict[Key, str]
+) -> Question:
+    """`pair` are the two classes that the model is about, if it is about two."""
+    chosen = [("--positive", pair[1])] if not positive and list(map(label_key, pair)) == [0, 1] else []
+    options = [
+        Option("They mark rows with no label, so leave those out", [*chosen, *(("--ignore", text) for text in third)])
+    ]
+    if pair:
+        options.append(Option("They are negatives too", [*chosen, ("--negative", "rest")]))
+    if chosen:
+        options += [Option(f"{text!r} is the class to catch", [("--positive", text)]) for text in (*third, pair[0])]
+    return Question(
+        place, f"cannot tell what the label {listing(third)} means, among {listing(values.values())}", options
+    )
+
+
+def _which_negative(place: str, positive: list[str], others: list[str], counts: Counter[str]) -> Question:
+    options = [Option("All of them are negatives", [("--negative", "rest")])]
+    for text in sorted(others, key=lambda own: -counts[own])[:4] if len(others) <= 6 else ():
+        rest = [own for own in others if own != text]
+        options.append(
+            Option(f"Only {text!r} is, and {listing(rest)} is left out", [("--ignore", own) for own in rest])
+        )
+    return Question(place, f"cannot tell which of {listing(others)} are the negatives to {listing(positive)}", options)

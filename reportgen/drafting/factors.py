@@ -1,0 +1,96 @@
+"""The columns that say which case a row is, and which setting, fold or part it belongs to."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.drafting.profile import Profile, combined, determines
+from reportgen.drafting.vocabulary import PARTS
+
+
+class Factors(NamedTuple):
+    id: Profile | None
+    group: Profile | None  # an id that comes back within a setting and fold
+    columns: list[Profile]
+
+
+def find_factors(free: Sequence[Profile], label: Profile | None) -> Factors:
+    """Among the columns with no other role. `label` is None if it is not in this table."""
+    plain = [column for column in free if column.vectors is None and column.distinct > 1]
+    few = [column for column in plain if column.distinct <= max(len(column) / 4, 2) and "answer" not in column.senses]
+    named = [own for own in few if is_fold(own) or is_part(own) or ("setting" in own.senses and not own.is_fractional)]
+    even = [column for column in few if column not in named and _is_even(column)]
+    keys = [column for column in plain if column not in named and _may_name_cases(column)]
+    keys.sort(key=lambda column: ("id" not in column.senses, column.is_counter))
+    for key in keys:
+        if len(key) >= 1.5 * key.distinct and (determines(key.codes, label.codes) if label else "id" in key.senses):
+            varying = [*named, *(own for own in even if own is not key and not determines(key.codes, own.codes))]
+            if varying and _is_unique([key, *varying]):  # each case comes back under each setting or fold
+                return Factors(key, None, _fewest(varying, key, named))
+    columns = _fewest([*named, *(_stacked(even, named, label) if label else ())], None, named)
+    unique = [key for key in keys if "id" in key.senses and _is_unique([key, *columns])]
+    subjects = [key for key in keys if key.name.lower().startswith(("patient", "subject")) and key not in unique]
+    return Factors(next(iter(unique), None), next(iter(subjects), None), columns)
+
+
+def is_fold(column: Profile) -> bool:
+    texts = [text.lower() for text in column.values.values()]
+    is_named = (
+        "fold" in column.senses and not column.is_fractional and not column.senses & {"score", "chance", "summary"}
+    )
+    return is_named or (bool(texts) and all(text.startswith(("fold", "resample", "boot", "repeat")) for text in texts))
+
+
+def is_part(column: Profile) -> bool:
+    return bool(column.values) and {text.lower() for text in column.values.values()} <= set(PARTS)
+
+
+def _is_even(column: Profile) -> bool:
+    counts = np.bincount(column.codes)
+    return bool(counts.max() <= 2 * counts.min())
+
+
+def _may_name_cases(column: Profile) -> bool:
+    if column.is_fractional or column.column.cells.has_nulls():
+        return False
+    return column.distinct >= 4 if "id" in column.senses else column.numbers is None and column.distinct >= 8
+
+
+def _is_unique(columns: Sequence[Profile]) -> bool:
+    rows = len(columns[0])
+    return bool(combined(columns, rows).max() == rows - 1)
+
+
+def _fewest(columns: Sequence[Profile], key: Profile | None, named: Sequence[Profile]) -> list[Profile]:
+    """Less those that only restate the others. Folds and parts always stay."""
+    kept, rows = list(columns), len(columns[0]) if columns else 0
+
+    def cells(own: Sequence[Profile]) -> int:
+        return int(combined([*own, *filter(None, [key])], rows).max())
+
+    def dispensable(column: Profile) -> tuple[bool, bool, int]:
+        return bool(column.senses & {"summary", "other_number", "score"}), column not in named, column.distinct
+
+    for column in sorted(columns, key=dispensable, reverse=True):
+        rest = [own for own in kept if own is not column]
+        if not (is_fold(column) or is_part(column)) and cells(rest) == cells(kept):
+            kept = rest
+    return kept
+
+
+def _stacked(columns: Sequence[Profile], named: Sequence[Profile], label: Profile) -> list[Profile]:
+    """With no id to go by: the columns under whose values the same labels come in the same order."""
+    rows, classes = len(label), label.codes.max() + 1
+
+    def is_balanced(codes: Ints) -> bool:
+        counts = np.bincount(codes * classes + label.codes, minlength=(codes.max() + 1) * classes).reshape(-1, classes)
+        return bool((counts * rows == counts.sum(axis=1, keepdims=True) * counts.sum(axis=0)).all())
+
+    balanced = [own for own in columns if own.distinct * classes < 1e7 and is_balanced(own.codes)]
+    codes = combined([*balanced, *(own for own in named if is_balanced(own.codes) and not is_fold(own))], rows)
+    if not balanced or np.ptp(np.bincount(codes)):
+        return []
+    sequences = label.codes[codes.argsort(kind="stable")].reshape(codes.max() + 1, -1)
+    return balanced if (sequences == sequences[0]).all() or sequences.shape[1] >= 50 else []

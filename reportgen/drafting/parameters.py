@@ -1,0 +1,187 @@
+"""What each parameter is: settings to choose among, folds to pool, or the parts of a split."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from reportgen.drafting.blocks import Block
+from reportgen.drafting.config import Draft
+from reportgen.drafting.questions import Flags, Option, Question
+from reportgen.drafting.vocabulary import CHOOSING_PARTS, CONFIRMING_PARTS, PARTS, senses
+from reportgen.errors import InputError, listing
+from reportgen.values import Value, ascending, is_repeat, params_key, parse_value, spelling
+
+_UNNAMED = ("run", "score", "pred", "prob")  # as `shared_pattern` calls numbers that nothing explains
+
+
+@dataclass
+class Parameters:
+    draft: Draft
+    flags: Flags
+    blocks: list[Block]
+    columns: Sequence[str]  # those that are columns
+    folds: list[str]
+    pooled: list[str] = field(default_factory=list)  # the label and the split, which are no part of a setting either
+
+    def settle(self) -> list[Block]:
+        """Writes their roles into the draft, and gives the blocks that are then used."""
+        self._refuse_unknown()
+        for given in self.flags.all("--only"):
+            name, _, values = given.partition("=")
+            whole = spelling(parse_value(values)) in map(spelling, self._values(name))
+            self._keep_only(name, [parse_value(value) for value in ([values] if whole else values.split(","))])
+        self.folds += [name for name in self._names if name in self.flags.all("--fold") and name not in self.folds]
+        self.folds = [name for name in self.folds if name not in self.flags.all("--compare")]
+        for name in self._undecided:
+            if {str(value).lower() for value in self._values(name)} <= set(PARTS):
+                self._split_by(name)
+            elif is_repeat(name) or "fold" in senses(name):
+                self.folds.append(name)
+        while changing := self._changing_the_rows():
+            if not self._is_counter(changing):
+                raise self._different_rows(changing)
+            self.folds.append(changing)
+        for name in filter(self._is_counter, self._undecided):
+            if not all(block.is_telling for block in self.blocks):
+                raise self._maybe_the_same_rows(name)
+        self._write()
+        return self.blocks
+
+    @property
+    def _names(self) -> list[str]:
+        return list(self.blocks[0].params)
+
+    @property
+    def settings(self) -> list[str]:
+        return [name for name in self._names if name not in (*self.folds, *self.pooled)]
+
+    @property
+    def _undecided(self) -> list[str]:
+        return [
+            name for name in self.settings if name not in self.flags.all("--compare") and len(self._values(name)) > 1
+        ]
+
+    def _values(self, name: str) -> list[Value]:
+        return sorted(
+            {spelling(own): own for own in (block.params.get(name) for block in self.blocks)}.values(), key=ascending
+        )
+
+    def _refuse_unknown(self) -> None:
+        for flag in ("--only", "--fold", "--compare"):
+            for name in (given.partition("=")[0] for given in self.flags.all(flag)):
+                if name not in self._names:
+                    fix = f"Use one of {listing(self._names)}." if self._names else "Leave it out."
+                    raise InputError(flag, f"there is no parameter or column {name!r} to go by", fix)
+
+    def _keep_only(self, name: str, values: Sequence[Value], why: str = "") -> None:
+        keys = set(map(spelling, values))
+        kept = [block for block in self.blocks if spelling(block.params.get(name)) in keys]
+        if not kept:
+            raise InputError("--only", f"no file has {name}={values[0]}", f"Use some of {listing(self._values(name))}.")
+        unused = {block.file for block in self.blocks} - {block.file for block in kept}
+        self.draft.left_out |= dict.fromkeys(sorted(unused), why or f"another value of {name}")
+        if name in self.columns:
+            self.draft.told.append(f"Only the rows where {name} is {listing(values)}")
+        self.blocks, self.draft.grid[name] = kept, list(values)
+
+    def _split_by(self, name: str) -> None:
+        """Training rows flatter, so they are used only if there are no others."""
+        by_setting = defaultdict(set)
+        for block in self.blocks:
+            by_setting[params_key({own: block.params[own] for own in self.settings if own != name})].add(
+                block.params[name]
+            )
+        shared = set.intersection(*by_setting.values()) or self._values(name)
+        parts = sorted(map(str, shared), key=lambda part: PARTS.index(part.lower()))
+        choose, confirm = (
+            [part for part in parts if part.lower() in own] for own in (CHOOSING_PARTS, CONFIRMING_PARTS)
+        )
+        if not (choose and confirm):
+            self._keep_only(name, parts[:1], f"not the {parts[0]} rows")
+            return
+        self._keep_only(name, [choose[0], confirm[0]], "neither the rows to choose on nor those to confirm on")
+        self.pooled.append(name)
+        del self.draft.grid[name]
+        self.draft.entry["split"] = {"column": name, "choose": choose[0], "confirm": confirm[0]}
+        self.draft.told.append(f"Split by {name}: the choice is made on {choose[0]!r}, and confirmed on {confirm[0]!r}")
+
+    def _rows(self, aspect: Callable[[Block], int] = lambda block: block.rows) -> dict[tuple[Value, ...], object]:
+        """A fingerprint of each setting's rows."""
+        found, settings, others = defaultdict(set), self.settings, [*self.folds, *self.pooled]
+        for block in self.blocks:
+            where = tuple(block.params.get(name) for name in others)
+            found[tuple(block.params[name] for name in settings)].add((where, aspect(block)))
+        return {setting: frozenset(rows) for setting, rows in found.items()}
+
+    def _changing_the_rows(self) -> str | None:
+        """The parameter that says most of which rows a setting has, if they are not all the same."""
+        rows, settings = self._rows(), self.settings
+
+        def variety(name: str) -> tuple[int, int]:
+            """How many sets of rows go with one of its values, at most. Of equals, the one with fewer values."""
+            by_value = defaultdict(set)
+            for setting, own in rows.items():
+                by_value[setting[settings.index(name)]].add(own)
+            return max(map(len, by_value.values())), len(by_value)
+
+        within = defaultdict(set)
+        for setting, own in rows.items():
+            within[tuple(setting[at] for at, name in enumerate(settings) if name not in self._undecided)].add(own)
+        return min(self._undecided, key=variety) if any(len(own) > 1 for own in within.values()) else None
+
+    def _is_counter(self, name: str) -> bool:
+        values = self._values(name)
+        return name.rstrip("0123456789") in _UNNAMED and values in (
+            list(range(len(values))),
+            list(range(1, len(values) + 1)),
+        )
+
+    def _different_rows(self, name: str) -> Question:
+        at, by_value = self.settings.index(name), defaultdict(set)
+        for setting, rows in self._rows().items():
+            by_value[setting[at]].add(rows)
+        alike = defaultdict(list)
+        for value in self._values(name):
+            # One that has a single class cannot stand alone.
+            if len({label for block in self.blocks if block.params[name] == value for label in block.labels}) > 1:
+                alike[frozenset(by_value[value])].append(str(value))
+        only = [
+            Option(f"Report only on {name} {listing(values, most=4)}", [("--only", f"{name}={','.join(values)}")])
+            for values in sorted(alike.values(), key=len, reverse=True)[:8]
+        ]
+        options = [*only, self._pool(name)]
+        if sum(map(len, alike.values())) == len(by_value):
+            options.append(Option("Compare them as settings all the same", [("--compare", name)]))
+        if name in self.columns:
+            options.append(Option("It is an ordinary column, and says nothing of settings", [("--unused", name)]))
+        cause = f"{name} is {listing(self._values(name), most=4)} on different rows, so those may not be rivals"
+        return Question(self.blocks[0].file, cause, options)
+
+    def _maybe_the_same_rows(self, name: str) -> Question:
+        cause = (
+            f"cannot tell whether the {len(self._values(name))} values of {name} are rivals on the same rows, or folds"
+        )
+        return Question(
+            self.blocks[0].file,
+            cause,
+            [self._pool(name), Option("They are settings to choose among", [("--compare", name)])],
+        )
+
+    def _pool(self, name: str) -> Option:
+        return Option("They are folds, repeats or parts of the data, to be pooled", [("--fold", name)])
+
+    def _write(self) -> None:
+        draft = self.draft
+        for name in self.folds:
+            draft.told.append(
+                f"Folds, pooled: {name}" + f" is {listing(self._values(name), most=6)}" * (name in self._names)
+            )
+            if draft.grid.get(name) == "auto":
+                del draft.grid[name]
+        if self.folds:
+            draft.entry["fold"] = self.folds[0] if len(self.folds) == 1 else self.folds
+        if len(set(self._rows(lambda block: block.coverage).values())) > 1:
+            draft.entry["same_rows"] = False
+        for name in self.settings:
+            if len(values := self._values(name)) > 1:
+                draft.told.append(f"Settings: {name} is {listing(values, most=6)}")

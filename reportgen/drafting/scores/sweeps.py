@@ -1,0 +1,70 @@
+"""Several columns, each of one setting."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.drafting.names import shared_pattern
+from reportgen.drafting.profile import Profile
+from reportgen.drafting.scores.base import NAMED, Scoring, are_chances
+from reportgen.drafting.vocabulary import words_in
+from reportgen.sources.patterns import Pattern
+from reportgen.values import NUMBER
+
+
+def sweeps_of(singles: Sequence[Scoring], wanted: Sequence[str], profiles: Sequence[Profile]) -> list[Scoring]:
+    """Of those that differ in a number, that share their first or last word, that are probabilities, or were named."""
+    plain = {own.columns[0].name: own for own in singles if len(own.columns) == 1}
+    families = defaultdict(list)
+    for name, own in plain.items():
+        words = words_in(name)
+        ends = [f"{words[0]}*", f"*{words[-1]}"] if len(words) > 1 else []
+        is_chance = are_chances(own.columns[0].numbers) and own.own_points >= 0
+        for family in (NUMBER.sub("0", name.replace("-", "_")), *ends, *["*chances*"] * is_chance):
+            families[family].append(own)
+    families["*wanted*"] = [plain[name] for name in wanted if name in plain]
+    found = dict.fromkeys(tuple(own) for own in families.values() if len({scoring.essence for scoring in own}) > 1)
+    found |= dict.fromkeys([tuple(families["*wanted*"])] if len(families["*wanted*"]) > 1 else [])
+    return [_sweep(members, profiles, is_all=len(members) == len(plain)) for members in found]
+
+
+def _sweep(members: Sequence[Scoring], profiles: Sequence[Profile], is_all: bool) -> Scoring:
+    """One that is plainly a sweep outscores each of its columns, and any other falls just short of them."""
+    names, (key,) = [own.columns[0].name for own in members], members[0].keys
+    text = shared_pattern(names, is_path=False) or "{column}"
+    pattern = Pattern.parse(text)
+    is_bare = not "".join(pattern.literals).strip("_- ")
+    values = [] if is_bare else [value for name in names for value in pattern.readings(name, {})[0].values()]
+    is_listed = is_bare or sum(bool(pattern.readings(column.name, {})) for column in profiles) > len(names)
+    if is_listed and len(values) == len(names):
+        grid = {pattern.names[0]: values}
+    else:
+        text, grid = ("{column}", {"column": names}) if is_listed else (text, {})
+    best, least = max(members, key=lambda own: own.points), min(own.own_points for own in members)
+    is_clear = least >= 0 and _is_plainly_a_sweep(members, values, is_all)
+    return replace(
+        best,
+        flag=(best.flag[0], ",".join(names)),
+        keys={key: text},
+        grid=grid,
+        columns=[own.columns[0] for own in members],
+        own_points=best.own_points + NAMED if is_clear else least - 1,
+        essence=b"".join(own.essence for own in members),
+        is_sweep=True,
+        doubt="" if is_clear else "they may be inputs, or repeats of one model",
+    )
+
+
+def _is_plainly_a_sweep(members: Sequence[Scoring], values: Sequence[str], is_all: bool) -> bool:
+    """`values` are what differs among their names. `is_all` if the table has no other column of their kind."""
+    columns = [own.columns[0] for own in members]
+    if values and any(list(values) == [str(at + start) for at in range(len(values))] for start in (0, 1)):
+        return False  # merely counted
+    are_named = [own.own_points >= NAMED for own in members]
+    are_informative = [is_all and own.separation.points > 0 for own in members]
+    if values and all(map(NUMBER.fullmatch, values)):
+        return all(are_named) or any(are_informative)
+    if not members[0].are_answers and not all(are_chances(own.numbers) and own.is_fractional for own in columns):
+        return False
+    are_outputs = all(own.senses & {"chance", "answer"} for own in columns)
+    return are_outputs or (all(are_informative) and not any(are_named) and not members[0].are_answers)

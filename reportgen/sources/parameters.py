@@ -1,0 +1,43 @@
+"""The values that the data gives a parameter, and which of them the grid allows."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from reportgen.config.grid import Axis, Grid
+from reportgen.values import Params, Spelt, Value, as_found, as_text_values, spells_a_number_twice, value_key
+
+Item = TypeVar("Item")
+
+
+def settled(values: Sequence[Value], axis: Axis | None) -> tuple[list[Value], list[bool]]:
+    """One parameter's values, as text if their spelling matters, and whether the grid's axis allows each."""
+    listed = axis if isinstance(axis, tuple) else ()
+    is_text = spells_a_number_twice(listed) or spells_a_number_twice(values) or _are_versions(values)
+    values = as_text_values(values) if is_text else list(values)
+    allowed = set(map(value_key, as_found(listed, values)))
+    return values, [not listed or value_key(value) in allowed for value in values]
+
+
+def allowed_by(grid: Grid, found: Iterable[tuple[Params, Item]]) -> list[tuple[Params, Item]]:
+    """Those that have only listed values, with the values settled."""
+    found = [(dict(params), item) for params, item in found]
+    is_kept = [True] * len(found)
+    for name in {name for params, _ in found for name in params}:
+        having = [at for at, (params, _) in enumerate(found) if name in params]
+        values, allowed = settled([found[at][0][name] for at in having], grid.get(name))
+        for at, value, is_allowed in zip(having, values, allowed, strict=True):
+            found[at][0][name] = value
+            is_kept[at] &= is_allowed
+    return [pair for pair, kept in zip(found, is_kept, strict=True) if kept]
+
+
+def _are_versions(values: Sequence[Value]) -> bool:
+    """Whether a final zero is no padding, as in 1.10 beside 1.9."""
+    if not any(isinstance(value, Spelt) for value in values):
+        return False
+    decimals = [found[1] for value in values if (found := re.fullmatch(r"\d+\.(\d+)", str(value)))]
+    if not decimals or any(digits.startswith("0") for digits in decimals):
+        return False
+    shortest = min(map(len, decimals))
+    return any(len(digits) > shortest and digits.endswith("0") for digits in decimals)
