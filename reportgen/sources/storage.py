@@ -2,11 +2,14 @@
 
 import glob
 import os
+import re
+import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+from urllib.parse import quote
 
 from reportgen.errors import ReportgenError
 from reportgen.extras import imported
@@ -59,7 +62,7 @@ class Remote(Local):
 
     def is_folder(self, location: str) -> bool:
         with reaching(location) as (system, path):
-            return not location.startswith("http") and bool(system.isdir(path))
+            return not is_http(location) and bool(system.isdir(path))
 
     def exists(self, location: str) -> bool:
         with reaching(location) as (system, path):
@@ -70,14 +73,22 @@ class Remote(Local):
             return [found.removeprefix(path).lstrip("/") for found in system.find(path)]
 
     def find(self, folder: Path, pattern: str) -> list[str]:
-        start = pattern.partition("*")[0].rpartition("/")[0]
         with reaching(pattern) as (system, path):
-            root = path.partition("*")[0].rpartition("/")[0]
+            start, root = _plain_folder(pattern), _plain_folder(path)
             return sorted(start + found.removeprefix(root) for found in system.glob(path))
+
+
+def _plain_folder(pattern: str) -> str:
+    """A glob's folders before any star or escape, which its matches spell as it does."""
+    return re.split(r"[*\[]", pattern)[0].rpartition("/")[0]
 
 
 def is_url(location: str) -> bool:
     return "://" in location
+
+
+def is_http(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
 
 
 def storage_for(location: str) -> Local:
@@ -89,7 +100,12 @@ def reaching(url: str) -> Iterator[tuple[Any, str]]:
     """A URL's file system and path. Each back end has errors of its own, and all become OSError."""
     fsspec = imported("fsspec", "remote")
     try:
-        yield fsspec.core.url_to_fs(url, **({} if url.startswith("http") else {"use_listings_cache": False}))
+        if not is_http(url):
+            yield fsspec.core.url_to_fs(url, use_listings_cache=False)
+        elif "?" in url:  # a signature holds for the address as it is spelt, and aiohttp would respell it
+            yield fsspec.filesystem("http", encoded=True), quote(url, safe=string.punctuation)
+        else:
+            yield fsspec.core.url_to_fs(url)
     except ImportError as error:
         raise ReportgenError(f"{url.partition(':')[0]}:// needs another package: {error}") from None
     except Exception as error:  # only its kind is told: its text may hold a signed address
