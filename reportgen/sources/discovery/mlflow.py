@@ -5,10 +5,12 @@ from pathlib import Path
 
 from reportgen.config.grid import Grid
 from reportgen.config.predictions import Mlflow, PredictionsConfig
-from reportgen.errors import ConfigError, InputError, listing, suggestion
+from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.sources.discovery.mlflow_stores import Logged, store_at
+from reportgen.sources.discovery.mlflow_tree import RunTree
 from reportgen.sources.discovery.neighbours import flat_params
 from reportgen.sources.discovery.runs import PassedOver, Run, named_by_what_varies
+from reportgen.sources.files import File
 from reportgen.values import params_key
 
 
@@ -19,15 +21,19 @@ def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder:
     if mlflow.experiment not in by_name:
         cause = f"the store has no experiment {mlflow.experiment!r}"
         raise ConfigError(("mlflow", "experiment"), cause, suggestion(mlflow.experiment, experiments))
-    logged = sorted(store.runs(by_name[mlflow.experiment]), key=lambda run: (run.started, run.id), reverse=True)
+    tree = RunTree(store, by_name[mlflow.experiment])
+    sweeps = tree.sweeps(mlflow.parent) if mlflow.parent else []
+    asked_for = sweeps[-1] if sweeps and mlflow.parent != "latest" else None  # by name, so finished or not
+
+    def artifact(run: Logged) -> File:
+        return store.artifact(run, mlflow.artifact, f"{run.name or run.id}/{mlflow.artifact}")
 
     def to_run(run: Logged) -> Run:
-        name = f"{run.name or run.id}/{mlflow.artifact}"
-        unfinished = PassedOver(name, f"the run did not finish ({run.status.lower()})", "")
-        source = store.artifact(run, mlflow.artifact, name) if run.status == "FINISHED" else unfinished
-        return Run(name, flat_params(run.params), source, id=run.id)
+        file, reason = artifact(run), tree.why_skipped(run, excused=asked_for)
+        source = PassedOver(file.name, reason, "") if reason else file
+        return Run(file.name, flat_params(tree.params(run)), source, id=run.id)
 
-    runs = [to_run(run) for run in _of_one_sweep(logged, mlflow.parent)]
+    runs = [to_run(run) for run in tree.settings(sweeps, lambda run: artifact(run).exists())]
     runs = named_by_what_varies(runs, grid, {*grid, entry.fold or ""}, entry.ignore_params)
     newest: dict[object, Run] = {}
     for at, run in enumerate(runs):
@@ -35,23 +41,8 @@ def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder:
             runs[at] = replace(run, source=PassedOver(run.name, "a newer run has the same parameters", ""))
     if not newest:
         cause = f"the experiment {mlflow.experiment!r} has no finished run to report on"
-        raise ConfigError(("mlflow",), cause, "Check `experiment`, `parent` and `grid`.")
+        if runs and isinstance(passed_over := runs[0].source, InputError):
+            cause += f"; for {passed_over.place}, {passed_over.cause}"
+        fix = "Check `experiment`, `parent` and `grid`. To use an unfinished sweep, give its name as `parent`."
+        raise ConfigError(("mlflow",), cause, fix)
     return runs
-
-
-def _of_one_sweep(logged: list[Logged], parent: str | None) -> list[Logged]:
-    """The runs that are nobody's parent and, if a parent is named, descend from it."""
-    parent_ids = {run.parent for run in logged}
-    leaves = [run for run in logged if run.id not in parent_ids]
-    if parent is None:
-        return leaves
-    parents = [run for run in logged if run.id in parent_ids]
-    tops = [run for run in parents if run.parent is None] if parent == "latest" else []
-    chosen = [run for run in parents if parent in (run.name, run.id)] or tops
-    if not chosen:
-        names = listing(dict.fromkeys(run.name for run in parents)) or "none"
-        raise ConfigError(("mlflow", "parent"), f"no parent run is named {parent!r}", f"The parents are: {names}.")
-    family = {chosen[0].id}
-    while more := {run.id for run in logged if run.parent in family} - family:
-        family |= more
-    return [run for run in leaves if run.id in family]
