@@ -9,7 +9,7 @@ from reportgen.errors import ConfigError, KeyPath
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|PWD|KEY|AUTH(?!OR)|CRED|PRIVATE|HOOK|DSN", re.IGNORECASE)
-_URL_SECRETS = re.compile(r"(?<=://)[^/\s]+@|(?P<url>://[^\s?]+)\?[^\s:]+")
+_URL_SECRETS = re.compile(r"(?<=://)[^/\s]+@|(?P<url>://[^\s?]+)\?\S*[^\s:]")
 _SHORTEST_SECRET = 5  # hiding anything shorter would garble messages
 
 

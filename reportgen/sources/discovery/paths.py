@@ -9,8 +9,10 @@ from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
 from reportgen.sources.discovery.neighbours import params_in
 from reportgen.sources.discovery.runs import Run, named_by_what_varies, refuse_twins
+from reportgen.sources.discovery.web import find_on_web
 from reportgen.sources.files import File, find
 from reportgen.sources.patterns import Pattern, Reading, listed_keys
+from reportgen.sources.storage import is_http
 from reportgen.values import parse_value
 
 
@@ -39,7 +41,7 @@ def normal_path(path: str) -> str:
 
 def _matches(path: str, grid: Grid, folder: Path) -> dict[str, Reading]:
     pattern, listed = Pattern.parse(path, is_path=True), listed_keys(grid)
-    names = find(folder, pattern)
+    names = find_on_web(pattern, grid) if is_http(path) else find(folder, pattern)
     refuse_past_limit(0 if listed else len(names))
     return {name: reading for name in names if (reading := pattern.match(name, listed, name)) is not None}
 
