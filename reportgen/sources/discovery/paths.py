@@ -9,8 +9,10 @@ from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
 from reportgen.sources.discovery.neighbours import defaults_in, params_in
 from reportgen.sources.discovery.runs import Run, allowed_runs, named_by_what_varies, refuse_twins
+from reportgen.sources.discovery.web import find_on_web
 from reportgen.sources.files import File, find, refuse_parts_of_tables
 from reportgen.sources.patterns import Pattern, Reading, listed_keys, read_values
+from reportgen.sources.storage import is_http
 
 
 def runs_by_path(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
@@ -35,7 +37,7 @@ def normal_path(path: str) -> str:
 
 def _matches(path: str, grid: Grid, folder: Path) -> dict[str, Reading]:
     pattern, listed = Pattern.parse(path, is_path=True), listed_keys(grid)
-    names = find(folder, pattern)
+    names = find_on_web(pattern, grid) if is_http(path) else find(folder, pattern)
     refuse_past_limit(0 if listed else len(names))
     return {name: reading for name in names if (reading := pattern.match(name, listed, name)) is not None}
 
