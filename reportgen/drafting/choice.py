@@ -88,6 +88,18 @@ def _label_doubt(best: Reading, readings: Sequence[Reading]) -> str:
     return f"{truth.text} would fit, but nothing in the name says so" if is_doubtful else ""
 
 
+def _score_doubt(best: Reading, readings: Sequence[Reading]) -> str:
+    """A model knows what its inputs do, so its score should part the classes as well as any of them."""
+    scoring, doubt = best.scoring, best.scoring.doubt
+    is_backwards = scoring.separation.auc < 0.5 and "chance" not in scoring.columns[0].senses
+    for other in (own.scoring for own in readings if own.sample is best.sample and not scoring.classes):
+        is_apart = len(other.columns) == 1 and other.columns[0] not in scoring.columns and other.own_points >= 0
+        is_better = other.separation.gap > scoring.separation.gap or (is_backwards and other.separation.auc > 0.6)
+        if is_apart and is_better and not other.classes:
+            doubt = doubt or f"{other.text} parts the classes better"
+    return doubt and f"{scoring.text} would fit, but {doubt}"
+
+
 def _label_identity(reading: Reading) -> Hashable:
     return reading.truth.group, reading.truth.kind, reading.truth.name
 
@@ -114,7 +126,7 @@ _ASPECTS = (
         ("--score", "--predicted"),
         lambda reading: reading.scoring.flag,
         lambda reading: Option(reading.scoring.text, [reading.scoring.flag]),
-        lambda best, _: best.scoring.doubt and f"{best.scoring.text} would fit, but {best.scoring.doubt}",
+        _score_doubt,
         "Or name another with --score, or several as --score a,b.",
     ),
 )

@@ -15,9 +15,13 @@ class Separation(NamedTuple):
     is_perfect: bool
 
     @property
+    def gap(self) -> float:
+        return abs(self.auc - 0.5)
+
+    @property
     def points(self) -> int:
         """For or against this being a model's score for these classes. Few rows can say little against it."""
-        gap, z = abs(self.auc - 0.5), abs(self.z)
+        gap, z = self.gap, abs(self.z)
         if z >= _CLEAR and gap >= 0.05:
             return 3 if gap >= 0.15 else 2
         return -2 if gap == 0 or gap / z * _STRONG < 0.3 else 0

@@ -31,7 +31,13 @@ def find_factors(free: Sequence[Profile], label: Profile | None) -> Factors:
                 return Factors(key, None, _fewest(varying, key, named))
     columns = _fewest([*named, *(_stacked(even, named, label) if label else ())], None, named)
     unique = [key for key in keys if "id" in key.senses and _is_unique([key, *columns])]
-    subjects = [key for key in keys if key.name.lower().startswith(("patient", "subject")) and key not in unique]
+    if any(not is_fold(column) and not is_part(column) for column in columns):  # then it only numbers the table's rows
+        unique = [key for key in unique if key.distinct < len(key)]
+    subjects = [
+        key
+        for key in keys
+        if key.name.lower().startswith(("patient", "subject")) and key not in unique and not _is_unique([key])
+    ]
     return Factors(next(iter(unique), None), next(iter(subjects), None), columns)
 
 

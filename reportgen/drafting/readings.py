@@ -48,7 +48,7 @@ def readings_of(group: Group, groups: Sequence[Group], flags: Flags) -> list[Rea
 
     def with_scores(sample: Sample, truth: Truth) -> list[Reading]:
         scorings = scorings_of(truth.profile, sample.profiles, named_columns(sample, flags))
-        is_cut = any(own.separation.is_perfect and own.own_points >= 2 and not own.are_answers for own in scorings)
+        is_cut = any(own.separation.is_perfect and own.own_points >= 0 and not own.are_answers for own in scorings)
         return [
             Reading(
                 _family(group, groups, truth, own),

@@ -170,7 +170,7 @@ def _is_bookkeeping(path: str) -> bool:
 
 def refuse_parts_of_tables(folder: Path, names: Sequence[str]) -> None:
     """A path may not pick files or partitions out of a table that has a log."""
-    inside = (name for name in names if file_format(name) == "Parquet" or "=" in posixpath.basename(name))
+    inside = (name for name in names if file_format(name) == "Parquet" or re.search(r"(=[^/]*|/data)$", name))
     roots = {re.sub(r"(/?[^/]+=[^/]*)*$", "", posixpath.dirname(name)) for name in inside}
     for root in sorted(roots | {posixpath.dirname(root) for root in roots if posixpath.basename(root) == "data"})[:20]:
         marks = (posixpath.join(literal(root), mark) for mark in MARK_GLOBS if not root.startswith("http"))

@@ -33,7 +33,7 @@ def _sweep(members: Sequence[Scoring], profiles: Sequence[Profile], is_all: bool
     names, (key,) = [own.columns[0].name for own in members], members[0].keys
     text = shared_pattern(names, is_path=False) or "{column}"
     pattern = Pattern.parse(text)
-    is_bare = not "".join(pattern.literals).strip("_- ")
+    is_bare = not "".join(pattern.literals).strip("_- ").removeprefix("column")
     values = [] if is_bare else [value for name in names for value in pattern.readings(name, {})[0].values()]
     is_listed = is_bare or sum(bool(pattern.readings(column.name, {})) for column in profiles) > len(names)
     if is_listed and len(values) == len(names):
@@ -60,11 +60,8 @@ def _is_plainly_a_sweep(members: Sequence[Scoring], values: Sequence[str], is_al
     columns = [own.columns[0] for own in members]
     if values and any(list(values) == [str(at + start) for at in range(len(values))] for start in (0, 1)):
         return False  # merely counted
-    are_named = [own.own_points >= NAMED for own in members]
-    are_informative = [is_all and own.separation.points > 0 for own in members]
     if values and all(map(NUMBER.fullmatch, values)):
-        return all(are_named) or any(are_informative)
-    if not members[0].are_answers and not all(are_chances(own.numbers) and own.is_fractional for own in columns):
-        return False
-    are_outputs = all(own.senses & {"chance", "answer"} for own in columns)
-    return are_outputs or (all(are_informative) and not any(are_named) and not members[0].are_answers)
+        is_informative = is_all and any(own.separation.points > 0 for own in members)
+        return is_informative or all(own.own_points >= NAMED for own in members)
+    are_alike = members[0].are_answers or all(are_chances(own.numbers) and own.is_fractional for own in columns)
+    return are_alike and all(own.senses & {"chance", "answer"} for own in columns)

@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from reportgen.config.grid import Grid, absent, listed_axes, refuse_past_limit
 from reportgen.errors import InputError
-from reportgen.sources.patterns import Pattern, listed_keys
+from reportgen.sources.patterns import Pattern, listed_keys, read_values
 from reportgen.sources.storage import reaching
-from reportgen.values import parse_value
 
 
 def find_on_web(pattern: Pattern, grid: Grid) -> list[str]:
@@ -17,7 +16,7 @@ def find_on_web(pattern: Pattern, grid: Grid) -> list[str]:
     readings = {url: reading for url in _linked(pattern) for reading in pattern.readings(url, keys)}
     if len(axes) == len(pattern.names) and "*" not in address:
         refuse_past_limit(math.prod(map(len, axes.values())))
-        found = ({name: parse_value(text) for name, text in reading.items()} for reading in readings.values())
+        found = list(map(read_values, readings.values()))
         return [*readings, *map(pattern.fill, absent(axes, found))]
     if not readings:
         fix = "Check `path`. If the server has no listings, use no * and list each parameter's values under `grid`."

@@ -49,7 +49,7 @@ def plain_dialect(line: bytes, needs: Needs) -> Dialect | None:
     """If this first line names all that is required, in words that could not be data."""
     required = sum(need.required for need in needs)
     with suppress(UnicodeDecodeError, CSV.Error):
-        for separator in _SEPARATORS.strip(" "):
+        for separator in () if line.startswith(b"# ") else _SEPARATORS.strip(" "):
             header = split(line.decode("utf-8-sig"), separator)
             if len(header) > 1 and named_count(header, needs) == required > 0:
                 is_doubtful = any(is_fraction(header[at]) for at in needed(header, needs))
@@ -70,6 +70,7 @@ def find_dialect(lines: list[str], file: str, needs: Needs) -> Dialect:
         cells = _names(line, separator)
         named, words = header_rank(cells, needs)
         fits = len(cells) > 1 and widths[separator] - len(cells) in (0, separator != "," or line.startswith('"'))
+        fits |= len(cells) == max(widths.values()) and (len(cells) == 1 or line.startswith("# "))
         return named, fits, separator != " " and len(cells) > 1, words
 
     options = ((line, mark) for _, line in filled for mark in _SEPARATORS if mark in line or mark == ",")
@@ -105,8 +106,11 @@ def _names(line: str, separator: str) -> Header:
 
 
 def _usual_width(filled: Sequence[tuple[int, str]], separator: str) -> int:
-    last = [len(split(line, separator)) if separator in line or separator == " " else 1 for _, line in filled[-5:]]
-    return max(reversed(last), key=last.count, default=0)
+    """Of the last lines. Spaces part columns only if they do so on nearly every line, and not within a few words."""
+    lines = filled[-20 if separator == " " else -5 :]
+    widths = [len(split(line, separator)) if separator in line or separator == " " else 1 for _, line in lines]
+    usual = max(reversed(widths), key=widths.count, default=0)
+    return 1 if separator == " " and 1 in widths[len(widths) // 2 :] else usual
 
 
 def _with_row_names(dialect: Dialect, lines: list[str]) -> Dialect:

@@ -10,9 +10,10 @@ from reportgen.sources.tables.column import BLANKS
 from reportgen.sources.tables.table import Header, Needs, named_count
 
 HEADER_WITHIN = 100  # rows
-_COMPARED = 40  # rows
+_COMPARED = 60  # rows
 _WHOLE = re.compile(r"[+-]?\d+")
 _FRACTION = re.compile(r"[*+−-]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)? ?%?|inf(?:inity)?)", re.I)
+_LONG = 8  # characters, at which a number is no parameter's value
 _SURELY_A_NAME = -1000
 
 
@@ -50,12 +51,9 @@ def header_row(rows: Sequence[Header], ranks: Sequence[tuple[int, ...]], place: 
 
 
 def rows_before_data(rows: Sequence[Header]) -> int:
-    """How many rows of title, or of a header that is not wanted, stand at the top. None of them may hold a score."""
+    """How many rows of title, or of a header that is not wanted, stand at the top. No cell of them may be like data."""
     start = _first_data_row(rows, min(len(rows), 20)) or 0
-    as_wide = [row for row in rows[:start] if len(row) == len(rows[start]) and any(row)]
-    words = header_rank(rows[start], ())[1]
-    is_names = all(header_rank(row, ())[1] > words and not any(map(is_fraction, row)) for row in as_wide)
-    return start if is_names else 0
+    return next((at for at in range(start) if max(_likenesses(rows[at], rows[start:]), default=0) > 0), start)
 
 
 def is_fraction(cell: str) -> bool:
@@ -68,13 +66,18 @@ def _first_data_row(rows: Sequence[Header], within: int) -> int | None:
 
 def _looks_like_data(cells: Header, later: Sequence[Header]) -> bool:
     """Whether it is more like the rows after it than like their names."""
+    return sum(_likenesses(cells, later)) > 0
+
+
+def _likenesses(cells: Header, later: Sequence[Header]) -> list[int]:
+    """Of each cell, if the rows after it are as wide."""
     rows = [row for row in later if len(row) == len(cells) and any(row)][:_COMPARED]
-    if rows.count(cells) == 1 and header_rank(cells, ())[1]:  # a header comes again where files were joined
-        rows.remove(cells)
+    if len(cells) > 1 and rows.count(cells) == 1 and header_rank(cells, ())[1]:
+        rows.remove(cells)  # a header comes again where files were joined
     if not rows or len(rows) < len(later[:_COMPARED]) / 4:
-        return False
+        return []
     columns = zip(cells, zip(*rows, strict=True), strict=True)
-    return sum(_likeness(cell.strip(), [other.strip() for other in column]) for cell, column in columns) > 0
+    return [_likeness(cell.strip(), [other.strip() for other in column]) for cell, column in columns]
 
 
 def _likeness(cell: str, column: list[str]) -> int:
@@ -94,7 +97,7 @@ def _likeness(cell: str, column: list[str]) -> int:
         return -1
     if kind == "whole":
         return 1 if cell in values or not is_categorical else -1
-    return 2 * (len(cell) + 1 >= sorted(map(len, filled))[len(filled) // 2])
+    return 2 * (len(cell) + 1 >= min(sorted(map(len, filled))[len(filled) // 2], _LONG))
 
 
 @lru_cache(maxsize=1 << 14)

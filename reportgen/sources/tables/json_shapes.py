@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Places
 from reportgen.sources.tables.table import Header, Needs, named_count
+from reportgen.sources.tables.vectors import is_spark_vector
 
 SHAPES = 'Save a list of records, one record to a line, or {"columns": [...], "data": [...]}.'
 KEY, CLASS, VALUE = "index", "class", "scores"  # the names for what JSON leaves unnamed
@@ -77,7 +78,7 @@ def _item(node: Any, steps: list[str]) -> Any:
 def _fields(records: Sequence[dict[str, Any]], prefix: str) -> Iterator[tuple[str, Callable[[], list[Any]]]]:
     """Each key, and then the keys within it, joined with dots."""
     names = dict.fromkeys(name for record in records for name in record)
-    for name in () if prefix and len(names) > _MOST_KEYS else names:
+    for name in () if prefix and (len(names) > _MOST_KEYS or is_spark_vector(names)) else names:
         yield prefix + name, partial(_cells, records, name)
         if isinstance(next((record[name] for record in records if record.get(name) is not None), None), dict):
             inner = [cell if isinstance(cell, dict) else {} for cell in _cells(records, name)]

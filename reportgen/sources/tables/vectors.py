@@ -1,5 +1,6 @@
 """Columns whose cells each hold a score for every class."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -19,13 +20,17 @@ def is_vector(column: Column) -> bool:
     return any(cell.lstrip().startswith("[") for cell in cells.head(20) if cell)
 
 
+def is_spark_vector(fields: Iterable[str]) -> bool:
+    return {"type", "values"} <= set(fields) <= _SPARK_FIELDS.keys()
+
+
 def read_vectors(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
     """The scores at each position, and their classes where the cells name them."""
     cells = column.cells
     if cells.dtype == pl.String:  # as Python or NumPy prints them
         cells = cells.str.replace_all(r"np\.float\d+", "").str.extract_all(r"[^\s,;\[\]()]+")
     if isinstance(cells.dtype, pl.Struct):
-        if {"type", "values"} <= set(cells.struct.fields) <= _SPARK_FIELDS.keys():
+        if is_spark_vector(cells.struct.fields):
             return (), _spark(column)
         return tuple(cells.struct.fields), [replace(column, cells=field).numbers() for field in cells.struct.unnest()]
     if isinstance(cells.dtype, pl.List) and isinstance(cells.dtype.inner, pl.Struct):
