@@ -58,10 +58,11 @@ def _files_option(reading: Reading) -> Option:
 
 
 def _files_doubt(best: Reading, readings: Sequence[Reading]) -> str:
-    """Other files that are plainly predictions are never dropped unasked, unless they only have answers."""
-    for own in (own for own in readings if own.groups != best.groups):
-        is_plain = own.truth.name_points >= NAMED and own.scoring.own_points >= NAMED and not own.is_cut
-        if is_plain and (others := [name for name in own.files if name not in (*best.files, best.truth.file)]):
+    """Other files that are plainly predictions are never dropped unasked, unless they may be the answers to these."""
+    for own in (own for own in readings if own.groups != best.groups and not (own.is_cut or own.is_tiny)):
+        is_more = own.scoring.are_answers and own.scoring.own_points > 0 and len(own.files) > len(best.files)
+        is_plain = own.truth.name_points >= NAMED and (own.scoring.own_points >= NAMED or is_more)
+        if is_plain and (others := sorted(set(own.files) - {*best.files, best.truth.file})):
             return f"{others[0]} holds some too"
     return ""
 

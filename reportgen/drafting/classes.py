@@ -9,7 +9,7 @@ from reportgen.drafting.readings import Reading
 from reportgen.drafting.vocabulary import OPPOSITES, UNREMARKABLE, words_in
 from reportgen.errors import InputError, listing
 from reportgen.sources.labels import OBVIOUS_PAIRS, distinct_labels
-from reportgen.values import Key, label_key
+from reportgen.values import NO, Key, label_key
 from reportgen.wording import count, series
 
 _NEGATIONS = ("no", "non", "not", "un")
@@ -63,6 +63,8 @@ def add_classes(draft: Draft, reading: Reading, counts: Counter[str], flags: Fla
         negative = ["rest"]  # the model knows each of them as a class
     if strays := _stray_answers(reading, counts):
         negative = [*others, *strays]
+    if positive and label_key(positive[0]) in NO:  # then it is the class that high scores are for
+        draft.entry.pop("direction", None)
     is_obvious = any(values.keys() == set(pair) and [values[pair[0]]] == positive for pair in OBVIOUS_PAIRS)
     keys = {
         "positive": [] if is_obvious and not flags.one("--positive") else positive,

@@ -86,7 +86,7 @@ def _keys(reading: Reading, flags: Flags) -> dict[str, object]:
         | {"label": truth.name}
         | reading.scoring.keys
     )
-    if Pattern.parse(given := flags.one("--score") or "").names and not reading.scoring.grid:
+    if Pattern.parse(given := flags.one("--score") or "").names and "score" in keys and not reading.scoring.grid:
         keys["score"] = given
     keys |= {key: own.split(",") for key in ("levels", "classes") if (own := flags.one(f"--{key}"))}
     return {key: value for key, value in keys.items() if value != UNNAMED_ARRAY}

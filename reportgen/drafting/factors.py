@@ -29,6 +29,10 @@ def find_factors(free: Sequence[Profile], label: Profile | None) -> Factors:
             varying = [*named, *(own for own in even if own is not key and not determines(key.codes, own.codes))]
             if varying and _is_unique([key, *varying]):  # each case comes back under each setting or fold
                 return Factors(key, None, _fewest(varying, key, named))
+    for key in (key for key in keys if key.senses == {"id"} and len(key) >= 1.5 * key.distinct):
+        for task in (own for own in few if own.numbers is None and own not in named and not own.senses & {"id"}):
+            if _is_unique([key, task, *named]) and not _is_unique([key, *named]):  # a label for each of several tasks
+                return Factors(key, key, [*named, task])
     columns = _fewest([*named, *(_stacked(even, named, label) if label else ())], None, named)
     unique = [key for key in keys if "id" in key.senses and _is_unique([key, *columns])]
     if any(not is_fold(column) and not is_part(column) for column in columns):  # then it only numbers the table's rows

@@ -101,7 +101,8 @@ class Profile:
 
     @property
     def may_be_classes(self) -> bool:
-        return 2 <= len(self.values) <= max(len(self) * 0.6, 3) and not self.is_fractional
+        has_ties = self.values.keys() == {0, 0.5, 1}
+        return 2 <= len(self.values) <= max(len(self) * 0.6, 3) and (has_ties or not self.is_fractional)
 
     @lazy
     def is_counter(self) -> bool:

@@ -1,15 +1,15 @@
 """Every way to read the files, each with points for its evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.drafting.names import shared_pattern
 from reportgen.drafting.profile import Profile
 from reportgen.drafting.questions import Flags
-from reportgen.drafting.scores.base import Scoring
+from reportgen.drafting.scores.base import NAMED, Scoring
 from reportgen.drafting.scores.every import scorings_of
 from reportgen.drafting.survey import Group, Sample
-from reportgen.drafting.truths import Truth, truths_of
+from reportgen.drafting.truths import Truth, own_truths, truths_elsewhere
 from reportgen.lazy import lazy
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.tables.formats import UNNAMED_ARRAY
@@ -19,6 +19,7 @@ from reportgen.values import folded
 _MOST_LABELS = 20  # to try for one file
 _MOST_CLASS_FILES = 10
 _CUT = 6  # points against a label that a score gives exactly
+_TINY = 6  # against a handful of rows
 _SHARED = 4  # and against a score that is the same in every file
 
 
@@ -35,16 +36,21 @@ class Reading:
     def files(self) -> tuple[str, ...]:
         return tuple(sorted(name for group in self.groups for name in group.files))
 
+    @property
+    def is_tiny(self) -> bool:
+        """As a confusion matrix is."""
+        return len(self.sample.table) < 8
+
     @lazy
     def points(self) -> int:
         says_predictions = bool(self.sample.file_senses & {"answer", "score", "chance"})
         unscored = 0 if self.scoring.classes else len(self.truth.profile.values) - 2  # one score is about two classes
-        against = _CUT * self.is_cut + min(unscored, 5)
+        against = _CUT * self.is_cut + min(unscored, 5) + _TINY * self.is_tiny
         return self.truth.points + self.scoring.points + says_predictions - against - _SHARED * self.is_shared
 
 
 def readings_of(group: Group, groups: Sequence[Group], flags: Flags) -> list[Reading]:
-    shared = _shared_columns(group.samples)
+    shared, label, labels_from = _shared_columns(group.samples), flags.one("--label"), flags.one("--labels-from")
 
     def with_scores(sample: Sample, truth: Truth) -> list[Reading]:
         scorings = scorings_of(truth.profile, sample.profiles, named_columns(sample, flags))
@@ -61,12 +67,18 @@ def readings_of(group: Group, groups: Sequence[Group], flags: Flags) -> list[Rea
             for own in scorings
         ]
 
-    label, readings = flags.one("--label"), []
-    for sample in group.samples:
-        truths = truths_of(sample, group, groups, flags.one("--labels-from"))
+    def with_each(sample: Sample, truths: Iterable[Truth]) -> list[Reading]:
         possible = [truth for truth in truths if label is None or folded(truth.name) == folded(label)]
-        for truth in sorted(possible, key=lambda truth: -truth.points)[:_MOST_LABELS]:
-            readings += with_scores(sample, truth)
+        likeliest = sorted(possible, key=lambda truth: -truth.points)[:_MOST_LABELS]
+        return [reading for truth in likeliest for reading in with_scores(sample, truth)]
+
+    readings = []
+    for sample in group.samples:
+        own = with_each(sample, own_truths(sample))
+        is_settled = any(reading.truth.name_points >= NAMED and not reading.is_cut for reading in own)
+        if labels_from or not is_settled:
+            own += with_each(sample, truths_elsewhere(sample, group, groups, labels_from))
+        readings += own
     if not any(own.truth.name_points > 0 or own.scoring.separation.points > 0 for own in readings):
         readings += [reading for sample, truth in _across_files(group) for reading in with_scores(sample, truth)]
     return readings

@@ -62,7 +62,8 @@ class Sample:
     def columns(self) -> list[Profile]:
         is_numbered = self.file.form.columns[:1] == ("column1",)
         own = profile_columns(self.table, frozenset() if is_numbered else None)
-        return [replace(own[0], senses=own[0].senses or self.file_senses)] if len(own) == 1 else own
+        is_alone = sum("id" not in column.senses for column in own) == 1
+        return [replace(column, senses=column.senses or self.file_senses) for column in own] if is_alone else own
 
     @lazy
     def rows(self) -> np.ndarray:

@@ -56,8 +56,11 @@ class Truth:
         return self.name_points + (len(self.profile.values) == 2) - bool(self.file)
 
 
-def truths_of(sample: Sample, own: Group, groups: Sequence[Group], wanted_file: str | None) -> Iterator[Truth]:
-    yield from _among(sample.profiles)
+def own_truths(sample: Sample) -> list[Truth]:
+    return _among(sample.profiles)
+
+
+def truths_elsewhere(sample: Sample, own: Group, groups: Sequence[Group], wanted_file: str | None) -> Iterator[Truth]:
     others = [group for group in groups if group is not own and sample.file.name not in group.files]
     others = [group for group in others if wanted_file in (None, *group.files)]
     others = [group for group in others if any(column.may_be_classes for column in group.first.profiles)]

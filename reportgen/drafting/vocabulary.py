@@ -6,12 +6,12 @@ from typing import Literal
 
 Sense = Literal[
     "truth", "label", "outcome", "answer", "score", "chance", "other_number", "feature", "summary",
-    "fold", "id", "setting",
+    "fold", "id", "time", "setting",
 ]  # fmt: skip
 
 _ANY_WORD: dict[Sense, str] = {
     "truth": r"true|truth|actuals?|gold|gt|groundtruth|obs|observed|reference|solution|ytrue|ytest",
-    "outcome": r"labels?|targets?|class(es)?|outcome|response|status|diagnosis|category|y|is|has",
+    "outcome": r"labels?|targets?|class(es)?|outcome|result|response|status|diagnosis|category|y|is|has",
     "answer": r"y?pred\w*|y?hat|guess|estimated?|outputs?|decision|submission",
     "score": r"scores?|logits?|conf|confidences?|risk|margin|outputs?|decision|distance|similarity|anomaly",
     "chance": r"y?prob\w*|p|y?pred\w*|y?hat|posterior|likelihood|softmax|sigmoid|oof",
@@ -21,6 +21,7 @@ _ANY_WORD: dict[Sense, str] = {
     "fold": r"k?fold|resample|cv|seed|repeat|rep|replicate|repetition|cycle",
     "id": r"ids?|uuid|guid|key|index|idx|row|inst|unnamed|name|file|filename|path|image|img|barcode|smiles|subject"
     r"|patient|case|sample|day|date|timestamp",
+    "time": r"day|date|time|timestamp",
     "setting": r"models?|config|setting|method|classifier|estimator|algorithm|algo|learner|run|variant|mode|trial",
 }
 _WHOLE_NAME: dict[Sense, str] = {

@@ -222,6 +222,34 @@ def a_file_of_labels_for_each_fold():
     return [roc_auc_score(y, a), roc_auc_score(y, b)]
 
 
+@layout()
+def an_answer_and_a_confidence_for_each_model():
+    y, logits = sweep([1.5, 2.5], rows=200)
+    chances = dict(zip(["bow", "bert"], 1 / (1 + np.exp(1 - np.array(logits))), strict=True))
+    answers = {f"prediction_{model}": (own > 0.5) * 1 for model, own in chances.items()}
+    confidences = {f"probability_{model}": np.maximum(own, 1 - own) for model, own in chances.items()}
+    write("data/p.csv", {"true_label": y} | answers | confidences)
+    return [roc_auc_score(y, chances[model]) for model in ("bert", "bow")]
+
+
+@layout()
+def a_score_for_the_other_class():
+    write("data/p.csv", {"actual_pass": Y, "pred_pass": (S > 0.5) * 1, "risk_score": 1 - S})
+    return [USUAL]
+
+
+@layout("--only marker=KRAS")
+def several_tasks_for_each_patient():
+    tasks = {marker: sweep([1], rows=60, seed=seed) for seed, marker in enumerate(["KRAS", "TP53"])}
+    patients = [f"p{row}" for row in range(60)]
+    frames = [
+        pd.DataFrame({"patient_id": patients, "marker": marker, "y_true": y, "proba": s})
+        for marker, (y, (s,)) in tasks.items()
+    ]
+    write("data/p.csv", pd.concat(frames).to_csv(index=False))
+    return [roc_auc_score(frames[0].y_true, frames[0].proba)]
+
+
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_init_is_right_or_asks(cli, name):
     make, answers = LAYOUTS[name]

@@ -1,10 +1,10 @@
 """Several columns, each of one setting."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportgen.drafting.names import shared_pattern
+from reportgen.drafting.names import one_field_pattern, shared_pattern
 from reportgen.drafting.profile import Profile
 from reportgen.drafting.scores.base import NAMED, Scoring, are_chances
 from reportgen.drafting.vocabulary import words_in
@@ -15,6 +15,7 @@ from reportgen.values import NUMBER
 def sweeps_of(singles: Sequence[Scoring], wanted: Sequence[str], profiles: Sequence[Profile]) -> list[Scoring]:
     """Of those that differ in a number, that share their first or last word, that are probabilities, or were named."""
     plain = {own.columns[0].name: own for own in singles if len(own.columns) == 1}
+    pairs = [own for own in singles if len(own.columns) == 2]
     families = defaultdict(list)
     for name, own in plain.items():
         words = words_in(name)
@@ -25,12 +26,28 @@ def sweeps_of(singles: Sequence[Scoring], wanted: Sequence[str], profiles: Seque
     families["*wanted*"] = [plain[name] for name in wanted if name in plain]
     found = dict.fromkeys(tuple(own) for own in families.values() if len({scoring.essence for scoring in own}) > 1)
     found |= dict.fromkeys([tuple(families["*wanted*"])] if len(families["*wanted*"]) > 1 else [])
-    return [_sweep(members, profiles, is_all=len(members) == len(plain)) for members in found]
+    return [*(_sweep(members, profiles, is_all=len(members) == len(plain)) for members in found), *_of_pairs(pairs)]
+
+
+def _of_pairs(members: Sequence[Scoring]) -> Iterator[Scoring]:
+    """Each setting has a column of answers and one of confidence, named alike."""
+    answers, confidences = ([own.columns[at].name for own in members] for at in (0, 1))
+    if len(set(answers)) == len(members) > 1:
+        keys = {"predicted": one_field_pattern(answers, "model"), "confidence": one_field_pattern(confidences, "model")}
+        readings = (Pattern.parse(keys["predicted"]).readings(name, {})[0] for name in answers)
+        if list(map(Pattern.parse(keys["confidence"]).fill, readings)) == confidences:
+            best = max(members, key=lambda own: own.points)
+            columns = [own.columns[at] for at in (1, 0) for own in members]
+            flag, essence = ("--score", keys["confidence"]), b"".join(own.essence for own in members)
+            points = best.own_points + NAMED
+            yield replace(
+                best, flag=flag, keys=keys, columns=columns, own_points=points, essence=essence, is_sweep=True
+            )
 
 
 def _sweep(members: Sequence[Scoring], profiles: Sequence[Profile], is_all: bool) -> Scoring:
     """One that is plainly a sweep outscores each of its columns, and any other falls just short of them."""
-    names, (key,) = [own.columns[0].name for own in members], members[0].keys
+    names, key = [own.columns[0].name for own in members], members[0].flag[0].removeprefix("--")
     text = shared_pattern(names, is_path=False) or "{column}"
     pattern = Pattern.parse(text)
     is_bare = not "".join(pattern.literals).strip("_- ").removeprefix("column")
