@@ -100,7 +100,7 @@ def init(
     ignore: Annotated[list[str] | None, _answer("VALUE", "A label whose rows are left out.")] = None,
     missing: Annotated[str | None, _answer("drop", "Leave out the rows with no label.")] = None,
     levels: Annotated[str | None, _answer("A,B", "A score's words, from the least positive.")] = None,
-    classes: Annotated[str | None, _answer("A,B", "The class of each score in a vector.")] = None,
+    classes: Annotated[str | None, _answer("A,B", "The class of each score in a vector, or 0=A,1=B for codes.")] = None,
     fold: Annotated[list[str] | None, _answer("NAME", "A parameter or column to pool.")] = None,
     compare: Annotated[list[str] | None, _answer("NAME", "One whose values are settings to choose among.")] = None,
     only: Annotated[list[str] | None, _answer("NAME=A,B", "Use only these of its values.")] = None,

@@ -1,7 +1,9 @@
 """Every file's rows, as the draft reads them: a fingerprint for each combination of parameters."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -43,25 +45,34 @@ class Scan(NamedTuple):
 
 def scan_files(draft: Draft) -> Scan:
     """A file that cannot be read is left out, and the draft says to skip it."""
-    blocks: list[Block] = []
-    unscored, errors = 0, {}
-    with draft.planned() as model:
-        for start in range(0, len(model.tasks), _AT_ONCE):
-            tasks, _ = read_together(model.tasks[start : start + _AT_ONCE])
-            for task, piece in [(own, piece) for own in tasks for piece in own.pieces]:
-                try:
-                    read = task.read(piece)
-                    scores = _scores(task, read.table)
-                    unscored = max([unscored, *(int(np.isnan(own).sum()) for own in scores)])
-                    blocks += list(_blocks(task, read, scores[0] if len(scores) == 1 else None))
-                except InputError as error:
-                    errors[piece.source.name] = error
-        if errors and len(errors) > len({block.file for block in blocks}) - 1:
-            raise next(iter(errors.values()))
+    with draft.planned() as model, ThreadPoolExecutor(os.cpu_count()) as threads:
+        tasks = model.tasks
+        size = min(_AT_ONCE, len(tasks) // 8 + 1)
+        batches = threads.map(_scan_tasks, (tasks[start : start + size] for start in range(0, len(tasks), size)))
+        by_file = {name: found for batch in batches for name, found in batch.items()}
+        errors = {name: found for name, found in by_file.items() if isinstance(found, InputError)}
+        scans = [found for found in by_file.values() if isinstance(found, Scan)]
+        if len(errors) > len(scans) or not scans:
+            raise next(iter(errors.values()), InputError(str(draft.entry), "no file fits", "Check the files' names."))
+    blocks, unscored = [block for scan in scans for block in scan.blocks], max(scan.unscored for scan in scans)
     draft.left_out |= {name: f"{error.cause}, so it is skipped" for name, error in errors.items()}
     draft.entry |= {"on_error": "skip"} if errors else {}
     is_worded = any(isinstance(value, str) for value in blocks[0].params.values())
     return Scan(_apart_by_scores(blocks) if is_worded else blocks, unscored)
+
+
+def _scan_tasks(tasks: Sequence[Task]) -> dict[str, Scan | InputError]:
+    by_file: dict[str, Scan | InputError] = {}
+    for task in read_together(tasks)[0]:
+        for piece in task.pieces:
+            try:
+                read = task.read(piece)
+                scores = _scores(task, read.table)
+                blocks = list(_blocks(task, read, scores[0] if len(scores) == 1 else None))
+                by_file[piece.source.name] = Scan(blocks, max((int(np.isnan(own).sum()) for own in scores), default=0))
+            except InputError as error:
+                by_file[piece.source.name] = error
+    return by_file
 
 
 def _scores(task: Task, table: Table) -> list[Floats]:

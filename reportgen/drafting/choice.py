@@ -80,9 +80,13 @@ def _label_doubt(best: Reading, readings: Sequence[Reading]) -> str:
         return f"{truth.text} follows from the score on every row, as a prediction would"
     if truth.file and "id" not in truth.keys and _label_identity(best) not in scored and not best.is_cut:
         return f"the rows may not line up with {truth.text}, since the scores say nothing of it"
+    rivals = [own.truth for key, own in scored.items() if key != _label_identity(best)]
+    if twin := next((own for own in rivals if own.name_points >= max(truth.name_points, NAMED)), None):
+        return f"{twin.text} is named as much like it as {truth.text} is"
+    if scoring.are_answers and "truth" not in truth.profile.senses and "answer" not in scoring.columns[0].senses:
+        return f"either of {truth.text} and {scoring.columns[0].name!r} could be the prediction of the other"
     if truth.name_points >= NAMED or scoring.names_classes_of(truth.profile):
         return ""
-    rivals = [own.truth for key, own in scored.items() if key != _label_identity(best)]
     is_rivalled = any(own.name_points >= 0 and len(own.profile.values) <= len(truth.profile.values) for own in rivals)
     is_among_inputs = truth.name_points == 0 and (truth.rivals or len(best.sample.columns) > 4 or truth.parameter)
     is_doubtful = is_rivalled or is_among_inputs or truth.name_points < 0

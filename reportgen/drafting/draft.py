@@ -88,7 +88,12 @@ def _keys(reading: Reading, flags: Flags) -> dict[str, object]:
     )
     if Pattern.parse(given := flags.one("--score") or "").names and "score" in keys and not reading.scoring.grid:
         keys["score"] = given
-    keys |= {key: own.split(",") for key in ("levels", "classes") if (own := flags.one(f"--{key}"))}
+    for key in ("levels", "classes"):
+        if listed := flags.one(f"--{key}"):
+            items = listed.split(",")
+            keys[key] = dict(item.split("=", 1) for item in items) if all("=" in item for item in items) else items
+    if keys.get("predicted") == UNNAMED_ARRAY:  # an array takes the name that it is asked for by
+        keys["predicted"] = "answers"
     return {key: value for key, value in keys.items() if value != UNNAMED_ARRAY}
 
 

@@ -37,11 +37,7 @@ def find_factors(free: Sequence[Profile], label: Profile | None) -> Factors:
     unique = [key for key in keys if "id" in key.senses and _is_unique([key, *columns])]
     if any(not is_fold(column) and not is_part(column) for column in columns):  # then it only numbers the table's rows
         unique = [key for key in unique if key.distinct < len(key)]
-    subjects = [
-        key
-        for key in keys
-        if key.name.lower().startswith(("patient", "subject")) and key not in unique and not _is_unique([key])
-    ]
+    subjects = [key for key in keys if not _is_unique([key, *columns]) and _names_subjects(key, label)]
     return Factors(next(iter(unique), None), next(iter(subjects), None), columns)
 
 
@@ -66,6 +62,14 @@ def _may_name_cases(column: Profile) -> bool:
     if column.is_fractional or column.column.cells.has_nulls():
         return False
     return column.distinct >= 4 if "id" in column.senses else column.numbers is None and column.distinct >= 8
+
+
+def _names_subjects(key: Profile, label: Profile | None) -> bool:
+    """Whether its rows are of one subject: by its name, or because they always share a label."""
+    is_an_id = key.senses == {"id"} and 20 <= key.distinct <= len(key) / 1.5
+    return key.name.lower().startswith(("patient", "subject")) or bool(
+        is_an_id and label and determines(key.codes, label.codes)
+    )
 
 
 def _is_unique(columns: Sequence[Profile]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from reportgen.drafting.blocks import Block
 from reportgen.drafting.config import Draft
@@ -11,6 +12,7 @@ from reportgen.drafting.vocabulary import CHOOSING_PARTS, CONFIRMING_PARTS, PART
 from reportgen.errors import InputError, listing
 from reportgen.values import Value, ascending, is_repeat, params_key, parse_value, spelling
 
+Aspect = Callable[[Block], int]
 _UNNAMED = ("run", "score", "pred", "prob")  # as `shared_pattern` calls numbers that nothing explains
 
 
@@ -37,10 +39,11 @@ class Parameters:
                 self._split_by(name)
             elif is_repeat(name) or "fold" in senses(name):
                 self.folds.append(name)
-        while changing := self._changing_the_rows():
-            if not self._is_counter(changing):
-                raise self._different_rows(changing)
-            self.folds.append(changing)
+        for aspect in (attrgetter("coverage"), attrgetter("rows")):
+            while changing := self._changing(aspect):
+                if not self._is_counter(changing):
+                    raise self._different_rows(changing, aspect)
+                self.folds.append(changing)
         for name in filter(self._is_counter, self._undecided):
             if not all(block.is_telling for block in self.blocks):
                 raise self._maybe_the_same_rows(name)
@@ -86,11 +89,9 @@ class Parameters:
 
     def _split_by(self, name: str) -> None:
         """Training rows flatter, so they are used only if there are no others."""
-        by_setting = defaultdict(set)
+        by_setting, others = defaultdict(set), [own for own in self.settings if own != name]
         for block in self.blocks:
-            by_setting[params_key({own: block.params[own] for own in self.settings if own != name})].add(
-                block.params[name]
-            )
+            by_setting[params_key({own: block.params[own] for own in others})].add(block.params[name])
         shared = set.intersection(*by_setting.values()) or self._values(name)
         parts = sorted(map(str, shared), key=lambda part: PARTS.index(part.lower()))
         choose, confirm = (
@@ -105,7 +106,7 @@ class Parameters:
         self.draft.entry["split"] = {"column": name, "choose": choose[0], "confirm": confirm[0]}
         self.draft.told.append(f"Split by {name}: the choice is made on {choose[0]!r}, and confirmed on {confirm[0]!r}")
 
-    def _rows(self, aspect: Callable[[Block], int] = lambda block: block.rows) -> dict[tuple[Value, ...], object]:
+    def _rows(self, aspect: Aspect) -> dict[tuple[Value, ...], object]:
         """A fingerprint of each setting's rows."""
         found, settings, others = defaultdict(set), self.settings, [*self.folds, *self.pooled]
         for block in self.blocks:
@@ -113,9 +114,9 @@ class Parameters:
             found[tuple(block.params[name] for name in settings)].add((where, aspect(block)))
         return {setting: frozenset(rows) for setting, rows in found.items()}
 
-    def _changing_the_rows(self) -> str | None:
+    def _changing(self, aspect: Aspect) -> str | None:
         """The parameter that says most of which rows a setting has, if they are not all the same."""
-        rows, settings = self._rows(), self.settings
+        rows, settings = self._rows(aspect), self.settings
 
         def variety(name: str) -> tuple[int, int]:
             """How many sets of rows go with one of its values, at most. Of equals, the one with fewer values."""
@@ -124,10 +125,10 @@ class Parameters:
                 by_value[setting[settings.index(name)]].add(own)
             return max(map(len, by_value.values())), len(by_value)
 
-        within = defaultdict(set)
+        within, undecided = defaultdict(set), self._undecided
         for setting, own in rows.items():
-            within[tuple(setting[at] for at, name in enumerate(settings) if name not in self._undecided)].add(own)
-        return min(self._undecided, key=variety) if any(len(own) > 1 for own in within.values()) else None
+            within[tuple(setting[at] for at, name in enumerate(settings) if name not in undecided)].add(own)
+        return min(undecided, key=variety) if any(len(own) > 1 for own in within.values()) else None
 
     def _is_counter(self, name: str) -> bool:
         values = self._values(name)
@@ -136,14 +137,17 @@ class Parameters:
             list(range(1, len(values) + 1)),
         )
 
-    def _different_rows(self, name: str) -> Question:
+    def _different_rows(self, name: str, aspect: Aspect) -> Question:
         at, by_value = self.settings.index(name), defaultdict(set)
-        for setting, rows in self._rows().items():
+        for setting, rows in self._rows(aspect).items():
             by_value[setting[at]].add(rows)
         alike = defaultdict(list)
+        labels: dict[Value, set[str]] = defaultdict(set)
+        for block in self.blocks:
+            labels[block.params[name]].update(block.labels)
         for value in self._values(name):
             # One that has a single class cannot stand alone.
-            if len({label for block in self.blocks if block.params[name] == value for label in block.labels}) > 1:
+            if len(labels[value]) > 1:
                 alike[frozenset(by_value[value])].append(str(value))
         only = [
             Option(f"Report only on {name} {listing(values, most=4)}", [("--only", f"{name}={','.join(values)}")])
@@ -180,7 +184,7 @@ class Parameters:
                 del draft.grid[name]
         if self.folds:
             draft.entry["fold"] = self.folds[0] if len(self.folds) == 1 else self.folds
-        if len(set(self._rows(lambda block: block.coverage).values())) > 1:
+        if len(set(self._rows(attrgetter("coverage")).values())) > 1:
             draft.entry["same_rows"] = False
         for name in self.settings:
             if len(values := self._values(name)) > 1:

@@ -12,7 +12,7 @@ from reportgen.drafting.survey import Group, Sample
 from reportgen.drafting.truths import Truth, own_truths, truths_elsewhere
 from reportgen.lazy import lazy
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.tables.formats import UNNAMED_ARRAY
+from reportgen.sources.tables.formats import UNNAMED_ARRAY, file_format
 from reportgen.sources.tables.table import concatenated
 from reportgen.values import folded
 
@@ -34,7 +34,13 @@ class Reading:
 
     @lazy
     def files(self) -> tuple[str, ...]:
-        return tuple(sorted(name for group in self.groups for name in group.files))
+        """Of one table saved in two formats, only one."""
+        names = sorted(name for group in self.groups for name in group.files)
+        by_stem = {
+            name.rpartition(".")[0] if file_format(name) else name: name
+            for name in [*names[::-1], self.sample.file.name]
+        }
+        return tuple(sorted(by_stem.values()))
 
     @property
     def is_tiny(self) -> bool:

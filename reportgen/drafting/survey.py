@@ -3,7 +3,7 @@
 import glob
 import os
 import posixpath
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,7 @@ from reportgen.sources.tables.compression import without_compression
 from reportgen.sources.tables.formats import UNNAMED_ARRAY, file_format, is_no_table
 from reportgen.sources.tables.headers import NoHeader
 from reportgen.sources.tables.table import Form, Need, Needs, SeveralTables, Table
-from reportgen.values import folded
+from reportgen.values import NUMBER, folded
 
 PARAMS_FILES = (".hydra/overrides.yaml", "params.yaml", "params.json", "hparams.yaml", "config.yaml", "config.json")
 SUMMARY = "figures for whole runs, and not for each case"
@@ -134,15 +134,16 @@ def survey(paths: Sequence[Path], folder: Path, flags: Flags) -> Survey:
     needs = (*_EVERY_COLUMN, *(Need(name, "text", required=False) for name in named if name))
     if stores := _mlflow_stores(roots[0]):
         return _survey_mlflow([relative(store, folder) for store in stores], found, flags, needs)
-    by_start: dict[object, list[Group]] = {}
     by_columns: dict[object, Group] = {}
+    by_shape: dict[object, list[list[Group]]] = defaultdict(list)
     for name in dict.fromkeys(name for root in roots for name in _names_under(root, relative(root, folder), found)):
-        file = File.at(folder, name, form)
+        file, alike = File.at(folder, name, form), by_shape[name.count("/"), NUMBER.sub("", posixpath.basename(name))]
         try:
-            if (start := _start(file)) not in by_start:
-                samples = _tables_in(file, needs)
-                by_start[start] = [by_columns.setdefault(_columns(own), Group(own, {})) for own in samples]
-            for group in by_start[start]:
+            # Once a few files with this name but for its numbers agree, the rest wait until the draft is tried on them.
+            if len(alike) < _SAMPLED_FILES or any(groups != alike[0] for groups in alike):
+                _refuse_other_files(file)
+                alike.append([by_columns.setdefault(_columns(own), Group(own, {})) for own in _tables_in(file, needs)])
+            for group in alike[-1]:
                 group.files[name] = replace(file, form=group.form)
         except InputError as error:
             found.unreadable[name] = error
@@ -181,19 +182,14 @@ def _is_in_parts(folder: Path) -> bool:
     return any(any(folder.glob(mark)) for mark in ("_SUCCESS", "part-[0-9]*", *MARK_GLOBS))
 
 
-def _start(file: File) -> object:
-    """Equal for text files whose first lines are alike, so that only one of them need be opened yet."""
-    if file.is_folder() or file_format(file.name) not in ("CSV", None) or without_compression(file.name) != file.name:
-        return file.name
-    line, *more = replace(file, most=1 << 10).content().splitlines() or [b""]
-    if line.startswith(b"SQLite"):
-        raise InputError(file.name, "this database holds no score for each case", SAVE_EACH_ROW)
-    if file_format(file.name) is None and b"\0" in line and not line.startswith((b"PAR1", b"\xff\xfe")):
-        raise InputError(file.name, "this is not a table", SAVE_EACH_ROW)
-    is_header = len(re.findall(rb"[,;\t|]", line)) == len(re.findall(rb"[,;\t|]", b"".join(more[:1]))) > 0
-    shape = re.sub(rb"[^.,;\t|]", b"", b"".join(more[:1]))  # which cells of the first row have a decimal point
-    is_header &= not re.search(rb"(^|[,;\t|])-?\d*\.?\d+\s*($|[,;\t|])", line)
-    return (file.name.count("/"), line, shape, _says_labels(file.name)) if is_header else file.name
+def _refuse_other_files(file: File) -> None:
+    """By their first bytes, since they may be large."""
+    if file_format(file.name) is None and without_compression(file.name) == file.name and not file.is_folder():
+        start = replace(file, most=100).content()[:100]
+        if start.startswith(b"SQLite"):
+            raise InputError(file.name, "this database holds no score for each case", SAVE_EACH_ROW)
+        if b"\0" in start and not start.startswith((b"PAR1", b"ARROW1", b"\x93NUMPY", b"\xff\xfe")):
+            raise InputError(file.name, "this is not a table", SAVE_EACH_ROW)
 
 
 def _file_senses(name: str) -> frozenset[Sense]:

@@ -250,6 +250,34 @@ def several_tasks_for_each_patient():
     return [roc_auc_score(frames[0].y_true, frames[0].proba)]
 
 
+@layout("--label subject", "--positive oak")
+def a_prediction_named_like_a_label():
+    write("data/p.csv", {"subject": TREES[TRUE], "class_label": TREES[GIVEN]})
+    return [roc_auc_score(TRUE == 2, GIVEN == 2)]
+
+
+@layout("--label true_topic")
+def two_kinds_of_truth():
+    y, (s,) = sweep([2], rows=200)
+    write("data/p.csv", {"true_topic": y, "true_tone": y ^ (np.arange(200) % 5 == 0), "score": s})
+    return [roc_auc_score(y, s)]
+
+
+@layout()
+def one_table_in_two_formats():
+    write("data/p.csv", {"y": Y, "score": S})
+    write("data/p.parquet", {"y": Y, "score": S})
+    return [USUAL]
+
+
+@layout("--positive 1")
+def arrays_of_answers():
+    Path("data").mkdir()
+    np.save("data/y_true.npy", TRUE)
+    np.save("data/y_pred.npy", GIVEN)
+    return [roc_auc_score(TRUE == 1, GIVEN == 1)]
+
+
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_init_is_right_or_asks(cli, name):
     make, answers = LAYOUTS[name]

@@ -34,7 +34,7 @@ def in_class_columns(numeric: Sequence[Profile], label: Profile) -> Iterator[Sco
         if len(family) == len(label.values) and _sum_to_one(_matrix(family)):  # so the labels are codes for their names
             text = one_field_pattern([column.name for column in family], "class")
             names = [Pattern.parse(text).readings(column.name, {})[0]["class"] for column in family]
-            order, doubt = _order_of_classes(_matrix(family), label)
+            order, doubt = tuple(label.values.values()), _doubt_of_order(_matrix(family), label)
             keys = {"classes": dict(zip(order, names, strict=True))}
             yield from (
                 replace(own, doubt=doubt) for own in _scoring(text, keys, family, _matrix(family), order, label)
@@ -51,7 +51,7 @@ def in_vectors(column: Profile, label: Profile) -> Scoring | None:
         names = tuple(map(str, range(len(matrix))))
         keys = {"classes": names} if len(positions) < len(label.values) else {}
     elif not names and len(matrix) == len(label.values):
-        names, doubt = _order_of_classes(matrix, label)
+        names, doubt = tuple(label.values.values()), _doubt_of_order(matrix, label)
         keys = {"classes": names}
     found = _scoring(literal(column.name), keys, [column], matrix, names, label)
     return next((replace(own, flag=("--score", column.name), doubt=doubt) for own in found), None)
@@ -91,14 +91,11 @@ def _scoring(
     yield Scoring(("--score", score), {"score": score, **keys}, columns, points, found, essence.tobytes(), names)
 
 
-def _order_of_classes(matrix: Floats, label: Profile) -> tuple[tuple[str, ...], str]:
-    """The class of each score, and any doubt. Sorted order is usual, and stands if each class favours its own score."""
-    texts, scores = list(label.values.values()), np.nan_to_num(matrix, posinf=0, neginf=0)
-    favoured = np.array([scores[:, label.classes == code].mean(axis=1) for code in range(len(texts))]).argmax(axis=0)
-    if (favoured == np.arange(len(texts))).mean() > 0.75:
-        return tuple(texts), ""
-    order = favoured if len(set(favoured)) == len(texts) else range(len(texts))
-    return tuple(texts[at] for at in order), "which class each score is for is a guess, which --classes can replace"
+def _doubt_of_order(matrix: Floats, label: Profile) -> str:
+    """Scores usually stand in their classes' sorted order. They do if each class's rows favour its own score."""
+    classes, scores = range(len(label.values)), np.nan_to_num(matrix, posinf=0, neginf=0)
+    favoured = np.array([scores[:, label.classes == code].mean(axis=1) for code in classes]).argmax(axis=0)
+    return "" if (favoured == classes).mean() > 0.75 else "the scores may be in another order, which --classes can give"
 
 
 def _matrix(columns: Sequence[Profile]) -> Floats:
