@@ -1,6 +1,8 @@
 """The Python interface."""
 
+import time
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -24,10 +26,11 @@ from reportgen.report.exports import results_dict
 from reportgen.report.files import render_files
 from reportgen.results.history import Past
 from reportgen.runs.history import history_folder, read_past
-from reportgen.runs.publish import replace_files, writing_in
-from reportgen.runs.rule_file import refuse_own_rule, rule_file
+from reportgen.runs.inputs import refuse_overwriting
+from reportgen.runs.outputs import Outputs
 from reportgen.runs.run import out_folder, without_pdf
 from reportgen.runs.study import study
+from reportgen.runs.writing import writing_in
 from reportgen.sources.arrays import array_sources
 from reportgen.sources.plan import plan_sources
 from reportgen.stats.areas import roc_auc
@@ -50,7 +53,7 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         """What results.json holds, less `run`."""
-        return results_dict(self.report)
+        return deepcopy(results_dict(self.report))
 
     def to_frame(self) -> pl.DataFrame:
         """What settings.csv holds: a row for each setting, best first."""
@@ -107,21 +110,24 @@ def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, figures: b
     keys = {"recommend": taken(Recommend.model_fields), "statistics": taken(Statistics.model_fields)}
     origin = open_config({"title": title, **keys, **taken(["baseline", "gates"])})
     with origin.locating():
-        config, models = Config.model_validate(origin.document.data), plan_sources(array_sources(y, scores, options))
-        return Results(study(config, origin, Workers(), Past(), figures, models))
+        config, models = (
+            Config.model_validate(origin.document.data),
+            plan_sources(array_sources(y, scores, options), origin),
+        )
+        return Results(study(config, origin, Workers(), Past(), figures, models=models))
 
 
 def render(results: Results, out: str | PathLike[str], formats: Iterable[str] = tuple(FILE_NAMES)) -> list[Path]:
     """Writes the report, and the rule.json that goes with its decision, into `out`. Returns a path for each format."""
     report, wanted = results.report, formats if isinstance(formats, str) else list(formats)
-    refuse_own_rule(report.config, report.folder, [Path(out).absolute()])
+    refuse_overwriting(report.input_files, report.config, report.folder, [Path(out).absolute()])
     rendered, failure = render_files(report, parse_formats(wanted, "formats"))
-    files = {Path(out, FILE_NAMES[kind]): content for kind, content in rendered.items()}
+    paths = [Path(out, FILE_NAMES[kind]) for kind in rendered]
     with writing_in([Path(out)]):
-        replace_files({**files, **{Path(out, name): content for name, content in rule_file(report).items()}})
+        Outputs.of(report, rendered, time.time()).write_in(Path(out))
     if failure:
-        raise without_pdf(failure, list(files), Path(out))
-    return list(files)
+        raise without_pdf(failure, paths)
+    return paths
 
 
 class Roc:
@@ -156,8 +162,8 @@ class Roc:
 
 def roc(y: Any, scores: Any, **options: Any) -> Roc:
     """The ROC curve of one array of scores. `options` are keys of `predictions`, such as `positive`."""
-    with open_config({}).locating():
-        model, *other_models = plan_sources(array_sources(y, scores, options))
+    with (origin := open_config({})).locating():
+        model, *other_models = plan_sources(array_sources(y, scores, options), origin)
     (candidate,) = model.tasks[0].open().candidates
     target, *other_classes = candidate.load().targets().values()
     if other_models or other_classes:

@@ -5,16 +5,17 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from reportgen.errors import InputError, ReportgenError, suggestion
+from reportgen.errors import InputError, ReportgenError, Stopped, suggestion
 from reportgen.report.pdf import second_printer
 from reportgen.version import VERSION
 
@@ -68,6 +69,8 @@ def run(
         gates = [f"{gate.outcome}: {gate.text}" for gate in verdict.gates if gate.outcome == "Failed" or not quiet]
         sys.stderr.writelines(f"{line}\n" for line in (*notes, *gates))
         print(verdict.headline, *outcome.paths, sep="\n")
+    if outcome.is_superseded:
+        print("Note: a run that started later has already written its report, and that one stands.", file=sys.stderr)
     sys.stderr.writelines(f"Error: {error}\n" for error in outcome.errors)
     raise typer.Exit(outcome.exit_code)
 
@@ -163,8 +166,17 @@ def _tune_process() -> None:
     bytes(30_000_000)  # once glibc has freed a block this large, it reuses smaller ones and stops remapping them
 
 
+def _stop(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)  # a second one ends it at once
+    raise Stopped(signal.Signals(number).name)
+
+
 def main() -> None:
     _tune_process()
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(signal.Signals[name]) == signal.SIG_DFL:  # nohup ignores SIGHUP
+            with suppress(ValueError):  # off the main thread
+                signal.signal(signal.Signals[name], _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -172,3 +184,6 @@ def main() -> None:
     except ReportgenError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+    except Stopped as stopped:
+        print(f"Error: reportgen was stopped ({stopped}).", file=sys.stderr, flush=True)
+        signal.raise_signal(signal.Signals[str(stopped)])  # which waits for no thread, and tells the caller why

@@ -18,6 +18,10 @@ class ReportgenError(Exception):
         return without_folders(str(self))
 
 
+class Stopped(BaseException):
+    """A signal, such as SIGTERM, has told the command to end. Its argument is the signal's name."""
+
+
 class InputError(ReportgenError):
     """Bad config or data: where it is, what is wrong and how to mend it."""
 

@@ -11,11 +11,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.config.document import LARGEST, Document, parse_yaml, read_yaml
-from reportgen.config.environment import Variables, without_credentials
+from reportgen.config.environment import Variables
 from reportgen.config.model import Config
 from reportgen.config.output import Format, Output
 from reportgen.config.section import ConfigSection
 from reportgen.errors import ConfigError, InputError, KeyPath
+from reportgen.redaction import redacted, without_credentials
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
 
@@ -37,6 +38,7 @@ class Origin:
     stem: str
     document: Document
     variables: Variables = field(default_factory=Variables)
+    file: Path | None = None
 
     def config(self) -> Config:
         with self.locating():
@@ -51,6 +53,10 @@ class Origin:
 
     def hidden(self, text: str) -> str:
         return self.variables.hidden(text)
+
+    def shown(self, address: str) -> str:
+        """A file's name as every output has it."""
+        return redacted(self.hidden(address))
 
     def located(self, error: ConfigError) -> InputError:
         lines = {tuple(str(part).lower() for part in key): line for key, line in self.document.lines.items()}
@@ -91,7 +97,7 @@ def open_config(source: ConfigLike, overrides: Sequence[str] = ()) -> Origin:
         origin = Origin(Path.cwd(), "report", Document("config", dict(source)))
     else:
         path = Path(source)
-        origin = Origin(path.absolute().parent, path.stem, _read(path))
+        origin = Origin(path.absolute().parent, path.stem, _read(path), file=path.absolute())
     document = origin.document
     if not isinstance(document.data, dict):
         fix = "The smallest config is: predictions: {path: runs.csv, label: y_true, score: y_score}"

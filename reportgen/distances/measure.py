@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.config.load import Origin
 from reportgen.config.points import PointsConfig
 from reportgen.distances.geometry import LARGEST_MATRIX, Geometry, Neighbour, PointPair, QueryResult
 from reportgen.distances.kmeans import k_means
@@ -22,9 +22,9 @@ from reportgen.stats.distances import POWERS, distances, shares_of_vote, standar
 from reportgen.values import folded
 
 
-def measure_points(config: PointsConfig, folder: Path, seed: int) -> tuple[Geometry, list[Input]]:
+def measure_points(config: PointsConfig, origin: Origin, seed: int) -> tuple[Geometry, list[Input]]:
     texts = [Need(name, "text") for name in (config.id, config.target) if name is not None]
-    table, inputs = File.at(folder, normal_path(config.path)).read(
+    table, inputs = File.named_in(origin, normal_path(config.path)).read(
         (*(Need(name, "number") for name in config.features), *texts)
     )
     given = feature_matrix([table.column(name, "features") for name in config.features])

@@ -47,9 +47,10 @@ class Draft:
         """As `run` would read it. An error in the block is about the draft, and shows it."""
         text = self.text
         document = parse_yaml(text, "the draft")
+        origin = Origin(self.folder, "", document)
         try:
-            with Origin(self.folder, "", document).locating():
-                yield plan_models(Config.model_validate(document.data), self.folder)[0]
+            with origin.locating():
+                yield plan_models(Config.model_validate(document.data), origin)[0]
         except InputError as error:
             fix = f"{error.fix}\nNothing was written. The draft was:\n\n{text}"
             raise InputError(error.place, error.cause, fix) from None

@@ -21,7 +21,7 @@ _BY_HAND = "or name the rule in use by `params` and `threshold`"
 def read_saved_rule(baseline: BaselineConfig | None, origin: Origin) -> tuple[Rule | None, list[Input]]:
     if baseline is None or baseline.rule is None:
         return None, []
-    file = File.at(origin.folder, normal_path(baseline.rule))
+    file = File.named_in(origin, normal_path(baseline.rule))
     data = file.content()
     return Rule.parse(data, file.name), [file.as_input(data)]
 

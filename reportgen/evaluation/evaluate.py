@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.deploy.rule import Rule
 from reportgen.errors import ConfigError
 from reportgen.evaluation import analyses
+from reportgen.evaluation.age import age_in_days
 from reportgen.evaluation.baseline import find_setting, policy_in_use, read_saved_rule
 from reportgen.evaluation.caution import (
     CHALLENGER,
@@ -153,7 +155,14 @@ class Evaluator:
             leads, gain = lead_on_objective(blocks[0].result(), blocks[1].result(), flattery, objective, bootstrap)
             contest = Contest(leads, is_as_safe(new, bias, kept.risk, objective), gain)
 
-        gates = check_gates(config, None if winner.shortfall else new, expected, in_use, self.models, bool(doubts))
+        gates = check_gates(
+            config,
+            None if winner.shortfall else new,
+            expected,
+            in_use,
+            partial(age_in_days, self.models, sweep),
+            bool(doubts),
+        )
         faults = doubts | find_faults(config, objective, new, expected, in_use, bool(winner.shortfall), gates, optimism)
         action, reasons = decide(faults, in_use is not None, contest)
         new_rule = None if winner.shortfall else deployable(new, expected, sweep, origin)
@@ -169,9 +178,7 @@ class Evaluator:
             objective=objective,
             bootstrap=bootstrap,
             inputs=[*sweep.inputs, *rule_inputs],
-            skipped=[
-                replace(run, place=origin.hidden(run.place), cause=origin.hidden(run.cause)) for run in sweep.skipped
-            ],
+            skipped=sweep.skipped,
             settings=settings,
             standings=standings(
                 ranked, winner, allowed, selection, {other: p.result() for other, p in p_values.items()}

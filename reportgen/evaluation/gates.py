@@ -1,17 +1,13 @@
 """The user's own checks, on the new rule, the rule in use and the age of the data."""
 
-import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from reportgen.config.gates import Gate
 from reportgen.config.model import Config
-from reportgen.errors import InputError
 from reportgen.results.decision import Assessment, GateResult
 from reportgen.results.performance import ExpectedPerformance
-from reportgen.sources.plan import Model
 
 
 def check_gates(
@@ -19,7 +15,7 @@ def check_gates(
     new: Assessment | None,
     expected: ExpectedPerformance,
     in_use: Assessment | None,
-    models: Sequence[Model],
+    age: Callable[[], float | None],
     is_in_doubt: bool,
 ) -> list[GateResult]:
     """A bare gate reads what is `expected` of the new rule. One that compares two rules reads both as observed."""
@@ -27,7 +23,7 @@ def check_gates(
     for gate in config.gates:
         name = gate.condition.name
         if gate.subject == "age":
-            values = [_age_days(models)]
+            values = [age()]
         elif gate.needs_baseline or new is None:
             values = _by_class(new if gate.subject == "new" else in_use, name)
         else:
@@ -51,13 +47,3 @@ def _check(gate: Gate, values: Sequence[float | None], others: Sequence[float | 
 def _by_class(rule: Assessment | None, name: str) -> list[float | None]:
     """The classes are in the order of their names, and so pair up."""
     return [target.value(name) for target in rule.performance.judgeable.values()] if rule else []
-
-
-def _age_days(models: Sequence[Model]) -> float | None:
-    """Of the predictions alone: fresh labels must not hide a job that has stopped."""
-    times = []
-    for source in {piece.source for model in models for task in model.tasks for piece in task.pieces}:
-        with suppress(InputError):  # it was skipped
-            times.append(source.modified())
-    newest = max(filter(None, times), default=None)
-    return None if newest is None else max(time.time() - newest, 0) / 86_400

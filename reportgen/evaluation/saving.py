@@ -14,7 +14,7 @@ from reportgen.sources.files import File
 
 def saved_name(provenance: Provenance, origin: Origin) -> str:
     """Rules are committed, so the name of a file tells nothing of the machine that it is on."""
-    path = PurePath(name := origin.hidden(provenance.source))
+    path = PurePath(name := provenance.source)
     if not path.is_absolute():
         return name
     return path.relative_to(origin.folder).as_posix() if path.is_relative_to(origin.folder) else path.name

@@ -61,18 +61,17 @@ class Workers:
         results: list[Result] = []
         count = self.threads or _usable_cores()
         size = min(len(items) // (_BUNDLES_EACH * count) + 1, _LARGEST_BUNDLE)
-        with ThreadPoolExecutor(count) as threads:
-            self.progress(step, 0, len(items))
-            futures = [
-                (self.cluster or threads).submit(work, items[at : at + size]) for at in range(0, len(items), size)
-            ]
-            try:
-                for future in futures:
-                    results += future.result()
-                    self.progress(step, len(results), len(items))
-            finally:
-                for future in futures:
-                    future.cancel()
+        threads = ThreadPoolExecutor(count)
+        self.progress(step, 0, len(items))
+        futures = [(self.cluster or threads).submit(work, items[at : at + size]) for at in range(0, len(items), size)]
+        try:
+            for future in futures:
+                results += future.result()
+                self.progress(step, len(results), len(items))
+        finally:
+            for future in futures:
+                future.cancel()
+            threads.shutdown(wait=False)  # a read that hangs must not hold up the news of a failure
         return results
 
 

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic_core import to_json
+from xxhash import xxh3_64_hexdigest
+
 from reportgen.config.model import Config
 from reportgen.config.output import SectionName
 from reportgen.deploy.rule import Rule
@@ -13,6 +16,7 @@ from reportgen.report.parts import Part, Picture, Verdict
 from reportgen.results.decision import Decision
 from reportgen.results.history import Record
 from reportgen.results.provenance import RunInfo
+from reportgen.sources.files import File
 from reportgen.values import Json
 
 
@@ -46,6 +50,7 @@ class Report:
     folder: Path  # that its paths are relative to
     run: RunInfo
     chapters: list[Chapter]
+    input_files: list[File]
     # Points alone decide nothing, and leave these empty.
     decision: Decision | None = None
     new_rule: Rule | None = None
@@ -54,6 +59,20 @@ class Report:
     @property
     def lead(self) -> Chapter:
         return self.chapters[0]
+
+    @lazy
+    def fields(self) -> Json:
+        """Of results.json."""
+        return {name: value for chapter in self.chapters for name, value in chapter.fields().items()}
+
+    @lazy
+    def fingerprint(self) -> str:
+        """Equal for reports of the same result, whatever their formats, their looks and the runs before them."""
+        numbers = {name: value for name, value in self.fields.items() if name not in ("findings", "gates")}
+        gates = [(gate["condition"], gate["passed"]) for gate in self.fields.get("gates", ())]  # an age keeps growing
+        return xxh3_64_hexdigest(
+            to_json([numbers, gates, [file.hash for file in self.run.inputs]], inf_nan_mode="null")
+        )
 
     @lazy
     def verdict(self) -> Verdict:

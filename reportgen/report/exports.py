@@ -23,9 +23,7 @@ def results_dict(report: Report) -> Json:
     """What results.json holds, less `run`."""
     results: Json = {"format": FORMAT, "decision": None, "recommendation": None, "settings": [], "skipped": []}
     results |= {"similarity": None, "baseline": None, "findings": [], "gates": [], "points": None}
-    for chapter in report.chapters:
-        results |= chapter.fields()
-    return results
+    return results | report.fields
 
 
 def results_json(report: Report) -> bytes:
@@ -67,7 +65,8 @@ def summary_markdown(report: Report) -> bytes:
 
 
 def summary_text(verdict: Verdict) -> str:
-    return "\n\n".join(filter(None, [verdict.headline, *_summary(verdict, str)]))
+    """What follows the headline."""
+    return "\n\n".join(filter(None, _summary(verdict, str)))
 
 
 def _summary(verdict: Verdict, escaped: Callable[[str], str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reportgen.config.output import Format
 from reportgen.report.document import Report
 from reportgen.report.exports import results_json, settings_csv, summary_markdown
-from reportgen.report.pdf import OwnPrinter, PdfUnavailable, Printer
+from reportgen.report.pdf import NoPdf, OwnPrinter, Printer
 
 _EXPORTS = {"json": results_json, "csv": settings_csv, "md": summary_markdown}
 
@@ -29,6 +29,6 @@ def render_files(
     if "pdf" in formats:
         try:
             files["pdf"] = printer.pdf()
-        except PdfUnavailable as error:
+        except NoPdf as error:
             failure = str(error)
     return {kind: files[kind] for kind in formats if kind in files}, failure

@@ -14,22 +14,23 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cache
 from queue import SimpleQueue
-from threading import Thread
+from threading import Thread, Timer
 from typing import IO, Any, Protocol, cast
 
 from reportgen.errors import ReportgenError
 
 Svgs = Mapping[str, str]
 _WARM_UP = "<table><td>0</table><svg><text>0</text></svg>"
+PDF_WITHIN = 300  # seconds
+_NO_PANGO = (
+    "The PDF needs the Pango library, which could not be loaded. Install it with "
+    "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` or `brew install pango`, "
+    "or leave pdf out of --format."
+)
 
 
-class PdfUnavailable(ReportgenError):
-    def __str__(self) -> str:
-        return (
-            "The PDF needs the Pango library, which could not be loaded. Install it with "
-            "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` or `brew install pango`, "
-            "or leave pdf out of --format."
-        )
+class NoPdf(ReportgenError):
+    """The other formats are written all the same."""
 
 
 class Printer(Protocol):
@@ -54,18 +55,25 @@ class OwnPrinter:
 class _SecondPrinter:
     def __init__(self, process: "subprocess.Popen[bytes]") -> None:
         self._to, self._from = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        self._deadline = Timer(PDF_WITHIN, process.kill)
+        self._deadline.daemon = True
 
     def send(self, item: str | Svgs) -> None:
+        if self._deadline.ident is None:
+            self._deadline.start()
         with suppress(BrokenPipeError):  # `pdf` will tell
             pickle.dump(item, self._to)
             self._to.flush()
 
     def pdf(self) -> bytes:
         try:
-            answer: bytes | PdfUnavailable = pickle.load(self._from)
+            answer: bytes | NoPdf = pickle.load(self._from)
         except (EOFError, pickle.UnpicklingError):
-            raise ReportgenError("The process that makes the PDF stopped. Nothing was written.") from None
-        if isinstance(answer, PdfUnavailable):
+            is_late = self._deadline.finished.is_set()
+            what = f"took over {PDF_WITHIN // 60} minutes" if is_late else "stopped, perhaps for lack of memory"
+            answer = NoPdf(f"The process that makes the PDF {what}.")
+        self._deadline.cancel()
+        if isinstance(answer, NoPdf):
             raise answer
         return answer
 
@@ -99,8 +107,10 @@ def serve() -> None:
     try:
         _render_pdf(_WARM_UP, dict)
         pickle.dump(_render_pdf(received.get(), received.get), output)
-    except PdfUnavailable as error:
-        pickle.dump(error, output)
+    except Exception as error:
+        pickle.dump(
+            error if isinstance(error, NoPdf) else NoPdf(f"Making the PDF failed ({type(error).__name__})."), output
+        )
     output.flush()
     received.get()
 
@@ -112,7 +122,7 @@ def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
             from weasyprint.text.fonts import FontConfiguration
             from weasyprint.urls import URLFetcher, URLFetcherResponse
     except (OSError, ImportError):
-        raise PdfUnavailable from None
+        raise NoPdf(_NO_PANGO) from None
     figures = cache(wait_for_figures)
 
     class Fetcher(URLFetcher):  # type: ignore[misc]

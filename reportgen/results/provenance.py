@@ -38,6 +38,7 @@ class Provenance:
     transform: ScoreTransform
     notes: tuple[Finding, ...]
     dates: dict[str, Moment]  # as they are spelt
+    dated: float | None  # the newest date in its table's own parameters
     n_read: int
     n_dropped: int = 0  # for lack of a label or a score
     n_ignored: int = 0  # for a label under `ignore`

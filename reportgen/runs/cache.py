@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import polars as pl
 from xxhash import xxh3_128_digest
 
 from reportgen.errors import InputError
 from reportgen.evaluation.workers import Done, Job, Result, Workers
 from reportgen.results.provenance import Input
+from reportgen.runs.program import program
 from reportgen.sources.files import Source
 from reportgen.values import Spelt, Value, parse_value
 
@@ -37,13 +37,6 @@ def _spelt(code: int, text: memoryview) -> Value:
 
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain)
 _KEY_ENCODER = msgspec.msgpack.Encoder(enc_hook=_plain, order="deterministic")
-
-
-@cache
-def _program() -> bytes:
-    """The code itself, since a checkout changes without a new version number."""
-    code = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
-    return xxh3_128_digest(_ENCODER.encode([code, np.__version__, pl.__version__]))
 
 
 class Cache:
@@ -88,7 +81,7 @@ class Cache:
         with suppress(OverflowError, UnicodeError):  # a parameter that MessagePack cannot hold
             if None not in (inputs := self._inputs(job)):
                 return xxh3_128_digest(
-                    _KEY_ENCODER.encode([_program(), inputs, [task.identity for task in job.tasks], job.details])
+                    _KEY_ENCODER.encode([program(), inputs, [task.identity for task in job.tasks], job.details])
                 )
         return None
 

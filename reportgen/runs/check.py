@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from reportgen.config.load import load_config
+from reportgen.config.load import Origin, load_config
 from reportgen.errors import InputError, listing
 from reportgen.evaluation.baseline import read_saved_rule
 from reportgen.evaluation.workers import Workers
 from reportgen.results.provenance import Skipped
 from reportgen.results.setting import SettingId
-from reportgen.runs.rule_file import refuse_own_rule
+from reportgen.runs.history import history_folder
+from reportgen.runs.inputs import input_files, refuse_overwriting
 from reportgen.runs.run import out_folder
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
@@ -23,20 +24,20 @@ from reportgen.wording import plural
 def check_config(path: Path) -> list[str]:
     config, origin = load_config(path)
     with origin.locating():
-        refuse_own_rule(
-            config, origin.folder, [out_folder(config.output, origin.folder, origin.stem), config.output.publish]
-        )
-        lines = [line for model in plan_models(config, origin.folder) for line in _model(model)]
+        models, out = plan_models(config, origin), out_folder(config.output, origin.folder, origin.stem)
+        outputs = [out, history_folder(config.output, origin.folder, out), config.output.publish]
+        refuse_overwriting(input_files(config, origin, models), config, origin.folder, outputs)
+        lines = [line for model in models for line in _model(model, origin)]
         read_saved_rule(config.baseline, origin)
     if points := config.points:
-        file = File.at(origin.folder, normal_path(points.path))
+        file = File.named_in(origin, normal_path(points.path))
         table, _ = file.read(tuple(Need(name, "text") for name in points.features))
         features = listing(table.column(name, "features").name for name in points.features)
         lines.append(f"{plural(len(table), 'point')}: {features} in {table.file}")
     return lines
 
 
-def _model(model: Model) -> Iterator[str]:
+def _model(model: Model, origin: Origin) -> Iterator[str]:
     results = Workers().map("Checking", _task, model.tasks)
     found = {setting: line for lines, _ in results for setting, line in lines.items()}
     skipped = [run for _, own in results for run in own]
@@ -46,7 +47,7 @@ def _model(model: Model) -> Iterator[str]:
     entry = model.layout.entry
     for key in ("labels_from", "label", "id", "weight", "fold"):
         if named := getattr(entry, key):
-            yield f"  {key}: {named if isinstance(named, str) else ', '.join(named)}"
+            yield f"  {key}: {origin.shown(named) if isinstance(named, str) else ', '.join(named)}"
     for setting in model.in_order(found):
         yield f"  {setting_name(setting.params) or 'the only setting'}: {found[setting]}"
     yield from (f"  skipped {setting_name(run.params)}: {run.reason}" for run in skipped)

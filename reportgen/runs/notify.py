@@ -1,16 +1,20 @@
 """Telling people, through Apprise."""
 
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from reportgen.config.scheduling import Notify
+from reportgen.config.load import Origin
+from reportgen.config.section import as_list, as_word
 from reportgen.errors import ConfigError, ReportgenError
 from reportgen.extras import imported
-from reportgen.runs.publish import replace_files, writing_in
+from reportgen.runs.inputs import NOTIFIED
+from reportgen.runs.writing import replace_files
+from reportgen.wording import shortened
+
+_LONGEST_TITLE = 120  # some services count it against the body
 
 
 @dataclass(frozen=True)
@@ -27,30 +31,60 @@ class Message:
         return f"{self.exit_code}\n{self.action}"
 
 
-def notify_services(notify: Notify) -> list[Any]:
-    """Checked before the run, so that a mistyped URL does not wait for the night when it is needed."""
+@dataclass(frozen=True)
+class Audience:
+    """Whoever can be reached. One bad URL, or any other fault in the config, does not keep the rest from hearing."""
+
+    services: dict[int, Any]  # by their place among the URLs
+    unknown: list[int]
+    when: str
+
+    @classmethod
+    def of(cls, origin: Origin) -> Self:
+        sections = (value for key, value in origin.document.data.items() if as_word(key) == "notify")
+        given = (
+            {as_word(key): value for key, value in section.items()}
+            if isinstance(section := next(sections, 0), dict)
+            else {}
+        )
+        services, when = {}, "always"
+        for at, url in enumerate(as_list(given.get("urls") or [])):
+            with suppress(ConfigError):  # the config's own check will tell of it
+                services[at] = _service(str(origin.variables.expanded(url, ("notify", "urls"))))
+        with suppress(ConfigError):
+            when = str(as_word(origin.variables.expanded(given.get("when") or when, ("notify", "when"))))
+        known = {at: service for at, service in services.items() if service is not None}
+        return cls(known, [at for at in services if at not in known], when)
+
+    def require_known(self) -> None:
+        """Before the run, so that a mistyped URL does not wait for the night when it is needed."""
+        if self.unknown:
+            fix = "Use one such as mailtos://user:password@host or json://host/path."
+            raise ConfigError(("notify", "urls", self.unknown[0]), "Apprise does not know this URL", fix)
+
+    def tell(self, message: Message, folder: Path) -> None:
+        """`folder` remembers what people last heard, for `when: change`."""
+        memory, heard = folder / NOTIFIED, None
+        with suppress(OSError, UnicodeError):
+            heard = memory.read_text("utf-8")
+        is_news = message.state != (heard or replace(message, exit_code=0, action=message.usual_action).state)
+        due = self.services if {"failure": message.exit_code != 0, "change": is_news}.get(self.when, True) else {}
+        failed = [f"{at + 1} ({service.service_name})" for at, service in due.items() if not _sent(message, service)]
+        if self.when == "change" and self.services and (state := "undelivered" if failed else message.state) != heard:
+            with suppress(OSError):  # then the news is told again, which is the safe side
+                folder.mkdir(parents=True, exist_ok=True)
+                replace_files({memory: state.encode()})  # so that news which did not arrive is followed up
+        if failed:
+            raise ReportgenError(f"Delivery failed for notify URL {', '.join(failed)}.")
+
+
+def _service(url: str) -> Any:
     apprise = imported("apprise", "notify")
     logging.getLogger("apprise").disabled = True  # it would log the URLs
-    services = [apprise.Apprise.instantiate(url, suppress_exceptions=True) for url in notify.urls]
-    if None in services:
-        fix = "Use one such as mailtos://user:password@host or json://host/path."
-        raise ConfigError(("notify", "urls", services.index(None)), "Apprise does not know this URL", fix)
-    return services
-
-
-def deliver(message: Message, when: str, services: Sequence[Any], folder: Path) -> None:
-    """`folder` remembers what people last heard, for `when: change`."""
-    memory, heard = folder / ".notified", None
-    with suppress(OSError, UnicodeError):
-        heard = memory.read_text("utf-8")
-    is_news = message.state != (heard or replace(message, exit_code=0, action=message.usual_action).state)
-    due = services if {"always": True, "failure": message.exit_code != 0, "change": is_news}[when] else []
-    failed = [f"{at} ({service.service_name})" for at, service in enumerate(due, 1) if not _sent(message, service)]
-    if when == "change" and (state := "undelivered" if failed else message.state) != heard:
-        with writing_in([folder]):
-            replace_files({memory: state.encode()})  # so that news which did not arrive is followed up
-    if failed:
-        raise ReportgenError(f"Delivery failed for notify URL {', '.join(failed)}.")
+    service = apprise.Apprise.instantiate(url, suppress_exceptions=True)
+    if service is not None and "overflow=" not in url:  # left to itself, it sends more than a service accepts
+        service.overflow_mode = apprise.OverflowMode.TRUNCATE
+    return service
 
 
 def _sent(message: Message, service: Any) -> bool:
@@ -58,4 +92,5 @@ def _sent(message: Message, service: Any) -> bool:
     sender = imported("apprise", "notify").Apprise(service)
     kind = "success" if message.exit_code == 0 else "failure"
     # As plain text, which Apprise escapes for each service, so that a user's words stay words.
-    return bool(sender.notify(message.body, " ".join(message.title.split()), kind, body_format="text", attach=attach))
+    title = shortened(" ".join(message.title.split()), _LONGEST_TITLE)
+    return bool(sender.notify(message.body, title, kind, body_format="text", attach=attach))

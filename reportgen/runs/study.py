@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
@@ -16,18 +17,27 @@ from reportgen.report.document import Report
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import Past, Record, Topic
 from reportgen.results.provenance import RunInfo
+from reportgen.runs.inputs import input_files, refuse_overwriting
 from reportgen.sources.plan import Model, plan_models
 from reportgen.values import folded, target_key
 
 
 def study(
-    config: Config, origin: Origin, workers: Workers, past: Past, keep_curves: bool, models: Sequence[Model] = ()
+    config: Config,
+    origin: Origin,
+    workers: Workers,
+    past: Past,
+    keep_curves: bool,
+    *,
+    models: Sequence[Model] = (),
+    outputs: Sequence[str | Path | None] = (),
 ) -> Report:
-    """`models` stand in for the config's `predictions`."""
+    """`models` stand in for the config's `predictions`. `outputs` are the folders that the report is to go to."""
     started, clock, inputs = datetime.now(UTC), time.perf_counter(), []
-    report = Report(config, origin.folder, RunInfo(started, 0, []), [])
-    if config.predictions or models:
-        models = models or plan_models(config, origin.folder)
+    models = models or plan_models(config, origin)
+    report = Report(config, origin.folder, RunInfo(started, 0, []), [], input_files(config, origin, models))
+    refuse_overwriting(report.input_files, config, origin.folder, outputs)
+    if models:
         evaluation = Evaluator(models, config, origin, workers, keep_curves).evaluate()
         record = Record.of(evaluation, _topic(evaluation, models), _fingerprint(evaluation), started)
         report = replace(report, decision=evaluation.decision, new_rule=evaluation.new_rule, record=record)
@@ -37,10 +47,9 @@ def study(
         from reportgen.distances.chapter import PointsChapter
         from reportgen.distances.measure import measure_points
 
-        geometry, read = measure_points(config.points, origin.folder, config.statistics.seed)
+        geometry, read = measure_points(config.points, origin, config.statistics.seed)
         report.chapters.append(PointsChapter(config, geometry))
         inputs += read
-    inputs = [file._replace(path=origin.hidden(file.path)) for file in inputs]
     return replace(report, run=RunInfo(started, time.perf_counter() - clock, inputs))
 
 

@@ -30,6 +30,7 @@ class Part:
 
     params: Params
     dates: dict[str, Moment]
+    dated: float | None
     rows: Rows
     index: Index
     variant: Variant
@@ -54,6 +55,7 @@ class Part:
             transform=transform,
             notes=tuple(filter(None, (*self.notes, scored.note))),
             dates=self.dates,
+            dated=self.dated,
             n_read=len(truth) + self.n_ignored,
             n_ignored=self.n_ignored,
         )

@@ -12,9 +12,10 @@ from urllib.parse import unquote
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from reportgen.config.environment import without_credentials
+from reportgen.config.load import Origin
 from reportgen.errors import InputError
 from reportgen.lazy import Once
+from reportgen.redaction import without_credentials
 from reportgen.results.provenance import Finding, Input
 from reportgen.sources.lakes import DELTA_LOG, MARK_GLOBS, not_read, read_delta, table_format
 from reportgen.sources.patterns import Pattern, literal
@@ -41,7 +42,7 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class File:
-    name: str  # as the config spells it
+    name: str  # as the config spells it, less any secret
     location: str  # absolute, so that it means the same to a worker
     form: Form = Form()
     most: int = field(default=-1, kw_only=True)  # bytes to read
@@ -52,15 +53,25 @@ class File:
             return cls(without_credentials(name), name, form)
         return cls(name, os.path.join(folder, os.path.expanduser(name)), form)
 
+    @classmethod
+    def named_in(cls, origin: Origin, name: str, form: Form = Form()) -> Self:
+        return replace(cls.at(origin.folder, name, form), name=origin.shown(name))
+
+    @property
+    def real_name(self) -> str:
+        """It tells the format, which a name that hides a variable may not."""
+        return posixpath.basename(without_credentials(self.location).rstrip("/"))
+
     def head(self) -> Self:
         """The file's first lines, if its format can be read in part."""
-        is_lines = file_format(self.name) in ("CSV", "JSON Lines") and without_compression(self.name) == self.name
+        is_lines = file_format(name := self.real_name) in ("CSV", "JSON Lines") and without_compression(name) == name
         return replace(self, most=1 << 14) if is_lines else self
 
     def beside(self, name: str) -> Self:
         """Another file in the same folder."""
-        own = len(posixpath.basename(self.name))
-        return replace(self, name=self.name[:-own] + name, location=self.location[:-own] + name)
+        folders = (posixpath.dirname(own) for own in (self.name, self.location))
+        shown, location = (posixpath.join(folder, name) for folder in folders)
+        return replace(self, name=shown, location=location)
 
     def content(self) -> bytes:
         with self._failing_clearly(), self._storage.open(self.location) as file:
@@ -71,7 +82,7 @@ class File:
             return self._read_parts(needs)
         before, data = self.stamp(), self.content()
         try:
-            table = read_table(data, self.name, needs, self.form)
+            table = read_table(data, self.name, needs, self.form, self.real_name)
         finally:
             if self.stamp() != before:  # and that is the cause of any other fault
                 raise changed(self.name)

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 from reportgen.config.grid import Grid, absent, axes_as_found, listed_axes, recent_axes, refuse_past_limit
+from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.results.provenance import Skipped
 from reportgen.results.setting import SettingId
-from reportgen.sources.discovery.dates import newest
+from reportgen.sources.discovery.dates import newest, newest_date
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
 from reportgen.sources.discovery.runs import PassedOver, Run
 from reportgen.sources.files import File, Shared, Source
@@ -48,6 +48,8 @@ class Model:
     layout: Layout
     skipped: list[Skipped]
     runs: dict[Task, Run]  # of pooled runs, the first
+    files: list[File]  # every one that it reads or would have, with those of labels and parameters
+    dated: float | None = None  # the newest date in its files' names or parameters
 
     @property
     def tasks(self) -> list[Task]:
@@ -83,29 +85,29 @@ def skip_or_raise(entry: PredictionsConfig, params: Params, error: InputError) -
     return Skipped(params, error.place, error.cause, error.fix, broken=not isinstance(error, PassedOver))
 
 
-def plan_models(config: Config, folder: Path) -> list[Model]:
+def plan_models(config: Config, origin: Origin) -> list[Model]:
     grid, entries = _chosen_models(config)
-    found = {}
+    found, dated = {}, {}
     for index, entry in entries.items():
         entries[index] = _pooling_dates(entry, grid | entry.grid)
         with _at_entry(index):
-            found[index] = _runs(entries[index], grid | entry.grid, folder)
+            found[index], dated[index] = _runs(entries[index], grid | entry.grid, origin)
     refuse_past_limit(sum(map(len, found.values())))
     models = []
     for index, runs in found.items():
         with _at_entry(index):
             layout = _layout(entries[index], grid, runs, has_rivals=len(config.predictions) > 1)
-            models.append(_model(layout, runs, folder, is_alone=len(found) == 1))
+            models.append(replace(_model(layout, runs, origin, is_alone=len(found) == 1), dated=dated[index]))
     return models
 
 
-def plan_sources(sources: Sequence[tuple[PredictionsConfig, Source]]) -> list[Model]:
+def plan_sources(sources: Sequence[tuple[PredictionsConfig, Source]], origin: Origin) -> list[Model]:
     """A model for each source that needs no finding."""
     require_distinct_names([entry for entry, _ in sources])
     models = []
     for entry, source in sources:
         runs = [Run(source.name, {}, source)]
-        models.append(_model(_layout(entry, {}, runs, has_rivals=False), runs, Path.cwd(), is_alone=len(sources) == 1))
+        models.append(_model(_layout(entry, {}, runs, has_rivals=False), runs, origin, is_alone=len(sources) == 1))
     return models
 
 
@@ -142,20 +144,22 @@ def _at_entry(index: int) -> Iterator[None]:
         raise ConfigError(key, error.cause, error.fix) from None
 
 
-def _runs(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
+def _runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> tuple[list[Run], float | None]:
+    """With the newest date in their parameters, among those that are passed over too."""
     if entry.mlflow:
         from reportgen.sources.discovery.mlflow import runs_in_mlflow
 
-        runs = runs_in_mlflow(entry, entry.mlflow, grid, folder)
+        runs = runs_in_mlflow(entry, entry.mlflow, grid, origin)
     else:
-        runs = runs_by_path(entry, grid, folder)
+        runs = runs_by_path(entry, grid, origin)
     pattern, form = Pattern.parse(entry.path or "", is_path=True), Form(entry.columns, entry.sheet, entry.records)
     runs = [
         replace(run, source=replace(run.source, form=form)) if isinstance(run.source, File) else run for run in runs
     ]
+    dated = newest_date(grid, {name: [run.params.get(name) for run in runs] for name in _run_names(entry, runs)})
     for name, recent in recent_axes(grid).items():
         if runs and name in runs[0].params:
-            has_labels = cache(lambda labels: labels is None or File.at(folder, labels).exists())
+            has_labels = cache(lambda labels: labels is None or File.at(origin.folder, labels).exists())
             labelled = (run.params[name] for run in runs if has_labels(_labels_name(entry, run)))
             grid[name] = tuple(moments := newest(name, recent, labelled))
             runs = [
@@ -168,14 +172,17 @@ def _runs(entry: PredictionsConfig, grid: Grid, folder: Path) -> list[Run]:
     for params in absent(listed, [run.params for run in runs]):
         if params.keys() <= set(pattern.names):
             fix = "Check `path`, which is relative to the config" + (", and `grid`." if params else ".")
-            error = InputError(pattern.fill(params), "no such file", fix)
+            error = InputError(origin.shown(pattern.fill(params)), "no such file", fix)
         else:
             error = ConfigError(("grid",), f"no run has {setting_name(params)}", "List only values that were run.")
         runs.append(Run(error.place, params, error))
-    return runs + list(_absent_folds(entry, runs, {name: axis for name, axis in listed.items() if name in entry.fold}))
+    folds = {name: axis for name, axis in listed.items() if name in entry.fold}
+    return runs + list(_absent_folds(entry, runs, folds, origin)), dated
 
 
-def _absent_folds(entry: PredictionsConfig, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]]) -> Iterator[Run]:
+def _absent_folds(
+    entry: PredictionsConfig, runs: Sequence[Run], folds: dict[str, tuple[Value, ...]], origin: Origin
+) -> Iterator[Run]:
     """Where the values to pool are listed, every setting must have each."""
     if not folds:
         return
@@ -185,7 +192,11 @@ def _absent_folds(entry: PredictionsConfig, runs: Sequence[Run], folds: dict[str
     for own in filter(lambda own: own[0].spelling, by_setting.values()):
         for fold in absent(folds, [run.params for run in own]):
             name = Pattern.parse(entry.path or "", is_path=True).fill(own[0].spelling | fold)
-            yield Run(name, own[0].params | fold, InputError(name, "no such file", "Run it again, or mend `grid`."))
+            yield Run(
+                name,
+                own[0].params | fold,
+                InputError(origin.shown(name), "no such file", "Run it again, or mend `grid`."),
+            )
 
 
 def _run_names(entry: PredictionsConfig, runs: Sequence[Run]) -> list[str]:
@@ -234,14 +245,15 @@ def _standing_in(scorer: Scorer, names: list[str], runs: Sequence[Run]) -> tuple
     return tuple(names)
 
 
-def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) -> Model:
+def _model(layout: Layout, runs: Sequence[Run], origin: Origin, is_alone: bool) -> Model:
     entry = layout.entry
     own: Params = {} if entry.name is None else {"model": _model_name(entry.name)}
     across = [*layout.pooled, *layout.as_columns]  # a setting has a file for each value of these
     runs = [run for run in runs if _is_in_split(run, layout)]
     by_setting: dict[object, list[tuple[Run, Piece]]] = defaultdict(list)
     skipped, spoilt = [], set()
-    for run, label_file in zip(runs, _label_files(entry, runs, folder), strict=True):
+    labels = _label_files(entry, runs, origin)
+    for run, label_file in zip(runs, labels, strict=True):
         setting = params_key({name: value for name, value in run.params.items() if name not in across})
         if isinstance(run.source, InputError):
             skipped.append(skip_or_raise(entry, own | run.params, run.source))
@@ -257,7 +269,9 @@ def _model(layout: Layout, runs: Sequence[Run], folder: Path, is_alone: bool) ->
             *sorted(group, key=lambda pair: [ascending(pair[0].params.get(name)) for name in across]), strict=True
         )
         tasks[Task(layout, pieces, Once(keep))] = folds[0]
-    return Model(layout, skipped, tasks)
+    sources = [*(own.source if isinstance(own, Shared) else own for own in labels), *(run.beside for run in runs)]
+    files = [file for file in (*sources, *(run.source for run in runs)) if isinstance(file, File)]
+    return Model(layout, skipped, tasks, files)
 
 
 def _model_name(name: str) -> Value:
@@ -280,9 +294,9 @@ def _labels_name(entry: PredictionsConfig, run: Run) -> str | None:
     return Pattern.parse(normal_path(entry.labels_from)).fill({**run.params, **run.spelling})
 
 
-def _label_files(entry: PredictionsConfig, runs: Sequence[Run], folder: Path) -> Sequence[Source | None]:
+def _label_files(entry: PredictionsConfig, runs: Sequence[Run], origin: Origin) -> Sequence[Source | None]:
     names = [_labels_name(entry, run) for run in runs]
-    files = {name: File.at(folder, name, Form(entry.labels_columns)) for name in filter(None, names)}
+    files = {name: File.named_in(origin, name, Form(entry.labels_columns)) for name in filter(None, names)}
     shared: dict[str | None, Source] = {
         name: Shared(file) if len(files) < len(runs) else file for name, file in files.items()
     }

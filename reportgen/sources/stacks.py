@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Ints, grouped
 from reportgen.config.grid import Grid, Recent, refuse_past_limit
 from reportgen.results.provenance import Moment
-from reportgen.sources.discovery.dates import newest
+from reportgen.sources.discovery.dates import newest, newest_date
 from reportgen.sources.parameters import settled
 from reportgen.sources.scoring.base import Index
 from reportgen.sources.tables.table import Table
@@ -21,12 +21,13 @@ _LEFT_OUT = -1
 @dataclass(frozen=True)
 class Stacking:
     allowed: dict[str, dict[Key, Value]]  # each parameter's values that the grid allows, by their spelling
-    moments: dict[str, dict[Value, Moment]]  # of those that are dates
+    moments: dict[str, dict[Value, Moment]]  # of those that go by `latest`
+    dated: float | None  # the newest date among the values, those that `skip` passes over too
 
     @classmethod
     def of(cls, tables: Sequence[Table], names: Sequence[str], grid: Grid) -> Self:
         """For tables that are pooled, which must agree on what a spelling means and on which dates are newest."""
-        allowed, moments = {}, {}
+        allowed, moments, candidates = {}, {}, {}
         for name in names:
             found = [value for table in tables for value in table.column(name, "grid").values[1]]
             axis = grid[name]
@@ -35,7 +36,8 @@ class Stacking:
                 axis = tuple(moments[name])
             values, is_allowed = settled(found, axis)
             allowed[name] = {spelling(value): value for value, kept in zip(values, is_allowed, strict=True) if kept}
-        return cls(allowed, moments)
+            candidates[name] = found if name in moments else list(allowed[name].values())
+        return cls(allowed, moments, newest_date(grid, candidates))
 
     def only_allowed(self, table: Table) -> Table:
         """Without the settings that the grid leaves out, so that their faults do not matter."""

@@ -62,7 +62,10 @@ class Remote(Local):
             try:
                 return Stamp(system.modified(path).timestamp(), info["size"], version)
             except NotImplementedError:
-                return Stamp(None, info["size"], version)
+                from email.utils import mktime_tz, parsedate_tz
+
+                told = parsedate_tz(info.get("Last-Modified", ""))  # by a web server
+                return Stamp(told and mktime_tz(told), info["size"], version)
 
     def is_folder(self, location: str) -> bool:
         with reaching(location) as (system, path):

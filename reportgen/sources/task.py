@@ -123,7 +123,7 @@ class Task:
             refuse_past_limit(len(own) * len(stacks))
             for variant, (stack, index) in product(own, stacks):
                 params, dates = file.piece.params | variant.params | stack, file.piece.dates | stacking.dates(stack)
-                part = Part(params, dates, rows, index, variant, file.notes, ignored[params_key(stack)])
+                part = Part(params, dates, stacking.dated, rows, index, variant, file.notes, ignored[params_key(stack)])
                 setting = SettingId(self._of_setting(params), variant.name)
                 candidates.setdefault(setting, Candidate(setting, layout, coding, [])).parts.append(part)
             ignored -= Counter({params_key(stack): ignored[params_key(stack)] for stack, _ in stacks})  # now counted

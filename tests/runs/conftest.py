@@ -1,6 +1,7 @@
 import json
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -12,7 +13,8 @@ def webhook(monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            received.append(json.loads(body) if body.startswith("{") else dict(parse_qsl(body)))
             self.send_response(200)
             self.end_headers()
 

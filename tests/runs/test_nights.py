@@ -120,10 +120,11 @@ def test_history_follows_what_happened_in_order(run):
 
 def test_data_that_has_gone_stale_is_no_mere_rerun(run):
     night("2024-03-01")
-    assert run(nightly(gates="age_days <= 2")).decided == ("ship", [], 0)
+    undated = config("days/2024-03-01/d{depth}.csv", gates="age_days <= 2")
+    assert run(undated).decided == ("ship", [], 0)
     for path in Path("days").rglob("*.csv"):
         os.utime(path, (time.time() - 3 * 86_400,) * 2)
-    assert run(nightly(gates="age_days <= 2")).decided == ("hold", ["age_days"], 3)
+    assert run(undated).decided == ("hold", ["age_days"], 3)
     assert [record["action"] for record in records()] == ["ship", "hold"]
 
 
@@ -215,7 +216,8 @@ def test_gates(run):
     for path in Path("days").rglob("*.csv"):
         os.utime(path, (time.time() - 3 * 86_400,) * 2)
     gates = ["sensitivity >= 70%", "age_days <= 2", "baseline.precision >= 0.1"]
-    ran = run(nightly(gates=gates, baseline={"params": {"depth": 1}, "threshold": 99}), formats="json,html")
+    baseline = {"params": {"depth": 1}, "threshold": 99}
+    ran = run(config("days/2024-03-01/d{depth}.csv", gates=gates, baseline=baseline), formats="json,html")
     found = ran.results["gates"]
     assert (ran.code, [(each["condition"], each["passed"]) for each in found]) == (
         3,

@@ -1,7 +1,9 @@
 """Whatever happens to a run, every output is whole."""
 
+import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -45,16 +47,30 @@ def assert_whole():
     assert Path("out/summary.md").read_text().endswith("cases\n")
 
 
-def test_a_kill_at_each_step_of_writing(run):
-    night("2024-03-01")
-    run(SOURCE, formats="json,csv,md")
-    for step in range(10):
+def sizes_told():
+    """The number of cases that each output is about."""
+    read = {
+        "results.json": lambda text: json.loads(text)["recommendation"]["rows"]["used"],
+        "rule.json": lambda text: sum(json.loads(text)["expected"]["counts"].values()),
+        "settings.csv": lambda text: sum(
+            int(next(csv.DictReader(text.splitlines()))[key]) for key in ("tp", "fp", "fn", "tn")
+        ),
+        "summary.md": lambda text: int(re.search(r"(\d+) cases\n$", text)[1]),
+    }
+    return {name: size(Path("out", name).read_text()) for name, size in read.items() if Path("out", name).exists()}
+
+
+def test_a_kill_at_each_step_of_writing_leaves_whole_files_of_one_result(run):
+    night("2024-03-01", rows=400)
+    for step in range(12):
+        run(SOURCE, formats="json,csv,md")
+        assert not [path for path in everything() if "draft" in path]
         night("2024-03-01", rows=500 + step)
         assert subprocess.run([sys.executable, "-c", KILLED, str(step), *ARGUMENTS]).returncode == -9
-        assert_whole()
-        assert "damaged_record" not in str(run(SOURCE).results["findings"])
-        assert not [path for path in everything() if "draft" in path]
-    assert len(list(Path("out/history").glob("*.json"))) == 11
+        assert "results.json" in sizes_told()
+        assert len(set(sizes_told().values())) == 1
+    assert "damaged_record" not in str(run(SOURCE).results["findings"])
+    assert len(list(Path("out/history").glob("*.json"))) == 13
 
 
 def test_a_full_disk_leaves_the_earlier_report(run):

@@ -20,7 +20,7 @@ def knn(features=("a", "b", "c"), ks=KS, **keys):
 
 def scores_of(source):
     loaded, origin = load_config(source)
-    (model,) = plan_models(loaded, origin.folder)
+    (model,) = plan_models(loaded, origin)
     return {
         tuple(found.id.params.values()): np.array(found.load().scores).T for found in model.tasks[0].open().candidates
     }

@@ -1,15 +1,15 @@
 """The order in time of a parameter's values: dates however they are spelt, counters and versions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
 
-from reportgen.config.grid import Recent
+from reportgen.config.grid import Grid, Recent
 from reportgen.errors import ConfigError, listing
 from reportgen.results.provenance import Moment
-from reportgen.values import Value
+from reportgen.values import NUMBER, Value, is_repeat
 
 _YEAR_FIRST = re.compile(r"\D*(?:19|20)\d\d(?:\D{1,2}\d{1,2}(?:\D.*)?|(?:0[1-9]|1[0-2]).*|)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-./_ ](\d\d?)[-./_ ](?:19|20)\d\d(?:\D.*)?")
@@ -29,6 +29,25 @@ def newest(name: str, recent: Recent, found: Iterable[Value]) -> dict[Value, Mom
         cause = f"no {name} is left to report on: {len(values)} found with labels, and {recent.skip} skipped"
         raise ConfigError(("grid", name), cause, "Check `path`, `labels_from` and `skip`.")
     return {value: moments[value] for value in values[: len(values) - recent.skip][-recent.last :]}
+
+
+def newest_date(grid: Grid, values: Mapping[str, Iterable[Value]]) -> float | None:
+    """As a timestamp, among the parameters whose values are all dates. Only one that goes by `latest` may be months."""
+    found = []
+    for name, own in values.items():
+        is_recent, texts = isinstance(grid.get(name), Recent), {str(value) for value in own if value is not None}
+        may_be_dates = is_recent or all(
+            len(text) >= 8 and (not NUMBER.fullmatch(text) or is_repeat(name)) for text in texts
+        )
+        with suppress(ConfigError, ValueError, OverflowError, OSError):
+            dates = [_as_date(moment, is_recent) for moment in moments_of(name, texts).values()] if may_be_dates else []
+            found += [date.timestamp() for date in dates]
+    return max(found, default=None)
+
+
+def _as_date(moment: Moment, may_be_month: bool) -> datetime:
+    year, month, day, hour, minute, second, *_ = moment
+    return datetime(year, month, day or may_be_month, hour, minute, second)
 
 
 def moments_of(name: str, found: Iterable[Value]) -> dict[Value, Moment]:

@@ -1,21 +1,21 @@
 """The runs of an MLflow experiment."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from reportgen.config.grid import Grid
+from reportgen.config.load import Origin
 from reportgen.config.predictions import Mlflow, PredictionsConfig
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.sources.discovery.mlflow_stores import Logged, store_at
 from reportgen.sources.discovery.mlflow_tree import RunTree
-from reportgen.sources.discovery.neighbours import flat_params
+from reportgen.sources.discovery.neighbours import cleaned, flat_params
 from reportgen.sources.discovery.runs import PassedOver, Run, named_by_what_varies
 from reportgen.sources.files import File
 from reportgen.values import params_key
 
 
-def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder: Path) -> list[Run]:
-    store = store_at(mlflow.uri, folder)
+def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, origin: Origin) -> list[Run]:
+    store = store_at(mlflow.uri, origin.folder)
     experiments = store.experiments()
     by_name = {**{number: number for number in experiments.values()}, **experiments}
     if mlflow.experiment not in by_name:
@@ -26,12 +26,18 @@ def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, folder:
     asked_for = sweeps[-1] if sweeps and mlflow.parent != "latest" else None  # by name, so finished or not
 
     def artifact(run: Logged) -> File:
-        return store.artifact(run, mlflow.artifact, f"{run.name or run.id}/{mlflow.artifact}")
+        return store.artifact(run, mlflow.artifact, origin.shown(f"{run.name or run.id}/{mlflow.artifact}"))
 
     def to_run(run: Logged) -> Run:
         file, reason = artifact(run), tree.why_skipped(run, excused=asked_for)
         source = PassedOver(file.name, reason, "") if reason else file
-        return Run(file.name, flat_params(tree.params(run)), source, id=run.id)
+        return Run(
+            file.name,
+            cleaned(flat_params(tree.params(run)), origin),
+            source,
+            id=run.id,
+            written=run.ended / 1000 or None,
+        )
 
     runs = [to_run(run) for run in tree.settings(sweeps, lambda run: artifact(run).exists())]
     runs = named_by_what_varies(runs, grid, {*grid, *entry.fold}, entry.ignore_params)

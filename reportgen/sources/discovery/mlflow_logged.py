@@ -14,6 +14,7 @@ class Logged(NamedTuple):
     name: str
     status: str
     started: int
+    ended: int  # both in milliseconds
     artifacts: str
     parent: str | None
     params: dict[str, str]
@@ -28,6 +29,7 @@ class Logged(NamedTuple):
         name: str | None,
         status: str,
         started: int | str | None,
+        ended: int | str | None,
         artifacts: str,
         params: Mapping[str, str],
     ) -> Self:
@@ -36,6 +38,7 @@ class Logged(NamedTuple):
             name=name or tags.get("mlflow.runName", ""),
             status=status,
             started=int(started or 0),
+            ended=int(ended or started or 0),
             artifacts=artifacts,
             parent=tags.get("mlflow.parentRunId") or None,
             params=dict(sorted(params.items())),

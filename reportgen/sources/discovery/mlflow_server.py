@@ -46,7 +46,7 @@ class Server:
         return _logged(run) if run.info.lifecycle_stage == "active" else None
 
     def artifact(self, run: Logged, path: str, name: str) -> File:
-        return Download(name, f"{run.id}/{posixpath.normpath(path)}", server=self, started=run.started / 1000)
+        return Download(name, f"{run.id}/{posixpath.normpath(path)}", server=self, ended=run.ended / 1000)
 
     @contextmanager
     def client(self, error_for: Callable[[str], InputError]) -> Iterator[Any]:
@@ -101,6 +101,7 @@ def _logged(run: Any) -> Logged:
         name=run.info.run_name,
         status=run.info.status,
         started=run.info.start_time,
+        ended=run.info.end_time,
         artifacts="",
         params=run.data.params,
     )
@@ -111,7 +112,7 @@ class Download(File):
     """A file or a folder of parts, read from a scratch copy. Its location is a run's id and the artifact's path."""
 
     server: Server = field(compare=False)
-    started: float
+    ended: float
 
     def exists(self) -> bool:
         return self._entry() is not None
@@ -120,10 +121,10 @@ class Download(File):
         return (entry := self._entry()) is not None and entry.is_dir
 
     def stamp(self) -> Stamp:
-        return Stamp(self.started, 0, None)
+        return Stamp(self.ended, 0, None)
 
     def modified(self) -> float | None:
-        return self.started or None
+        return self.ended or None
 
     def content(self) -> bytes:
         with self._copy() as copy:
@@ -154,7 +155,7 @@ class Download(File):
         with tempfile.TemporaryDirectory() as scratch:
             with self.server.client(self._error) as client, _NO_PROGRESS_BAR:
                 location = client.download_artifacts(run, path, scratch)
-            yield File(self.name, location)
+            yield File(self.name, location, self.form)
 
     def _error(self, problem: str) -> InputError:
         return InputError(self.name, f"cannot download the artifact ({problem})", "Check `artifact`.")

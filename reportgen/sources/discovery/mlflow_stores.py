@@ -91,7 +91,9 @@ class Database(LocalStore):
     def _runs_with(self, column: str, wanted: str) -> list[Logged]:
         where = f"WHERE {column} = ? AND lifecycle_stage = 'active'"
         # The runs come first: one that is seen to be finished has all its parameters in by then.
-        rows = self._rows(f"SELECT run_uuid, name, status, start_time, artifact_uri FROM runs {where}", wanted)
+        rows = self._rows(
+            f"SELECT run_uuid, name, status, start_time, end_time, artifact_uri FROM runs {where}", wanted
+        )
         params: dict[str, dict[str, str]] = defaultdict(dict)
         tags: dict[str, dict[str, str]] = defaultdict(dict)
         for table, values in (("params", params), ("tags", tags)):
@@ -99,8 +101,17 @@ class Database(LocalStore):
             for run, key, value in self._rows(query, wanted):
                 values[run][key] = value
         return [
-            Logged.tagged(tags[id], id=id, name=name, status=status, started=started, artifacts=uri, params=params[id])
-            for id, name, status, started, uri in rows
+            Logged.tagged(
+                tags[id],
+                id=id,
+                name=name,
+                status=status,
+                started=started,
+                ended=ended,
+                artifacts=uri,
+                params=params[id],
+            )
+            for id, name, status, started, ended, uri in rows
         ]
 
     def _rows(self, query: str, *arguments: str) -> list[Any]:
@@ -133,6 +144,7 @@ def _runs_in(folders: Iterable[Path]) -> Iterator[Logged]:
                 name=meta.get("run_name"),
                 status=_STATUSES.get(meta["status"], meta["status"]),
                 started=meta.get("start_time"),
+                ended=meta.get("end_time"),
                 artifacts=meta["artifact_uri"],
                 params=_texts(folder / "params"),
             )

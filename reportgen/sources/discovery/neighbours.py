@@ -1,19 +1,16 @@
 """Parameters from a file beside the predictions: YAML, JSON or Hydra's list of overrides."""
 
-import posixpath
-import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from reportgen.config.document import read_yaml
+from reportgen.config.load import Origin
 from reportgen.errors import InputError
+from reportgen.redaction import is_secret_name
 from reportgen.sources.files import File
 from reportgen.values import Params, Value, parse_value
 
-_SECRET = re.compile(
-    r"(?:^|[._-])(?:password|passwd|secret|credentials?|api_?key|access_?key|(?:auth|access|api|hf)_?token)s?$", re.I
-)
 _OVERRIDES, _COMPOSED = "overrides.yaml", "config.yaml"  # side by side in a Hydra run's .hydra folder
 DROPPED = "(dropped)"
 
@@ -25,13 +22,13 @@ def params_in(file: File) -> Params:
         case dict(mapping):
             return flat_params(mapping)
         case list(overrides) if all(isinstance(override, str) for override in overrides):
-            return {name: value for name, value in map(_override, overrides) if not _SECRET.search(name)}
+            return dict(map(_override, overrides))
     raise InputError(file.name, "this holds no parameters", "Save them as `name: value`, or as Hydra's `name=value`.")
 
 
 def defaults_in(file: File, names: Collection[str]) -> Params:
     """What a Hydra run used for these parameters, which other runs override and it does not."""
-    if not names or posixpath.basename(file.name) != _OVERRIDES:
+    if not names or file.real_name != _OVERRIDES:
         return {}
     found: Params = {}
     with suppress(InputError):
@@ -49,9 +46,18 @@ def _override(override: str) -> tuple[str, Value]:
     return name.lstrip("+"), text[1:-1] if is_quoted else parse_value(text)
 
 
+def cleaned(params: Params, origin: Origin) -> Params:
+    """Less the secrets that were logged with them. Nothing later need look for any."""
+    return {
+        origin.variables.cleaned(name): origin.variables.cleaned(value) if isinstance(value, str) else value
+        for name, value in params.items()
+        if not any(map(is_secret_name, name.split(".")))
+    }
+
+
 def flat_params(mapping: Mapping[str, Any]) -> Params:
-    """Nested names joined by dots, less any credentials that were logged with them."""
-    return {name: value for name, value in _flat(mapping, "") if not _SECRET.search(name)}
+    """Nested names joined by dots."""
+    return dict(_flat(mapping, ""))
 
 
 def _flat(mapping: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Value]]:

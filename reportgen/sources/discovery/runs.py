@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from reportgen.config.grid import Grid
 from reportgen.errors import InputError, listing
 from reportgen.results.provenance import Moment
-from reportgen.sources.files import Source
+from reportgen.sources.files import File, Source
 from reportgen.sources.parameters import allowed_by
 from reportgen.sources.patterns import Reading
 from reportgen.values import Params, Value, params_key, value_key
@@ -22,6 +22,8 @@ class Run:
     logged: Params = field(default_factory=dict)  # with those that do not vary, which must reach no output
     id: str = ""  # in a tracking store
     dates: dict[str, Moment] = field(default_factory=dict)  # its values of the parameters that go by `latest`
+    beside: File | None = None  # its file of parameters
+    written: float | None = None  # when, if its store knows that better than its file does
 
 
 def allowed_runs(grid: Grid, runs: Sequence[Run]) -> list[Run]:
@@ -52,7 +54,8 @@ def refuse_twins(runs: Sequence[Run], place: str) -> None:
             not isinstance(run.source, InputError)
             and (rival := seen.setdefault(params_key(run.params), run)) is not run
         ):
-            cause = f"{listing([rival.name])} and {listing([run.name])} stand for the same setting"
+            one, other = (listing([getattr(own.source, "name", "")]) for own in (rival, run))
+            cause = f"{one} and {other} stand for the same setting"
             raise InputError(place, cause, "Remove one, or put a {name} in `path` where their names differ.")
 
 

@@ -14,17 +14,17 @@ def without_compression(file: str) -> str:
     return _ENDING.sub("", file)
 
 
-def unpacked(data: bytes, file: str) -> tuple[bytes, str]:
+def unpacked(data: bytes, file: str, real_name: str) -> tuple[bytes, str]:
     """The content, and the name that tells its format."""
-    if not (_ENDING.search(file) or data.startswith(_GZIP)):
-        return data, file
+    if not (_ENDING.search(real_name) or data.startswith(_GZIP)):
+        return data, real_name
     from xopen import xopen
 
     try:
-        if file.lower().endswith(".zip"):
+        if real_name.lower().endswith(".zip"):
             return _only_member(ZipFile(io.BytesIO(data)), file)
         with xopen(io.BytesIO(data), "rb", threads=0) as stream:
-            return stream.read(), file
+            return stream.read(), real_name
     except InputError:
         raise
     except Exception as error:  # each codec has errors of its own

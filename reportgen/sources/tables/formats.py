@@ -27,10 +27,10 @@ _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOF
 _NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or Parquet, or with `.astype(str)`."
 
 
-def read_table(data: bytes, file: str, needs: Needs, form: Form) -> Table:
+def read_table(data: bytes, file: str, needs: Needs, form: Form, real_name: str) -> Table:
     if not data:
         raise InputError(file, "the file is empty", "Write it again.")
-    data, inner = unpacked(data, file)
+    data, inner = unpacked(data, file, real_name)
     kind = file_format(inner) or next((kind for start, kind in _STARTS.items() if data.startswith(start)), "CSV")
     try:
         return _READERS[kind](data, file, needs, form)
