@@ -1,4 +1,9 @@
-"""Parameter values and labels: how they are read, compared, ordered and shown."""
+"""Parameter values and labels: how they are read, compared, ordered and shown.
+
+Two values are the same setting if their `value_key` is equal, and two labels the same class if their `label_key` is.
+Both tell 1.10 from 1.1 only once a set of values has been settled: by `sources.parameters.settled`, or `by_label`.
+That goes by `spelling` and `meaning`, and so does `as_found`, which looks a config's value up in the data.
+"""
 
 import math
 import re

@@ -9,7 +9,7 @@ from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 from reportgen.config.grid import Grid
 from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word, as_list
 from reportgen.errors import ConfigError
-from reportgen.values import ascending, by_label, parse_value, spelling, written_label_key
+from reportgen.values import by_label, parse_value, spelling, written_label_key
 
 MOST_CLASSES = 10_000
 _NEEDS = {
@@ -123,7 +123,8 @@ class PredictionsConfig(ConfigSection):
         """In the order of the scores in a vector."""
         if isinstance(self.classes, tuple):
             return self.classes
-        return tuple(self.classes[code] for code in sorted(self.classes, key=lambda code: ascending(parse_value(code))))
+        are_positions = all(code.isdecimal() for code in self.classes)
+        return tuple(self.classes[code] for code in (sorted(self.classes, key=int) if are_positions else self.classes))
 
     @property
     def class_codes(self) -> dict[str, str]:
@@ -149,6 +150,15 @@ class PredictionsConfig(ConfigSection):
         for one, other in combinations(("positive", "negative", "ignore"), 2):
             if both := _shared(getattr(self, one), getattr(self, other)):
                 raise ConfigError((other,), f"{both[0]!r} is under both `{one}` and `{other}`", "Choose one.")
+        renaming = {code: name for code, name in self.class_codes.items() if not _shared([code], [name])}
+        if both := _shared(
+            _shared(list(renaming), list(renaming.values())), [*self.positive, *self.negative, *self.ignore]
+        ):
+            raise ConfigError(
+                ("classes",),
+                f"{both[0]!r} is one class's code and another's name",
+                "Use names that differ from the codes.",
+            )
         for key, names in {"classes": self.class_names, "levels": self.levels}.items():
             if len(by_label(names)) < len(names):
                 raise ConfigError((key,), "a value is listed twice", "Remove the repeat.")

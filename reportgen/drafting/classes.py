@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from reportgen.drafting.config import Draft
 from reportgen.drafting.questions import Flags, Option, Question
@@ -15,79 +16,69 @@ from reportgen.wording import count, series
 _NEGATIONS = ("no", "non", "not", "un")
 
 
+@dataclass
+class Roles:
+    """Of the labels, as the files spell them. "" is a blank."""
+
+    positive: list[str]
+    negative: list[str]
+    ignore: list[str]
+
+    def of(self, label: str) -> str:
+        if label in self.ignore or (not label and label not in self.negative):
+            return "left out"
+        return "positive" if label in self.positive else "negative" if self.positive else ""
+
+
 def add_classes(draft: Draft, reading: Reading, counts: Counter[str], flags: Flags) -> None:
     """`counts` are of the labels in every file, with "" for a blank."""
-    place, scored = reading.sample.file.name, reading.scoring.classes
-    ignored, positive, negative = (
-        _found(flag, flags, counts, place) for flag in ("--ignore", "--positive", "--negative")
-    )
-    blanks = 0 if "" in negative else counts[""]
-    values = distinct_labels([text for text in counts if text and text not in ignored], negative)
+    place = reading.sample.file.name
+    roles = Roles(*(_found(flag, flags, counts, place) for flag in ("--positive", "--negative", "--ignore")))
+    values = distinct_labels([text for text in counts if text and text not in roles.ignore], roles.negative)
+    blanks = 0 if "" in roles.negative else counts[""]
     if 2 * blanks > counts.total() and not flags.one("--missing"):
-        as_negative = [("--negative", text) for text in ("", *values.values()) if text not in positive]
-        options = [Option("Their class is unknown, so leave them out", [("--missing", "drop")])]
-        options += (
-            [Option("They are negatives, as is every other value", as_negative)]
-            if positive
-            else [
-                Option(
-                    f"They are negatives, as is all but {text!r}",
-                    [("--positive", text), *(own for own in as_negative if own[1] != text)],
-                )
-                for text in values.values()
-            ]
-        )
-        raise Question(place, f"{count(blanks)} of the {count(counts.total())} labels are blank", options)
-    unscored = [text for key, text in values.items() if key not in {label_key(name, values) for name in scored}]
-    is_per_class = len(scored) > 2 and not reading.scoring.are_answers
-    if (
-        unscored
-        and len(scored) > 1
-        and len(values) > 2
-        and not negative
-        and (is_per_class or len(values) - len(unscored) == 2)
-    ):
-        raise _third_value(
-            place,
-            unscored,
-            [] if is_per_class else [text for text in values.values() if text not in unscored],
-            positive,
-            values,
-        )
-    if not positive and not (is_per_class and len(values) > 2):
-        positive = _positive(place, values, reading, counts)
-    others = [text for text in values.values() if text not in positive]
-    if positive and len(others) > 1 and not negative:
-        if set(others) & set(unscored):
-            raise _which_negative(place, positive, others, counts)
-        negative = ["rest"]  # the model knows each of them as a class
-    if strays := _stray_answers(reading, counts):
-        negative = [*others, *strays]
-    if positive and label_key(positive[0]) in NO:  # then it is the class that high scores are for
+        raise _mostly_blank(place, list(values.values()), roles.positive, counts)
+    _settle(roles, values, reading, counts)
+
+    keys = {key: own[0] if len(own) == 1 else own for key, own in vars(roles).items() if own}
+    if any(values.keys() == set(pair) and [values[pair[0]]] == roles.positive for pair in OBVIOUS_PAIRS):
+        keys.pop("positive")
+    if roles.positive and label_key(roles.positive[0]) in NO:  # then it is the class that high scores are for
         draft.entry.pop("direction", None)
-    is_obvious = any(values.keys() == set(pair) and [values[pair[0]]] == positive for pair in OBVIOUS_PAIRS)
-    keys = {
-        "positive": [] if is_obvious and not flags.one("--positive") else positive,
-        "negative": negative,
-        "ignore": ignored,
-    }
-    draft.entry |= {key: own[0] if len(own) == 1 else own for key, own in keys.items() if own}
-    draft.entry |= {"missing": "drop"} if blanks else {}
-
-    def role(text: str) -> str:
-        return (
-            "left out"
-            if text in ignored or (not text and blanks)
-            else "positive"
-            if text in positive
-            else "negative" * bool(positive)
-        )
-
+    draft.entry |= keys | ({"missing": "drop"} if blanks else {})
     shown = [
-        f"{text or '(blank)'} ({', '.join(filter(None, [count(rows), role(text)]))})"
+        f"{text or '(blank)'} ({', '.join(filter(None, [count(rows), roles.of(text)]))})"
         for text, rows in counts.most_common()
     ]
     draft.told.append(f"True class: {reading.truth.text}, with {series(shown, most=12)}")
+
+
+def _settle(roles: Roles, values: dict[Key, str], reading: Reading, counts: Counter[str]) -> None:
+    """Fills in what the evidence shows, and asks about the rest."""
+    place, known = reading.sample.file.name, {label_key(name, values) for name in reading.scoring.classes}
+    unknown = [text for key, text in values.items() if key not in known]  # to the model
+    is_per_class = len(known) > 2 and not reading.scoring.are_answers
+    pair = [text for text in values.values() if text not in unknown and not is_per_class]
+    if unknown and len(values) > 2 and (is_per_class or len(pair) == 2) and not roles.negative:
+        raise _third_value(place, unknown, pair, roles.positive, values)
+    if not roles.positive and not (is_per_class and len(values) > 2):
+        roles.positive = _positive(place, values, reading, counts)
+    others = [text for text in values.values() if text not in roles.positive]
+    if roles.positive and len(others) > 1 and not roles.negative:
+        if set(others) & set(unknown):
+            raise _which_negative(place, roles.positive, others, counts)
+        roles.negative = ["rest"]
+    if strays := _stray_answers(reading, counts):
+        roles.negative = [*others, *strays]
+
+
+def _mostly_blank(place: str, labels: list[str], positive: list[str], counts: Counter[str]) -> Question:
+    options = [Option("Their class is unknown, so leave them out", [("--missing", "drop")])]
+    for chosen in [positive] if positive else [[label] for label in labels]:
+        flags = [("--positive", label) for label in chosen if not positive]
+        flags += [("--negative", label) for label in ("", *labels) if label not in chosen]
+        options.append(Option(f"They are negatives, as is all but {listing(chosen)}", flags))
+    return Question(place, f"{count(counts[''])} of the {count(counts.total())} labels are blank", options)
 
 
 def _stray_answers(reading: Reading, counts: Counter[str]) -> list[str]:
@@ -108,6 +99,8 @@ def _found(flag: str, flags: Flags, counts: Counter[str], place: str) -> list[st
 
 def _positive(place: str, values: dict[Key, str], reading: Reading, counts: Counter[str]) -> list[str]:
     texts = list(values.values())
+    if len(texts) < 2:
+        raise InputError(place, f"two classes are needed, and {listing(texts) or 'none'} is left", "Ignore fewer.")
     if len(texts) == 2 and (evident := _evident_positive(values, [column.name for column in reading.scoring.columns])):
         return [evident]
     if {0, 1} < values.keys() and len(values) == 3 and not reading.scoring.classes:

@@ -149,6 +149,8 @@ def _left_out(draft: Draft, found: Survey, used: set[str]) -> Iterator[str]:
         for name in group.files
         if name not in used
     }
+    stems = {name.rpartition(".")[0] for name in used}
+    reasons |= {name: "another format of a file that is used" for name in reasons if name.rpartition(".")[0] in stems}
     reasons |= {name: error.cause for name, error in found.unreadable.items()} | found.left_out | draft.left_out
     by_reason = defaultdict(list)
     for name, reason in reasons.items():

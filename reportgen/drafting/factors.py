@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.arrays import Ints
+from reportgen.arrays import Ints, grouped
 from reportgen.drafting.profile import Profile, combined, determines
-from reportgen.drafting.vocabulary import PARTS
+from reportgen.drafting.vocabulary import PARTS, are_folds
+
+_START = 24  # rows
 
 
 class Factors(NamedTuple):
@@ -42,11 +44,7 @@ def find_factors(free: Sequence[Profile], label: Profile | None) -> Factors:
 
 
 def is_fold(column: Profile) -> bool:
-    texts = [text.lower() for text in column.values.values()]
-    is_named = (
-        "fold" in column.senses and not column.is_fractional and not column.senses & {"score", "chance", "summary"}
-    )
-    return is_named or (bool(texts) and all(text.startswith(("fold", "resample", "boot", "repeat")) for text in texts))
+    return not column.is_fractional and "time" not in column.senses and are_folds(column.name, column.values.values())
 
 
 def is_part(column: Profile) -> bool:
@@ -105,6 +103,13 @@ def _stacked(columns: Sequence[Profile], named: Sequence[Profile], label: Profil
     balanced = [own for own in columns if own.distinct * classes < 1e7 and is_balanced(own.codes)]
     codes = combined([*balanced, *(own for own in named if is_balanced(own.codes) and not is_fold(own))], rows)
     if not balanced or np.ptp(np.bincount(codes)):
-        return []
+        return [column for column in columns if _start_alike(column, label)][:1]
     sequences = label.codes[codes.argsort(kind="stable")].reshape(codes.max() + 1, -1)
     return balanced if (sequences == sequences[0]).all() or sequences.shape[1] >= 50 else []
+
+
+def _start_alike(column: Profile, label: Profile) -> bool:
+    """As settings do when one of them lacks a few rows."""
+    starts = {label.codes[rows[:_START]].tobytes(): label.codes[rows[:_START]] for rows in grouped(column.codes)}
+    first, *others = starts.values()
+    return not others and len(first) == _START and int(np.count_nonzero(np.diff(first))) >= 5

@@ -8,9 +8,9 @@ from operator import attrgetter
 from reportgen.drafting.blocks import Block
 from reportgen.drafting.config import Draft
 from reportgen.drafting.questions import Flags, Option, Question
-from reportgen.drafting.vocabulary import CHOOSING_PARTS, CONFIRMING_PARTS, PARTS, senses
+from reportgen.drafting.vocabulary import CHOOSING_PARTS, CONFIRMING_PARTS, PARTS, are_folds, senses
 from reportgen.errors import InputError, listing
-from reportgen.values import Value, ascending, is_repeat, params_key, parse_value, spelling
+from reportgen.values import Value, ascending, params_key, parse_value, spelling
 
 Aspect = Callable[[Block], int]
 _UNNAMED = ("run", "score", "pred", "prob")  # as `shared_pattern` calls numbers that nothing explains
@@ -37,14 +37,14 @@ class Parameters:
         for name in self._undecided:
             if {str(value).lower() for value in self._values(name)} <= set(PARTS):
                 self._split_by(name)
-            elif is_repeat(name) or "fold" in senses(name):
+            elif are_folds(name, self._values(name)):
                 self.folds.append(name)
         for aspect in (attrgetter("coverage"), attrgetter("rows")):
             while changing := self._changing(aspect):
                 if not self._is_counter(changing):
                     raise self._different_rows(changing, aspect)
                 self.folds.append(changing)
-        for name in filter(self._is_counter, self._undecided):
+        for name in (name for name in self._undecided if self._is_counter(name) or self._may_be_an_input(name)):
             if not all(block.is_telling for block in self.blocks):
                 raise self._maybe_the_same_rows(name)
         self._write()
@@ -137,6 +137,10 @@ class Parameters:
             list(range(1, len(values) + 1)),
         )
 
+    def _may_be_an_input(self, name: str) -> bool:
+        is_worded = all(isinstance(value, str) for value in self._values(name))
+        return name in self.columns and is_worded and "setting" not in senses(name)
+
     def _different_rows(self, name: str, aspect: Aspect) -> Question:
         at, by_value = self.settings.index(name), defaultdict(set)
         for setting, rows in self._rows(aspect).items():
@@ -153,26 +157,21 @@ class Parameters:
             Option(f"Report only on {name} {listing(values, most=4)}", [("--only", f"{name}={','.join(values)}")])
             for values in sorted(alike.values(), key=len, reverse=True)[:8]
         ]
-        options = [*only, self._pool(name)]
+        options = [*only, *self._no_setting(name)]
         if sum(map(len, alike.values())) == len(by_value):
             options.append(Option("Compare them as settings all the same", [("--compare", name)]))
-        if name in self.columns:
-            options.append(Option("It is an ordinary column, and says nothing of settings", [("--unused", name)]))
         cause = f"{name} is {listing(self._values(name), most=4)} on different rows, so those may not be rivals"
         return Question(self.blocks[0].file, cause, options)
 
     def _maybe_the_same_rows(self, name: str) -> Question:
-        cause = (
-            f"cannot tell whether the {len(self._values(name))} values of {name} are rivals on the same rows, or folds"
-        )
-        return Question(
-            self.blocks[0].file,
-            cause,
-            [self._pool(name), Option("They are settings to choose among", [("--compare", name)])],
-        )
+        cause = f"cannot tell whether the {len(self._values(name))} values of {name} are rivals on the same rows"
+        options = [*self._no_setting(name), Option("They are settings to choose among", [("--compare", name)])]
+        return Question(self.blocks[0].file, cause, options)
 
-    def _pool(self, name: str) -> Option:
-        return Option("They are folds, repeats or parts of the data, to be pooled", [("--fold", name)])
+    def _no_setting(self, name: str) -> list[Option]:
+        pool = Option("They are folds, repeats or parts of the data, to be pooled", [("--fold", name)])
+        unused = Option("It is an ordinary column, and says nothing of settings", [("--unused", name)])
+        return [pool, unused] if name in self.columns else [pool]
 
     def _write(self) -> None:
         draft = self.draft

@@ -3,6 +3,7 @@
 import glob
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -35,6 +36,7 @@ SAVE_EACH_ROW = (
 )
 _EVERY_COLUMN = (Need(Pattern.parse("{column}"), "text", required=False), Need("", "text", required=False))
 _SAMPLED_FILES, _SAMPLED_ROWS = 3, 20_000
+_CROWD = 50  # files
 _MOST_TABLES = 12  # in one file
 
 
@@ -138,17 +140,20 @@ def survey(paths: Sequence[Path], folder: Path, flags: Flags) -> Survey:
     by_shape: dict[object, list[list[Group]]] = defaultdict(list)
     for name in dict.fromkeys(name for root in roots for name in _names_under(root, relative(root, folder), found)):
         file, alike = File.at(folder, name, form), by_shape[name.count("/"), NUMBER.sub("", posixpath.basename(name))]
+        crowd = by_shape[posixpath.dirname(name), file_format(name), _says_labels(name)]
+        alike = crowd if len(crowd) >= _CROWD and crowd.count(crowd[0]) == len(crowd) else alike
         try:
-            # Once a few files with this name but for its numbers agree, the rest wait until the draft is tried on them.
+            # Once a few files with this name but for its numbers agree, or a crowd does, the rest wait for the draft.
             if len(alike) < _SAMPLED_FILES or any(groups != alike[0] for groups in alike):
                 _refuse_other_files(file)
                 alike.append([by_columns.setdefault(_columns(own), Group(own, {})) for own in _tables_in(file, needs)])
+                crowd.append(alike[-1])
             for group in alike[-1]:
                 group.files[name] = replace(file, form=group.form)
         except InputError as error:
             found.unreadable[name] = error
     for group in by_columns.values():
-        if _is_summary(group.first):
+        if _is_summary(group.first) and not (flags.one("--label") and flags.one("--score")):
             found.left_out |= dict.fromkeys(group.files, SUMMARY)
         else:
             found.groups.append(group)
@@ -207,7 +212,10 @@ def _tables_in(file: File, needs: Needs) -> list[Sample]:
     try:
         sample = Sample.of(file, needs)
     except NoHeader as error:
-        return [Sample.of(_with_numbered_columns(file, error.width), needs)]
+        samples = [Sample.of(_with_numbered_columns(file, len(error.cells)), needs)]
+        if error.cells == ("0",) and _says_labels(file.name):  # pandas' header, if the number of predictions says so
+            samples.append(Sample.of(file, (Need("0", "text"),)))
+        return samples
     except SeveralTables as error:
         samples = []
         for option in error.options[:_MOST_TABLES]:
@@ -217,6 +225,10 @@ def _tables_in(file: File, needs: Needs) -> list[Sample]:
         if not samples:
             raise
         return samples
+    if (
+        re.fullmatch(r"-?[1-9]\d*", "".join(sample.table.header)) and len(sample.table.header) == 1
+    ):  # a first score of 1
+        return [Sample.of(_with_numbered_columns(file, 1), needs)]
     if not sample.columns or not len(sample.table):
         raise InputError(file.name, "this holds no table", SAVE_EACH_ROW)
     if (
@@ -241,10 +253,10 @@ def _columns(sample: Sample) -> object:
 
 
 def _is_summary(sample: Sample) -> bool:
-    figures = sum("summary" in column.senses for column in sample.columns)
-    return figures >= min(2, len(sample.columns) / 2) and not any(
-        column.senses & {"truth", "label"} and column.may_be_classes and len(sample.table) > 50
-        for column in sample.columns
+    figures = [column for column in sample.columns if "summary" in column.senses and "feature" not in column.senses]
+    others = [column for column in sample.columns if column not in figures]
+    return len(figures) >= min(2, len(sample.columns) / 2) and not any(
+        own.senses & {"score", "chance", "answer", "truth"} for own in others
     )
 
 

@@ -105,7 +105,10 @@ def _join(sample: Sample, labels: Sample) -> tuple[Ints, dict[str, Any]] | None:
         is_same_name = folded(ours.name) == folded(theirs.name)
         may_rename = (names or file_format(labels.file.name) == "CSV") and not labels.table.has(ours.name)
         is_alike = ours.numbers is None or "id" in ours.senses & theirs.senses or sample.is_unnamed or labels.is_unnamed
-        if (is_same_name or (may_rename and is_alike)) and (rows := _matches(ours, theirs)) is not None:
+        rows = _matches(ours, theirs) if is_same_name or (may_rename and is_alike) else None
+        # Two counters overlap by chance, so under different names every number must be found, and neither be an index.
+        is_chance = ours.numbers is not None and (not is_same_name or sample.is_unnamed)
+        if rows is not None and not (is_chance and ((rows < 0).any() or ours.name.startswith("Unnamed"))):
             if not is_same_name:
                 keys["labels_columns"] = [
                     ours.name if own == theirs.column.name else own for own in labels.table.header

@@ -1,8 +1,11 @@
 """What the words in a name suggest. They are only evidence, to be weighed with the values."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
+
+from reportgen.values import is_repeat
 
 Sense = Literal[
     "truth", "label", "outcome", "answer", "score", "chance", "other_number", "feature", "summary",
@@ -22,11 +25,12 @@ _ANY_WORD: dict[Sense, str] = {
     "id": r"ids?|uuid|guid|key|index|idx|row|inst|unnamed|name|file|filename|path|image|img|barcode|smiles|subject"
     r"|patient|case|sample|day|date|timestamp",
     "time": r"day|date|time|timestamp",
-    "setting": r"models?|config|setting|method|classifier|estimator|algorithm|algo|learner|run|variant|mode|trial",
 }
 _WHOLE_NAME: dict[Sense, str] = {
     "truth": r"y( (test|val|valid|dev|real))?|real( (label|class|value))?|(expected|correct) (label|class|answer)",
     "label": r"((test|val|valid|dev|class) )?(labels?|targets?|class|outcome)( (id|idx|index|name))?",
+    "setting": r"(models?|config|setting|method|classifier|estimator|algorithm|algo|learner|run|variant|mode|trial)"
+    r"( (name|id|type|number))?",
     "feature": r"(v|x|f|feat|feature|pc|var|dim|emb|col|attr) ?\d+",
     "summary": r"(mean|std|rank|split \d+) (test|train|fit|score) .*",
 }
@@ -44,6 +48,14 @@ SCALES = (
     ("very unlikely", "unlikely", "possible", "likely", "very likely"),
     ("no", "probably not", "unsure", "maybe", "probably", "yes"),
 )
+
+
+def are_folds(name: str, values: Iterable[object]) -> bool:
+    """Whether a parameter or column is named like repeats, and numbers them. `resample: smote` is a setting."""
+    texts, words = [str(value).lower() for value in values], words_in(name)
+    is_named = is_repeat(name) or words[-1:] in (["cycle"], ["repetition"]) or words[:1] == ["fold"]
+    are_named = bool(texts) and all(text.startswith(("fold", "resample", "boot", "repeat")) for text in texts)
+    return (is_named or are_named) and all(re.search(r"\d", text) or len(text) == 1 for text in texts)
 
 
 def words_in(name: str) -> list[str]:

@@ -158,6 +158,8 @@ class File:
             )
             if (part := self._part(path)).stamp().size:
                 table, read = part.read(own)
+                if not table.columns and (lacking := [need.name for need in own if need.required]):
+                    raise table.lacks(lacking[0] if isinstance(lacking[0], str) else lacking[0].fill({}), "path")
                 tables.append(table.with_constants(partition))
             else:  # Spark writes one for a partition with no rows
                 read = part.hashed()

@@ -1,5 +1,6 @@
 """Which rows are positive."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -77,6 +78,12 @@ class Coding:
         if not has_rest and len(unlisted) > (0 if negative else 1):
             problem = f"{listing(unlisted)} is neither positive nor negative" if negative else "more than two classes"
             raise error(problem, "List each under `positive`, `negative` or `ignore`, or set `negative: rest`.")
+        if has_rest and (
+            twins := [
+                text for text in others.values() if re.fullmatch(r"\d+\.00+", text) and label_key(text) in positive
+            ]
+        ):
+            raise error(f"{listing(twins)} is the positive label, spelt another way", "List it under `positive` too.")
         names = " or ".join(found.get(key, text) for key, text in positive.items())
         other = next(iter(others.values())) if len(others) == 1 else "other"
         codes = dict.fromkeys([*others, *negative], NEGATIVE) | dict.fromkeys(positive, POSITIVE)
@@ -124,6 +131,12 @@ def renamed(texts: Sequence[str], class_codes: dict[str, str]) -> list[str]:
     """With each code as its name."""
     codes = by_label(class_codes)
     return [class_codes[codes[key]] if (key := label_key(text, codes)) in codes else text for text in texts]
+
+
+def as_names(texts: Sequence[str], class_codes: dict[str, str]) -> list[str]:
+    """Of the classes that have scores, which may go by their names already."""
+    names = by_label(class_codes.values())
+    return list(texts) if all(label_key(text, names) in names for text in texts) else renamed(texts, class_codes)
 
 
 def class_categories(column: Column, class_codes: dict[str, str]) -> Categories:

@@ -33,11 +33,11 @@ def allowed_by(grid: Grid, found: Iterable[tuple[Params, Item]]) -> list[tuple[P
 
 
 def _are_versions(values: Sequence[Value]) -> bool:
-    """Whether a final zero is no padding, as in 1.10 beside 1.9."""
+    """Whether the digits after the point count upwards, as in 1.9 and 1.10. In 0.25 and 0.50 they do not."""
     if not any(isinstance(value, Spelt) for value in values):
         return False
-    decimals = [found[1] for value in values if (found := re.fullmatch(r"\d+\.(\d+)", str(value)))]
-    if not decimals or any(digits.startswith("0") for digits in decimals):
-        return False
-    shortest = min(map(len, decimals))
-    return any(len(digits) > shortest and digits.endswith("0") for digits in decimals)
+    parts = [found.groups() for value in values if (found := re.fullmatch(r"(\d+)\.(\d+)", str(value)))]
+    minors = {minor for _, minor in parts}
+    are_counted = all(minor[0] != "0" and int(minor) <= 10 + len(values) for minor in minors - {"0"})
+    is_past_nine = "9" in minors or any(major != "0" and len(minor) == 1 for major, minor in parts)
+    return are_counted and is_past_nine and "10" in minors

@@ -96,7 +96,7 @@ def plan_models(config: Config, origin: Origin) -> list[Model]:
     models = []
     for index, runs in found.items():
         with _at_entry(index):
-            layout = _layout(entries[index], grid, runs, has_rivals=len(config.predictions) > 1)
+            layout = _layout(entries[index], grid, runs, origin, has_rivals=len(config.predictions) > 1)
             models.append(replace(_model(layout, runs, origin, is_alone=len(found) == 1), dated=dated[index]))
     return models
 
@@ -107,7 +107,9 @@ def plan_sources(sources: Sequence[tuple[PredictionsConfig, Source]], origin: Or
     models = []
     for entry, source in sources:
         runs = [Run(source.name, {}, source)]
-        models.append(_model(_layout(entry, {}, runs, has_rivals=False), runs, origin, is_alone=len(sources) == 1))
+        models.append(
+            _model(_layout(entry, {}, runs, origin, has_rivals=False), runs, origin, is_alone=len(sources) == 1)
+        )
     return models
 
 
@@ -209,7 +211,9 @@ def _run_names(entry: PredictionsConfig, runs: Sequence[Run]) -> list[str]:
     )
 
 
-def _layout(entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], has_rivals: bool) -> Layout:
+def _layout(
+    entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], origin: Origin, has_rivals: bool
+) -> Layout:
     grid, of_runs = shared_grid | entry.grid, _run_names(entry, runs)
     scorer = scorer_for(entry, {*of_runs, *listed_axes(grid, grid)})
     bound = [*of_runs, *scorer.names]
@@ -219,7 +223,7 @@ def _layout(entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], ha
         raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
     if entry.knn and set(entry.fold) & {*of_runs, *grid}:
         raise ConfigError(("fold",), "`knn` needs its folds in one table", "Name a column that is not under `grid`.")
-    as_columns = _standing_in(scorer, [name for name in entry.row_keys if name in of_runs], runs)
+    as_columns = _standing_in(entry, scorer, [name for name in entry.row_keys if name in of_runs], runs, origin)
     if entry.knn and as_columns:
         raise ConfigError(("knn",), f"`knn` needs {as_columns[0]!r} to be a column", "Save the rows in one table.")
     grid |= {name: "auto" for name in bound if name not in grid}
@@ -235,13 +239,21 @@ def _layout(entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], ha
     return Layout(entry, scorer, grid, stacked, optional, as_columns)
 
 
-def _standing_in(scorer: Scorer, names: list[str], runs: Sequence[Run]) -> tuple[str, ...]:
-    """Those of these parameters that are not also columns, going by the first file that can be read."""
-    needs = (*scorer.needs, *(Need(name, "text", required=False) for name in names))
-    for file in (run.source for run in runs if names and isinstance(run.source, File)):
-        with suppress(InputError):
-            table, _ = file.read(needs)
-            return tuple(name for name in names if not table.has(name))
+def _standing_in(
+    entry: PredictionsConfig, scorer: Scorer, names: list[str], runs: Sequence[Run], origin: Origin
+) -> tuple[str, ...]:
+    """Those of these parameters that are not also columns, going by the first run that can be read."""
+    wanted = tuple(Need(name, "text", required=False) for name in names)
+    for run in runs if names else ():
+        if isinstance(run.source, File):
+            with suppress(InputError):
+                tables = [run.source.read((*scorer.needs, *wanted))[0]]
+                tables += [
+                    own.read((Need(entry.label_column, "label"), *wanted))[0]
+                    for own in _label_files(entry, [run], origin)
+                    if own
+                ]
+                return tuple(name for name in names if not any(table.has(name) for table in tables))
     return tuple(names)
 
 

@@ -278,6 +278,56 @@ def arrays_of_answers():
     return [roc_auc_score(TRUE == 1, GIVEN == 1)]
 
 
+@layout()
+def a_rare_class_on_the_first_line():
+    y = np.repeat([1, 0, 1], [1, 110, 10])
+    s = (y + np.random.default_rng(0).normal(size=len(y))).round(2)
+    spaced("data/p.txt", np.where(y, "spam", "ham"), s)
+    return [roc_auc_score(y, s)]
+
+
+@layout()
+def an_index_beside_ids_that_start_at_one():
+    y, (s,) = sweep([2], rows=60)
+    write("data/pred.csv", pd.DataFrame({"score": s}).to_csv())
+    write("data/labels.csv", {"id": range(1, 61), "label": y})
+    return [roc_auc_score(y, s)]
+
+
+@layout()
+def two_series_from_pandas():
+    write("data/y_prob.csv", pd.Series(S).to_csv(index=False))
+    write("data/y_true.csv", pd.Series(Y).to_csv(index=False))
+    return [USUAL]
+
+
+@layout()
+def a_wide_sweep():
+    y, scores = sweep(np.linspace(1, 2, 250), rows=60)
+    write("data/p.csv", {"label": y} | {f"score_{2 * at}": own for at, own in enumerate(scores)})
+    return [roc_auc_score(y, own) for own in scores]
+
+
+@layout()
+def settings_named_with_the_words_of_folds():
+    write("data/resample=none,n_repeat=5.csv", {"y": Y, "score": S, "acc_x": S[::-1], "acc_y": Y[::-1] + S})
+    write("data/resample=smote,n_repeat=10.csv", {"y": Y, "score": BETTER, "acc_x": S[::-1], "acc_y": Y[::-1] + S})
+    return [USUAL, BEST]
+
+
+@layout("--compare depth")
+def stacked_settings_of_which_one_lacks_a_row():
+    y, (a, b) = sweep([1, 2], rows=60)
+    write("data/p.csv", {"depth": [2] * 60 + [4] * 59, "label": [*y, *y[:-1]], "score": [*a, *b[:-1]]})
+    return [roc_auc_score(y, a), roc_auc_score(y[:-1], b[:-1])]
+
+
+@layout("--unused gender")
+def a_balanced_input():
+    write("data/p.csv", {"gender": ["f"] * 8 + ["m"] * 8, "y": Y, "score": S})
+    return [USUAL]
+
+
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_init_is_right_or_asks(cli, name):
     make, answers = LAYOUTS[name]

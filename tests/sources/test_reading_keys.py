@@ -41,6 +41,38 @@ def test_columns_names_those_of_other_formats(run):
         assert aucs(run(config(name, {"columns": ["y", "s"]})).results) == AUC
 
 
+@pytest.mark.parametrize(
+    "first", [["1,1.0", "1,0.5"], ["0,0.0"] * 3, ["1,1"], ["1,0.5", *(f"0,0.{n}12345" for n in range(70))]]
+)
+def test_no_row_with_a_score_is_taken_for_a_title(run, first):
+    write("p.txt", "\n".join([*first, *(f"{y},{s}" for y, s in ROWS)]))
+    assert run(config("p.txt", {"columns": ["y", "s"]})).results["recommendation"]["rows"]["read"] == 200 + len(first)
+
+
+@pytest.mark.parametrize(("first", "phrase"), [("1", "this line has 1"), ("0,1", "pandas")])
+def test_a_first_row_in_doubt_is_an_error(run, first, phrase):
+    write("p.txt", "\n".join([first, *(f"{y},{s}" for y, s in ROWS)]))
+    run(config("p.txt", {"columns": ["y", "s"]})).fails_with(phrase)
+
+
+def test_figures_above_the_header_are_a_title(run):
+    write("p.csv", "Accuracy,0.853,\n,,\nimage,s,y\n" + "".join(f"a{y}.png,{s},{y}\n" for y, s in ROWS))
+    assert aucs(run(config()).results) == AUC
+
+
+def test_a_last_column_with_no_name_does_not_shift_the_others(run):
+    write("p.tsv", "id\ty\ts\n" + "".join(f"c{row}\t{y}\t{s}\t0.5\n" for row, (y, s) in enumerate(ROWS)))
+    run(config("p.tsv")).fails_with("3 fields and this line has 4")
+
+
+def test_codes_may_be_the_names_of_other_classes(run):
+    y, chances = classified(3, 1.5)
+    write("p.csv", {"y": y} | {f"p_{at + 1}": chances[:, at] for at in range(3)})
+    keys = {"score": "p_{class}", "classes": {0: 1, 1: 2, 2: 3}}
+    assert aucs(run(config(predictions=keys)).results) == pytest.approx([roc_auc_score(y, chances, multi_class="ovr")])
+    run(config(predictions=keys | {"positive": 1})).fails_with("one class's code and another's name")
+
+
 def test_a_bad_first_row_is_not_taken_for_a_title(run):
     write("p.txt", "1,oops\n" + "".join(f"{y},{s}\n" for y, s in ROWS))
     run(config("p.txt", {"columns": ["y", "s"]})).fails_with("p.txt:1", "'oops'")
@@ -65,8 +97,8 @@ def test_data_is_never_skipped_as_a_title_or_read_as_a_header(run, lines, keys, 
 def test_numbers_may_be_the_names_of_columns(run):
     write("p.csv", pd.DataFrame(ROWS).to_csv(index=False))
     assert aucs(run(config(predictions={"label": "0", "score": "1"})).results) == AUC
-    write("p.csv", {"y": np.where(Y, "yes", "no"), "0.1": S, "10": OTHER})
-    assert len(run(config(predictions={"score": "{C}"}, grid={"C": [0.1, 10]})).results["settings"]) == 2
+    write("p.csv", {"y": np.where(Y, "yes", "no"), "0.25": S.round(2), "0.50": OTHER.round(2)})
+    assert len(run(config(predictions={"score": "{C}"}, grid={"C": [0.25, 0.5]})).results["settings"]) == 2
 
 
 RECORDS = [{"y": y, "out": {"s": s, "votes": [{"s": s}]}} for y, s in ROWS]

@@ -73,6 +73,17 @@ def test_a_lone_spelling_is_a_number_and_is_shown_as_written(run, save):
     assert type(reportgen.evaluate("report.yaml").to_dict()["recommendation"]["params"]["ver"]) is float
 
 
+def test_padded_decimals_are_no_versions(run):
+    for value, scores in {"0.10": POOR, "0.25": GOOD, "0.5": POOR}.items():
+        write(f"v{value}.csv", {"y": Y, "s": scores})
+    assert [own["params"]["v"] for own in run(config("v{v}.csv")).results["settings"]] == [0.1, 0.25, 0.5]
+
+
+def test_the_positive_label_spelt_with_zeros_is_not_among_the_rest(run):
+    write("p.csv", {"y": ["1", "0", "1.00", "0"], "s": [4, 1, 3, 2]})
+    run(config(predictions={"positive": 1, "negative": "rest"})).fails_with("'1.00' is the positive label")
+
+
 def test_a_final_point_zero_makes_no_difference(run):
     assert aucs(run(stacked(["1", "1.0"])).results) == pytest.approx([roc_auc_score(np.tile(Y, 2), np.r_[POOR, GOOD])])
 

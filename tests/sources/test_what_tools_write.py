@@ -155,6 +155,8 @@ def test_every_part_of_a_folder_is_read_or_named(run):
     results = run(config("scored")).results
     assert (aucs(results), results["recommendation"]["rows"]["read"]) == (AUC, 120)
     assert {"kind": "unread_files", "text": "Not read as part of the predictions: README.md."} in results["findings"]
+    write("scored/part-6", "label,prob\n1,0.5\n")
+    run(config("scored")).fails_with("scored/part-6", "no column")
     write("scored/part-6", parts[0].to_csv(index=False, header=False))
     run(config("scored")).fails_with("scored/part-6", "no header")
 

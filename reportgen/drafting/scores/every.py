@@ -9,7 +9,7 @@ from reportgen.drafting.scores.per_class import in_class_columns, in_vectors
 from reportgen.drafting.scores.single import as_answers, as_levels, as_score, column_points
 from reportgen.drafting.scores.sweeps import sweeps_of
 
-_MOST_COLUMNS = 200  # of those not named like scores
+_MOST_UNLIKELY = 200  # columns to try that are named like inputs
 
 
 def scorings_of(label: Profile, profiles: Sequence[Profile], wanted: Sequence[str]) -> list[Scoring]:
@@ -24,8 +24,9 @@ def scorings_of(label: Profile, profiles: Sequence[Profile], wanted: Sequence[st
     ]
     per_class = [*in_class_columns(numeric, label), *filter(None, (in_vectors(column, label) for column in free))]
     of_a_class = {column for scoring in per_class for column in scoring.columns if column.name not in wanted}
-    alone = sorted(set(numeric) - of_a_class, key=lambda column: (column.name not in wanted, -column_points(column)))
-    alone = sorted(alone[: _MOST_COLUMNS + len(wanted)], key=profiles.index)
+    alone = [column for column in numeric if column not in of_a_class]
+    untried = set([own for own in alone if own.name not in wanted and column_points(own) < 0][_MOST_UNLIKELY:])
+    alone = [column for column in alone if column not in untried]
     singles = list(filter(None, (as_score(column, label, answers) for column in alone)))
     scores = [*per_class, *singles, *filter(None, (as_levels(column, label) for column in free))]
     has_rivals = len(alone) + len(per_class) > 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
-from reportgen.sources.labels import renamed
+from reportgen.sources.labels import as_names
 from reportgen.sources.patterns import listed_keys
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.scoring.classes import ROUNDING, class_variant
@@ -43,7 +43,7 @@ class ClassColumns(Columns):
         for params, columns in families.values():
             if not entry.classes:
                 columns |= self._classes_without_rows(params, columns, context)
-            classes = _as_the_labels_spell(renamed(list(columns), entry.class_codes), context.labels)
+            classes = _as_the_labels_spell(as_names(list(columns), entry.class_codes), context.labels)
             own = list(columns.values())
             yield class_variant(params, self.pattern.fill({}), classes, partial(_numbers, own), own, context)
         yield from self.lacking([params for params, _ in families.values()], context)

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
-from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding, renamed
+from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding, as_names
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.vectors import is_vector, read_vectors
@@ -32,7 +32,7 @@ def vector_variant(params: Params, column: Column, context: Context) -> Variant:
         names, arrays = (), [part.numbers() for part in columns]
     if len(arrays) == 1 and not names:
         return column_variant(params, column, lambda: arrays[0])
-    classes = tuple(renamed(names, context.entry.class_codes)) or listed or _implied_classes(len(arrays), context)
+    classes = tuple(as_names(names, context.entry.class_codes)) or listed or _implied_classes(len(arrays), context)
     if len(classes) != len(arrays):
         told = f"`classes` lists {len(classes)}" if classes else f"the labels are {listing(context.labels.values())}"
         cause = f"column {column.name!r} holds {len(arrays)} scores to a row, and {told}"

@@ -32,7 +32,7 @@ def read_delimited(data: bytes, file: str, needs: Needs, form: Form) -> Table:
         raise InputError(file, cause, "Save the predictions as UTF-8 CSV.")
     lines = text.split("\n", HEADER_WITHIN)
     head = lines[:HEADER_WITHIN]
-    dialect = given_dialect(head, file, form.columns) if form.columns else find_dialect(head, file, needs)
+    dialect = given_dialect(head, file, form.columns) if form.columns else find_dialect(head, text, file, needs)
     text = "\n".join(lines[dialect.start :])
     if dialect.separator == " " and '"' not in text and ("  " in text or "\t" in text or " \n" in text):
         text = pl.Series([text]).str.replace_all(r"[ \t]+", " ").str.replace_all(r"(?m)^ | $", "").item()

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec, module_from_spec
+from itertools import islice
 from types import ModuleType
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ def plain_dialect(line: bytes, needs: Needs) -> Dialect | None:
     return None
 
 
-def find_dialect(lines: list[str], file: str, needs: Needs) -> Dialect:
+def find_dialect(lines: list[str], text: str, file: str, needs: Needs) -> Dialect:
     """From a file's first lines. A title above the header is passed over, and data never is."""
     if plain := plain_dialect(lines[0].encode(), needs) if lines[0].count('"') % 2 == 0 else None:
         return _with_row_names(plain, lines)
@@ -69,7 +70,8 @@ def find_dialect(lines: list[str], file: str, needs: Needs) -> Dialect:
     def rank(line: str, separator: str) -> tuple[int, bool, bool, int]:
         cells = _names(line, separator)
         named, words = header_rank(cells, needs)
-        fits = len(cells) > 1 and widths[separator] - len(cells) in (0, separator != "," or line.startswith('"'))
+        lacks_row_names = len(cells) == widths[separator] - 1 and _may_lack_row_names(line, separator)
+        fits = len(cells) > 1 and (len(cells) == widths[separator] or lacks_row_names)
         fits |= len(cells) == max(widths.values()) and (len(cells) == 1 or line.startswith("# "))
         return named, fits, separator != " " and len(cells) > 1, words
 
@@ -79,7 +81,12 @@ def find_dialect(lines: list[str], file: str, needs: Needs) -> Dialect:
     if widths[separator] == 1 and max(widths.values()) == len(_names(line, separator)):
         separator = max(widths, key=widths.__getitem__)  # NumPy leaves a header as it was typed
     rows = [split(line, separator) for _, line in filled]
-    place = header_row(rows, [rank(line, in_header) for _, line in filled], lambda at: f"{file}:{filled[at][0] + 1}")
+    place = header_row(
+        rows,
+        [rank(line, in_header) for _, line in filled],
+        partial(_recurs, text),
+        lambda at: f"{file}:{filled[at][0] + 1}",
+    )
     at, line = filled[place]
     header = _names(line, in_header)
     if line.count('"') % 2:  # a name may run over several lines
@@ -96,7 +103,7 @@ def given_dialect(lines: list[str], file: str, names: Header) -> Dialect:
     if separator is None:
         cause = f"its lines have {max(widths.values())} fields, and the config names {len(names)} columns"
         raise InputError(file, cause, "Give a name for each.")
-    start = rows_before_data([split(line, separator) for _, line in filled])
+    start = rows_before_data([split(line, separator) for _, line in filled], names, file)
     return Dialect(names, separator, filled[start][0])
 
 
@@ -113,13 +120,26 @@ def _usual_width(filled: Sequence[tuple[int, str]], separator: str) -> int:
     return 1 if separator == " " and 1 in widths[len(widths) // 2 :] else usual
 
 
+def _recurs(text: str, word: str) -> bool:
+    return len(list(islice(re.finditer(rf"{re.escape(word)}(?![^,;|\s\"])", text), 3))) > 1
+
+
+def _may_lack_row_names(line: str, separator: str) -> bool:
+    """Decimal commas also make rows longer, and so does a last column with no name under a first that has one."""
+    starts_with_id = re.match(r"(?i)\W*(\w*[_.])?(id|index|idx|name|file\w*|sample|patient|key|row)\b", line)
+    return line.startswith('"') or (separator != "," and not starts_with_id)
+
+
 def _with_row_names(dialect: Dialect, lines: list[str]) -> Dialect:
-    """R gives the column of row names no header. Decimal commas also make rows longer, but R quotes its names."""
+    """R gives the column of row names no header."""
     header, separator, start = dialect
     rows = [row for line in lines[start:] if any(row := split(line, separator))]
     names = {row[0] for row in rows if len(row) == len(header) + 1 and not is_fraction(row[0])}
-    may_have = separator != "," or lines[start - 1].startswith('"')
-    is_shifted = may_have and len(names) == len(rows) > 1 and any(row[-1].strip() for row in rows)
+    is_shifted = (
+        _may_lack_row_names(lines[start - 1], separator)
+        and len(names) == len(rows) > 1
+        and any(row[-1].strip() for row in rows)
+    )
     return dialect._replace(header=("", *header)) if is_shifted else dialect
 
 

@@ -44,7 +44,7 @@ def file_format(file: str) -> str | None:
 
 
 def is_no_table(file: str) -> bool:
-    """Whether its ending says that it is a picture, a document or a program."""
+    """Whether its ending says that it is a picture, a document, a program or a spare copy."""
     return _NOT_TABLES.search(file.lower()) is not None
 
 
@@ -78,14 +78,21 @@ def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
 
 
 def _read_parquet(data: bytes, file: str, needs: Needs, form: Form) -> Table:
+    _refuse_names(file, form)
     frame, table = _scan_parquet(data, file, needs)
     return cast(Table, table(frame.collect()))
 
 
 def _read_arrow(data: bytes, file: str, needs: Needs, form: Form) -> Table:
+    _refuse_names(file, form)
     frame = pl.read_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data)
     header = tuple(frame.columns)
     return Table.of(header, {at: frame.to_series(at) for at in needed(header, needs)}, Places(file))
+
+
+def _refuse_names(file: str, form: Form) -> None:
+    if form.columns:
+        raise InputError(file, "its columns have names of their own", "Use those, and remove `columns`.")
 
 
 def _read_numpy(data: bytes, file: str, needs: Needs, form: Form) -> Table:
@@ -139,7 +146,7 @@ _STARTS = {
 }  # for files with no known ending
 _NOT_TABLES = re.compile(
     r"\.(md|rst|html?|pdf|docx?|pptx|tex|png|jpe?g|gif|svg|eps|tiff?|log|ya?ml|toml|ini|cfg"
-    r"|pyc?|ipynb|r|rmd|m|sh|js|css|crc|ckpt|safetensors|onnx|h5|keras)$"
+    r"|pyc?|ipynb|r|rmd|m|sh|js|css|crc|ckpt|safetensors|onnx|h5|keras|tmp|bak|orig|swp)$|~$"
 )
 _FORMATS = {
     suffix: kind

@@ -124,7 +124,11 @@ def _of_object(node: dict[str, Any], path: str, needs: Needs) -> Iterator[Shape]
 
 def _are_scores_by_class(node: dict[str, Any], needs: Needs) -> bool:
     """As in {"real": [0.1, ...], "fake": [0.9, ...]}, where no list could be the labels."""
-    if len(node) < 2 or not all(_is_column(cells) and isinstance(cells[0], float | int) for cells in node.values()):
+    if (
+        len(node) < 2
+        or named_count(tuple(node), needs)
+        or not all(_is_column(cells) and isinstance(cells[0], float | int) for cells in node.values())
+    ):
         return False
     if any(need.required for need in needs):
         return named_count((CLASS, VALUE), needs) > 0

@@ -75,6 +75,8 @@ def _chosen(shapes: list[Shape], file: str, needs: Needs, records: str | None) -
         if any(need.required for need in needs):
             return best
         shapes = [own for own in shapes if 10 * own.rows > best.rows and not own.path.startswith(best.path)] + [best]
+    elif any(shape.path in ("", "data") for shape in shapes):  # what is deeper is then an aside, such as examples
+        return min(shapes, key=lambda shape: (shape.path not in ("", "data"), -shape.rows))
     if len(paths := sorted({shape.path or "." for shape in shapes})) > 1:
         raise SeveralTables(file, "records", paths)
     return best

@@ -3,7 +3,7 @@
 import io
 import re
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.errors import InputError, suggestion
 from reportgen.sources.tables.column import Places
-from reportgen.sources.tables.headers import HEADER_WITHIN, header_rank, header_row, rows_before_data
+from reportgen.sources.tables.headers import HEADER_WITHIN, Recurs, header_rank, header_row, rows_before_data
 from reportgen.sources.tables.lists import table_of_lists
 from reportgen.sources.tables.table import Form, Header, Needs, SeveralTables, Table, named_count, needed
 from reportgen.values import folded
@@ -33,7 +33,7 @@ def read_workbook(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     ]
     if len(rivals) > 1:
         raise SeveralTables(file, "sheet", rivals)
-    header, start = _header(texts[best], file, needs, form)
+    header, start = _header(texts[best], partial(_recurs, sheets[best]), file, needs, form)
     rows = {
         number: row
         for number, row in enumerate(sheets[best][start:], start + 1)
@@ -59,18 +59,22 @@ def _sheets(data: bytes, file: str, sheet: str | None) -> dict[str, list[list[An
         raise OSError(error) from None
 
 
+def _recurs(rows: list[list[Any]], word: str) -> bool:
+    return sum(word in row for row in rows) > 1
+
+
 def _texts(row: list[Any]) -> Header:
     return tuple(str(cell).removesuffix(".0") for cell in row)
 
 
-def _header(rows: list[Header], file: str, needs: Needs, form: Form) -> tuple[Header, int]:
+def _header(rows: list[Header], recurs: Recurs, file: str, needs: Needs, form: Form) -> tuple[Header, int]:
     """The names of the columns, and where their rows start."""
     if form.columns:
         if len(form.columns) != len(rows[0]):
             cause = f"the sheet has {len(rows[0])} columns, and the config names {len(form.columns)}"
             raise InputError(file, cause, "Give a name for each.")
-        return form.columns, rows_before_data(rows)
-    at = header_row(rows, [header_rank(row, needs) for row in rows], lambda at: f"{file}, row {at + 1}")
+        return form.columns, rows_before_data(rows, form.columns, file)
+    at = header_row(rows, [header_rank(row, needs) for row in rows], recurs, lambda at: f"{file}, row {at + 1}")
     return rows[at], at + 1
 
 
