@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TINY, Performance
@@ -11,48 +14,92 @@ from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.wording import decimal, percent, series
 
 
+class _RateTotals(NamedTuple):
+    """Of one class in some subgroups."""
+
+    size: float  # effective
+    flagged: float
+    cases: float
+
+
+class _AucTotals(NamedTuple):
+    """Of some subgroups' AUCs, each weighted by its rows."""
+
+    rows: float
+    auc: float
+    variance: float
+
+
 def weak_slices(evaluation: Evaluation) -> Iterator[Finding]:
-    slices = evaluation.decision.subject.slices
+    slices, z = evaluation.decision.subject.slices, evaluation.bootstrap.z
     level = LEVEL / max(3 * sum(map(len, slices.values())), 1)  # Bonferroni, for two rates and the AUC
     for column, values in slices.items():
-        weak = []
-        for name, own in values.items():
-            others = [other for other in values.values() if other is not own]
-            if fault := _worse_rate(own, others, level) or _worse_auc(own, others, level, evaluation.bootstrap.z):
+        subgroups, weak = list(values.values()), []
+        positives = _sums_of_others([_positives(subgroup) for subgroup in subgroups])
+        negatives = _sums_of_others([_negatives(subgroup) for subgroup in subgroups])
+        aucs = _sums_of_others([_auc_totals(subgroup, z) for subgroup in subgroups])
+        for at, (name, own) in enumerate(values.items()):
+            if fault := (
+                _worse_rate(own, "recall", own.overall.sizes.positives, _RateTotals(*positives[at]), level)
+                or _worse_rate(own, "fpr", own.overall.sizes.negatives, _RateTotals(*negatives[at]), level)
+                or _worse_auc(own, _AucTotals(*aucs[at]), level, z)
+            ):
                 weak.append(f"{column} is {name} ({fault})")
         if weak:
             yield Finding("weak_slice", f"The rule does clearly worse where {series(weak, most=3, comma='; ')}.")
 
 
-def _worse_rate(own: Performance, others: Sequence[Performance], level: float) -> str:
+def _sums_of_others(rows: Sequence[tuple[float, ...]]) -> list[list[float]]:
+    """For each row, those before it plus those after. The total less the row would lose digits beside a heavy one."""
+    table = np.array(rows, float)
+    sums = np.zeros_like(table)
+    sums[1:] += table[:-1].cumsum(axis=0)
+    sums[:-1] += table[:0:-1].cumsum(axis=0)[::-1]
+    return list(sums.tolist())
+
+
+def _positives(subgroup: Performance) -> _RateTotals:
+    counts = subgroup.overall.point.counts
+    return _RateTotals(subgroup.overall.sizes.positives, float(counts.tp), float(counts.positives))
+
+
+def _negatives(subgroup: Performance) -> _RateTotals:
+    counts = subgroup.overall.point.counts
+    return _RateTotals(subgroup.overall.sizes.negatives, float(counts.fp), float(counts.negatives))
+
+
+def _auc_totals(subgroup: Performance, z: float) -> _AucTotals:
+    """With the standard error that its interval implies. Zeros if its AUC cannot be judged."""
+    auc, rows = subgroup.overall.auc, subgroup.rows
+    if auc.low is None or subgroup.is_tiny:
+        return _AucTotals(0, 0, 0)
+    error = ((auc.high or 0) - auc.low) / (2 * z)
+    return _AucTotals(rows, rows * (auc.value or 0), (rows * error) ** 2)
+
+
+def _worse_rate(own: Performance, name: str, own_size: float, rest: _RateTotals, level: float) -> str:
     """The two-proportion z-test, with Yates's correction."""
-    rest = [other.overall for other in others]
-    for name, flagged, side in (("recall", "tp", "positives"), ("fpr", "fp", "negatives")):
-        rate, own_size = own.overall.point.value(name), getattr(own.overall.sizes, side)
-        size = sum(getattr(other.sizes, side) for other in rest)
-        if min(size, own_size) >= TINY:
-            counts = [other.point.counts for other in rest]
-            elsewhere = sum(getattr(one, flagged) for one in counts) / sum(getattr(one, side) for one in counts)
-            both, inverse_size = (rate * own_size + elsewhere * size) / (own_size + size), 1 / own_size + 1 / size
-            spread, worse = math.sqrt(max(both * (1 - both), 0) * inverse_size), METRIC[name].sign * (elsewhere - rate)
-            matters = worse > 0.05 or worse > 0.5 * min(elsewhere, 1 - elsewhere)
-            if matters and spread and two_sided_p(max(worse - inverse_size / 2, 0) / spread) < level:
-                return f"{metric_label(name)} {percent(rate, 0)} against {percent(elsewhere, 0)} elsewhere"
+    if min(rest.size, own_size) < TINY:
+        return ""
+    rate, elsewhere = own.overall.point.value(name), rest.flagged / rest.cases
+    both, inverse_size = (
+        (rate * own_size + elsewhere * rest.size) / (own_size + rest.size),
+        1 / own_size + 1 / rest.size,
+    )
+    spread, worse = math.sqrt(max(both * (1 - both), 0) * inverse_size), METRIC[name].sign * (elsewhere - rate)
+    matters = worse > 0.05 or worse > 0.5 * min(elsewhere, 1 - elsewhere)
+    if matters and spread and two_sided_p(max(worse - inverse_size / 2, 0) / spread) < level:
+        return f"{metric_label(name)} {percent(rate, 0)} against {percent(elsewhere, 0)} elsewhere"
     return ""
 
 
-def _worse_auc(own: Performance, others: Sequence[Performance], level: float, z: float) -> str:
-    """A z-test against the mean of the others, with the standard errors that their intervals imply."""
-
-    def error(part: Performance) -> float:
-        return ((part.overall.auc.high or 0) - (part.overall.auc.low or 0)) / (2 * z)
-
-    rated = [other for other in others if other.overall.auc.low is not None and not other.is_tiny]
-    if not rated or own.overall.auc.low is None or own.is_tiny:
+def _worse_auc(own: Performance, rest: _AucTotals, level: float, z: float) -> str:
+    """A z-test against the mean of the others."""
+    here = _auc_totals(own, z)
+    if not (here.rows and rest.rows):
         return ""
-    rows = sum(other.rows for other in rated)
-    elsewhere = sum(other.rows / rows * (other.overall.auc.value or 0) for other in rated)
-    spread = math.hypot(error(own), *(other.rows / rows * error(other) for other in rated))
+    elsewhere = rest.auc / rest.rows
+    spread = math.sqrt(here.variance / here.rows**2 + rest.variance / rest.rows**2)
     worse = elsewhere - (own.overall.auc.value or 0)
     if worse > 0.02 and spread and two_sided_p(worse / spread) < level:
         return f"AUC {decimal(own.overall.auc.value, 2)} against {decimal(elsewhere, 2)} elsewhere"
