@@ -1,12 +1,13 @@
 """The values that a parameter takes."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from reportgen.config.section import ConfigSection, Scalar, Word, as_list, as_word
 from reportgen.errors import ConfigError
@@ -39,12 +40,16 @@ class Range(ConfigSection):
             raise ConfigError((), "a log range needs `count` and ends above zero", "Or list the values.")
         return self
 
-    def values(self) -> list[float]:
-        # In decimal, three steps of 0.1 make 0.3.
+    def spacing(self) -> tuple[Decimal, Decimal, int]:
+        """The first value, the step, and how many values the steps give. In decimal, three steps of 0.1 make 0.3."""
         start, span = Decimal(repr(self.start)), Decimal(repr(self.to)) - Decimal(repr(self.start))
         step = span / (self.count - 1) if self.count else Decimal(repr(self.step)).copy_sign(span)
         count = self.count or int(span / step) + 1
         refuse_past_limit(count, ())
+        return start, step, count
+
+    def values(self) -> list[float]:
+        start, step, count = self.spacing()
         if self.scale == "log":
             low, high = math.log10(self.start), math.log10(self.to)
             return [float(f"{10 ** (low + (high - low) * index / (count - 1)):.13g}") for index in range(count)]
@@ -78,11 +83,30 @@ def _axis(given: Any) -> tuple[Value, ...] | Recent | Literal["auto"]:
     return values
 
 
+def _size(axis: Any) -> int:
+    """At least how many values it has, without making them. One that is at fault is left for `_axis` to explain."""
+    if isinstance(axis, dict):
+        with suppress(ValueError):
+            return Range.model_validate(axis).spacing()[2]
+    return len(axis[: MOST_SETTINGS + 1]) if isinstance(axis, list | tuple | range) else 1
+
+
+def _within_limit(given: Any) -> Any:
+    """Refuses a vast grid before its ranges are written out.
+
+    Each further value makes at least one more setting. The product must wait for the plan, since the parameters of
+    the top grid may belong to different models.
+    """
+    if isinstance(given, Mapping):
+        refuse_past_limit(1 + sum(_size(axis) - 1 for axis in given.values()), ())
+    return given
+
+
 Axis = Annotated[
     tuple[Value, ...] | Recent | Literal["auto"],
     PlainValidator(_axis, json_schema_input_type=list[Scalar | None] | Range | Recent | Scalar),
 ]
-Grid = dict[str, Axis]
+Grid = Annotated[dict[str, Axis], BeforeValidator(_within_limit)]
 
 
 def listed_axes(grid: Grid, names: Iterable[str]) -> dict[str, tuple[Value, ...]]:
