@@ -29,7 +29,7 @@ class PointsChapter(Chapter):
         return {
             "points": {
                 "ids": list(geometry.ids),
-                "distances": None if geometry.matrix is None else geometry.matrix.tolist(),
+                "distances": None if geometry.saved_matrix is None else geometry.saved_matrix.tolist(),
                 "clusters": geometry.members,
                 "queries": {name: answered(answer) for name, answer in geometry.answers.items()},
             }

@@ -7,6 +7,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.config.points import PointsConfig
 
 LARGEST_MATRIX = 5000
+LARGEST_SAVED_MATRIX = 1000  # in results.json, where a million distances take 19 MB
 
 
 class PointPair(NamedTuple):
@@ -36,6 +37,10 @@ class Geometry:
     nearest: PointPair
     farthest: PointPair | None
     answers: dict[str, QueryResult]
+
+    @property
+    def saved_matrix(self) -> Floats | None:
+        return self.matrix if len(self.ids) <= LARGEST_SAVED_MATRIX else None
 
     @property
     def members(self) -> list[list[str]]:

@@ -84,7 +84,8 @@ def _heat_map(geometry: Geometry, matrix: Floats) -> Pictures:
     cells = min(len(order), _CELLS)
     starts = np.arange(cells) * len(order) // cells
     sizes = np.diff(starts, append=len(order))
-    means = np.add.reduceat(np.add.reduceat(matrix[order], starts)[:, order], starts, axis=1) / np.outer(sizes, sizes)
+    bands = np.array([matrix[rows].sum(axis=0) for rows in np.split(order, starts[1:])])  # spares a reordered copy
+    means = np.add.reduceat(bands[:, order], starts, axis=1) / np.outer(sizes, sizes)
     names = [geometry.ids[order[start]] for start in starts]
     texts = [[f"{mean:.3g}" for mean in row] for row in means]
     caption = "Like stands beside like, and darker is nearer."

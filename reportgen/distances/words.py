@@ -1,6 +1,6 @@
 """The user's points in words."""
 
-from reportgen.distances.geometry import LARGEST_MATRIX, Geometry, QueryResult
+from reportgen.distances.geometry import LARGEST_MATRIX, LARGEST_SAVED_MATRIX, Geometry, QueryResult
 from reportgen.wording import count, plural, series
 
 SPELT_OUT = 20  # up to so many points, a sentence can list the clusters
@@ -27,6 +27,8 @@ def how_measured(geometry: Geometry) -> str:
     words = f"Distance is measured {kinds[config.metric]} over {series(config.features)}{scaling}."
     if geometry.matrix is None:
         words += f" Past {LARGEST_MATRIX:,} points there is no full matrix, nor a farthest pair."
+    elif geometry.saved_matrix is None:
+        words += f" Past {LARGEST_SAVED_MATRIX:,} points the full matrix is left out of results.json."
     return words
 
 

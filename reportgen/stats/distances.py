@@ -16,8 +16,11 @@ _CELLS = 1 << 21  # in one block of work
 def distances(points: Floats, others: Floats, metric: Distance) -> Floats:
     """The pairwise distance matrix, from each point to each of the others."""
     step = max(_CELLS // max(others.size, 1), 1)
-    blocks = (points[start : start + step, None] - others for start in range(0, len(points), step))
-    return np.concatenate([np.linalg.norm(block, POWERS[metric], axis=-1) for block in blocks])
+    matrix = np.empty((len(points), len(others)))
+    for start in range(0, len(points), step):
+        block = slice(start, start + step)
+        matrix[block] = np.linalg.norm(points[block, None] - others, POWERS[metric], axis=-1)
+    return matrix
 
 
 def standardised(points: Floats, reference: Floats) -> Floats:
