@@ -17,6 +17,13 @@ from reportgen.version import VERSION
 
 FORMAT = 1
 _READ_BY_EYE = 500_000  # bytes, past which indenting only wastes room
+_MARKS = (
+    r"[\\`*\[\]|~$&!#]",
+    r"<(?![= ])|<(?==\S*@)",  # a comparison is no tag, unless it could pass for an email address
+    r"(?<!\w)_+|_+(?!\w)",  # within a word they mean nothing
+    r"^[-+>]",
+)
+_LIST_NUMBER = re.compile(r"^([0-9]+)(?=[.)](?: |$))")
 
 
 def results_dict(report: Report) -> Json:
@@ -91,5 +98,9 @@ def _summary(verdict: Verdict, escaped: Callable[[str], str]) -> list[str]:
 
 def _literal(text: str) -> str:
     """Text with Markdown's marks escaped, except inside `code`, where they mean nothing."""
-    marks = CODE + r"|([\\`*\[\]|~$&!#]|<(?![= ])|^>|(?<!\w)_|_(?!\w)|^[-+])"
-    return re.sub(marks, lambda found: "\\" + found[2] if found[2] else found[0], " ".join(text.split()))
+
+    def escaped(found: re.Match[str]) -> str:
+        return "".join(f"\\{mark}" for mark in found[2]) if found[2] else found[0]
+
+    line = re.sub(f"{CODE}|({'|'.join(_MARKS)})", escaped, " ".join(text.split()))
+    return _LIST_NUMBER.sub(r"\1\\", line)
