@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,19 @@ def round_up(number: float) -> float:
     """The next of 1, 2 and 5 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(number))
     return next(step * power for step in (1, 2, 5, 10, 20) if step * power >= number)
+
+
+def drawing_power(values: Floats) -> int:
+    """The power of ten to draw these in units of: 0, unless sums and ratios of them would overflow or vanish."""
+    largest = abs(values[np.isfinite(values)]).max(initial=0)
+    return 300 if largest > 1e280 else -300 if 0 < largest < 1e-280 else 0
+
+
+def tick_format(power: int, plain: str = "{:,.10g}") -> Callable[[float], str]:
+    """Writes a place on an axis in units of `drawing_power` as the number that it stands for."""
+    if not power:
+        return plain.format
+    return lambda place: f"{Decimal(f'{place:.10g}').scaleb(power).normalize():g}"
 
 
 class Axis(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.report.figures.chart import Axis, Chart
+from reportgen.report.figures.chart import Axis, Chart, drawing_power, tick_format
 from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.roc import roc_chart, zoom_window
 from reportgen.report.figures.style import ACCENT, GUIDE, SMALL, Pen, pens
@@ -66,12 +66,14 @@ def _value_axis(name: str, values: Sequence[Value]) -> tuple[Axis, Floats]:
     """A few values are spaced evenly, as grids are. Many numbers go to scale, or by their logarithm."""
     if len(values) > 12 and all(map(is_number, values)):
         numbers = np.array(values, float)
-        if numbers[0] > 0 and numbers[-1] > 200 * numbers[0]:
+        if numbers[0] > 0 and numbers[-1] / 200 > numbers[0]:
             powers = np.log10(numbers)
             ticks = [(power, f"{10.0**power:g}") for power in range(math.ceil(powers[0]), math.floor(powers[-1]) + 1)]
             return Axis(name, powers[0] - 0.2, powers[-1] + 0.2, ticks), powers
+        unit = drawing_power(numbers)
+        numbers /= 10.0**unit
         pad = (numbers[-1] - numbers[0]) / 25
-        return Axis.linear(name, numbers[0] - pad, numbers[-1] + pad), numbers
+        return Axis.linear(name, numbers[0] - pad, numbers[-1] + pad, tick_format(unit)), numbers
     every, room = math.ceil(len(values) / 12), max(165 / len(values), 34)
     ticks_at = [(float(at), fitted(str(value), SMALL, room)) for at, value in enumerate(values)][::every]
     return Axis(name, -0.5, len(values) - 0.5, ticks_at), np.arange(len(values), dtype=float)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.report.figures.chart import Axis, Chart
+from reportgen.report.figures.chart import Axis, Chart, drawing_power, tick_format
 from reportgen.report.figures.curves import name_lines
 from reportgen.report.figures.style import ACCENT, ORANGE, Pen
 from reportgen.results.history import Record
@@ -24,13 +24,14 @@ def trend_figure(
 ) -> Chart:
     values, lows, highs = np.array(estimates, float).T
     old, runs = np.array(in_use, float), np.arange(len(records), dtype=float)
-    known = np.concatenate([values, lows, highs, old])
+    power = drawing_power(np.concatenate([values, lows, highs, old]))
+    values, lows, highs, old = known = np.array([values, lows, highs, old]) / 10.0**power
     low, high = float(np.nanmin(known)), float(np.nanmax(known))
     pad = (high - low) / 8
     y = (
         Axis.share(title, max(low - pad, 0), min(high + pad, 1), most=4)
         if is_share
-        else Axis.linear(title, low - pad, high + pad, most=4)
+        else Axis.linear(title, low - pad, high + pad, tick_format(power), most=4)
     )
     ticks = [
         (float(at), records[at].day.rpartition(" to ")[2][:16]) for at in sorted({0, len(runs) // 2, len(runs) - 1})

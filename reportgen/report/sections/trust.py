@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
 from reportgen.report.words import headings, mention, threshold_text
@@ -102,7 +103,9 @@ def _steadiness_of_threshold(evaluation: Evaluation) -> str:
         return ""
     low, high = min(*evaluation.threshold_range, threshold), max(*evaluation.threshold_range, threshold)
     digits = 1 - math.floor(math.log10(high / 2 - low / 2 or 1))
+    with suppress(OverflowError):  # the largest doubles cannot be rounded up
+        low, high = round(low, digits), round(high, digits)
     return (
-        f"Its best threshold lay between {exact(round(low, digits))} and {exact(round(high, digits))} in "
+        f"Its best threshold lay between {exact(low)} and {exact(high)} in "
         f"{percent(evaluation.bootstrap.confidence)} of the resamples."
     )
