@@ -3,9 +3,9 @@
 import io
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,9 @@ from reportgen.values import NUMBER
 
 _NEWLINE, _QUOTE = b'\n"'
 _CHUNK = 1 << 18
+LONGEST_LINE, MOST_FIELDS = 10_000_000, 500_000  # on a line that Python must take apart
+_SAMPLE, _SAMPLE_EVERY = 512, 65_521  # bytes; a prime, so as not to fall in step with the rows
+_CELL, _NEGLIGIBLE = 16, 1 << 25  # bytes of memory
 
 
 def read_delimited(data: bytes, file: str, needs: Needs, form: Form) -> Table:
@@ -30,10 +33,10 @@ def read_delimited(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     if text.isspace() or "\0" in text[:1000]:
         cause = "the file is empty" if len(data.strip()) < 4 else "this is not text in a known encoding"
         raise InputError(file, cause, "Save the predictions as UTF-8 CSV.")
-    lines = text.split("\n", HEADER_WITHIN)
-    head = lines[:HEADER_WITHIN]
+    _refuse_vast_lines(text, file)
+    head = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
     dialect = given_dialect(head, file, form.columns) if form.columns else find_dialect(head, file, needs)
-    text = "\n".join(lines[dialect.start :])
+    text = text[sum(len(line) + 1 for line in head[: dialect.start]) :]
     if dialect.separator == " " and '"' not in text and ("  " in text or "\t" in text or " \n" in text):
         text = pl.Series([text]).str.replace_all(r"[ \t]+", " ").str.replace_all(r"(?m)^ | $", "").item()
     if table := _read_tidied(text, file, needs, dialect):
@@ -49,20 +52,55 @@ def read_delimited(data: bytes, file: str, needs: Needs, form: Form) -> Table:
 
 def plain_scans(data: bytes, file: str, needs: Needs) -> Iterator[Scan]:
     """If the header is the first line."""
-    if dialect := plain_dialect(data[: data.find(b"\n") + 1], needs):
+    line = data[: data.find(b"\n", 0, LONGEST_LINE) + 1]
+    if not _has_too_many_fields(line) and (dialect := plain_dialect(line, needs)):
         yield from _scans(data, needs, dialect, Places.lines(file, 2))
 
 
 def _read_tidied(text: str, file: str, needs: Needs, dialect: Dialect) -> Table | None:
     """Of the rows alone, once the empty ones are taken out."""
+    if text.count('"') % 2:  # no scan would be accepted, and all after the open quote would count as filled
+        return None
     header = dialect.separator.join("_" * len(dialect.header)) + "\n"
     if table := _collected(_scans((header + text).encode(), needs, dialect, Places.lines(file, dialect.start + 1))):
         return table
-    every = pl.Series([text]).str.split("\n").explode()
-    is_in_quotes = every.str.count_matches('"', literal=True).cum_sum() % 2 == 1
-    filled = ((every.str.strip_chars(f" {dialect.separator}") != "") | is_in_quotes).arg_true()
-    tidied = (header + every.gather(filled).str.join("\n").item()).encode()
-    return _collected(_scans(tidied, needs, dialect, Places.lines(file, dialect.start + 1, filled.to_numpy())))
+    kept, offsets = [header.encode()], [np.empty(0, np.uint32)]
+    first, quotes = 0, 0
+    for block in _blocks(text):
+        if quotes % 2 or block.strip(f" \n{dialect.separator}"):
+            every = pl.Series([block.removesuffix("\n")]).str.split("\n").explode()
+            is_in_quotes = (every.str.count_matches('"', literal=True).cum_sum() + quotes % 2) % 2 == 1
+            filled = ((every.str.strip_chars(f" {dialect.separator}") != "") | is_in_quotes).arg_true()
+            kept.append(every.gather(filled).str.join("\n").item().encode() + b"\n")
+            offsets.append(filled.to_numpy() + first)
+        first, quotes = first + block.count("\n"), quotes + block.count('"')
+    tidied, places = b"".join(kept), Places.lines(file, dialect.start + 1, np.concatenate(offsets))
+    del kept, offsets
+    return _collected(_scans(tidied, needs, dialect, places))
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Whole lines, some at a time: all at once, short ones would take many times the room of their text."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+def _refuse_vast_lines(text: str, file: str) -> None:
+    end = 0
+    for block in _blocks(text):
+        end += len(block)
+        last = block[block.rfind("\n", 0, -1) + 1 : -1]  # the others are shorter than a chunk
+        if len(last) > LONGEST_LINE or _has_too_many_fields(last.encode()):
+            number = text.count("\n", 0, end)
+            cause = f"this line is past the limit of {LONGEST_LINE:,} characters or {MOST_FIELDS:,} fields"
+            raise InputError(f"{file}:{number}", cause, "Write a row to a line, or save the table as Parquet.")
+
+
+def _has_too_many_fields(line: bytes) -> bool:
+    return len(line) >= MOST_FIELDS and max(map(line.count, b",;\t|")) >= MOST_FIELDS
 
 
 def _collected(scans: Iterator[Scan]) -> Table | None:
@@ -76,6 +114,8 @@ def _scans(data: bytes, needs: Needs, dialect: Dialect, places: Places) -> Itera
     """Of the lines after the first: one with the first row's types, then one as text."""
     header, separator, _ = dialect
     kinds = needed(header, needs)
+    if _is_hollow(data, separator, len(header), len(kinds)):
+        return
 
     def table(frame: pl.DataFrame) -> Table | None:
         cells = frame.get_columns()
@@ -89,12 +129,30 @@ def _scans(data: bytes, needs: Needs, dialect: Dialect, places: Places) -> Itera
         return Table.of(header, dict(zip(kinds, cells, strict=True)), own, separator)
 
     header_end = data.find(b"\n") + 1
-    first_row = data[header_end : data.find(b"\n", header_end)].split(separator.encode())
+    first_row = data[header_end : data.find(b"\n", header_end)].split(separator.encode(), len(header))
     guess = {at: _likely_type(kind, first_row[at : at + 1], separator) for at, kind in kinds.items()}
     for types in (guess, {}) if kinds else ():
         schema = {str(at): types.get(at, pl.String) for at in range(len(header))}
         frame = pl.scan_csv(data, has_header=False, skip_lines=1, separator=separator, schema=schema)
         yield Scan(frame.select(columns_at(tuple(kinds))), table)
+
+
+def _is_hollow(data: bytes, separator: str, width: int, columns: int) -> bool:
+    """Whether a sample has so many empty or short lines that polars, which pads each to a row, would far outgrow it."""
+    if len(data) * columns * _CELL < _NEGLIGIBLE:
+        return False
+    starts, mark, filler = range(0, len(data), _SAMPLE_EVERY), separator.encode(), f' \t\r"{separator}'.encode()
+    pieces = [data[start : start + _SAMPLE] for start in starts]
+
+    def is_wasteful(samples: Iterable[bytes]) -> bool:
+        lines = (line for sample in samples for line in sample.split(b"\n")[1:-1])
+        hollow = sum(line.count(mark) < width - 1 or not line.strip(filler) for line in lines)
+        return hollow * columns * _CELL > 2 * sum(map(len, pieces))
+
+    # Lines within a quoted cell are no rows. Telling which they are takes a pass over the file, so it comes second.
+    quotes = accumulate((data.count(b'"', start, start + _SAMPLE_EVERY) for start in starts), initial=0)
+    unquoted = (b"_".join(piece.split(b'"')[seen % 2 :: 2]) for piece, seen in zip(pieces, quotes, strict=False))
+    return is_wasteful(pieces) and (_count(data, _QUOTE) % 2 == 1 or is_wasteful(unquoted))
 
 
 def _likely_type(kind: Kind, first_cell: list[bytes], separator: str) -> type[pl.DataType]:
@@ -129,17 +187,20 @@ def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None
     quoted = b'"' in data
     if quoted and _has_stray_quotes(data, separator):
         return None
-    found = []
+    found, row_ends, lines, is_open = [], [], 0, False
     for chunk in _chunks(data):
         is_mark = (chunk == separator) | (chunk == _NEWLINE)
-        found.append(chunk.compress(is_mark | (chunk == _QUOTE) if quoted else is_mark))
-    marks = np.concatenate([*found, np.full(int(data[-1] != _NEWLINE), _NEWLINE, np.uint8)])
-    offsets = None
-    if quoted:
-        is_quote = marks == _QUOTE
-        outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
-        offsets = outside.compress(marks == _NEWLINE).nonzero()[0][:-1]
-        marks = marks.compress(outside)
+        marks = chunk.compress(is_mark | (chunk == _QUOTE) if quoted else is_mark)
+        if quoted and len(marks):
+            is_quote = marks == _QUOTE
+            inside = np.logical_xor.accumulate(is_quote) ^ is_open
+            ends_row = ~inside.compress(marks == _NEWLINE)
+            row_ends.append(ends_row.nonzero()[0] + lines)
+            marks, lines, is_open = marks.compress(~(inside | is_quote)), lines + len(ends_row), bool(inside[-1])
+        found.append(marks)
+    is_unended = int(data[-1] != _NEWLINE and not is_open)
+    marks = np.concatenate([*found, np.full(is_unended, _NEWLINE, np.uint8)])
+    offsets = np.concatenate([*row_ends, np.full(is_unended, lines)])[:-1] if quoted else None
     rows = len(marks) // width
     if marks.tobytes() != (bytes([separator]) * (width - 1) + b"\n") * rows:
         return None
@@ -181,8 +242,24 @@ def _read_untidy(text: str, file: str, needs: Needs, dialect: Dialect) -> Table:
 def _records(text: str, file: str, skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line that it starts on."""
     text = re.sub(f'" +(?=[{separator}\n])', '"', text)
-    reader = CSV.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line = skipped + 1
+    line, blank = skipped + 1, f" \t\n{separator}"
+
+    def lines() -> Iterator[str]:
+        nonlocal line, skipped
+        open_for = 0  # characters in the blocks that lie wholly within one row
+        for block in _blocks(text):
+            is_between_rows = line == skipped + reader.line_num + 1
+            if is_between_rows and not block.strip(blank):
+                skipped += block.count("\n")
+                line = skipped + reader.line_num + 1
+                continue
+            before = line
+            yield from io.StringIO(block)
+            open_for = open_for + len(block) if line == before else 0
+            if open_for > LONGEST_LINE:
+                raise CSV.Error
+
+    reader = CSV.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             if "".join(row).strip():
