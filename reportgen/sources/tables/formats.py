@@ -15,7 +15,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Places, to_series
-from reportgen.sources.tables.compression import unpacked, without_compression
+from reportgen.sources.tables.compression import Allowance, check_archive, unpacked, without_compression
 from reportgen.sources.tables.delimited import plain_scans, read_delimited
 from reportgen.sources.tables.records import read_json, read_json_lines
 from reportgen.sources.tables.sheets import read_workbook
@@ -24,15 +24,24 @@ from reportgen.sources.tables.table import Form, Needs, Scan, Table, columns_at,
 Reader = Callable[[bytes, str, Needs, Form], Table]
 UNNAMED_ARRAY = "(array)"
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error, BadZipFile)
+_PARQUET_ROWS = re.compile(rb"\x00\x16([\x80-\xff]{0,9}[\x00-\x7f])\x19")  # Thrift's num_rows, between two lists
+_WIDEST_CELL = 16  # bytes, not counting the text or list that it points to
 _NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or Parquet, or with `.astype(str)`."
 
 
 def read_table(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     if not data:
         raise InputError(file, "the file is empty", "Write it again.")
+    allowance = Allowance(file, len(data))
     data, inner = unpacked(data, file)
     kind = file_format(inner) or next((kind for start, kind in _STARTS.items() if data.startswith(start)), "CSV")
     try:
+        if kind in ("NumPy", "a workbook"):
+            check_archive(data, allowance, is_numpy=kind == "NumPy")
+        elif kind == "Parquet":
+            _check_parquet(data, needs, allowance)
+        elif kind == "Arrow" and data.startswith(b"ARROW1"):  # a stream does not tell its length
+            _check_rows(pl.scan_ipc(data), needs, allowance)
         return _READERS[kind](data, file, needs, form)
     except _DAMAGE as error:
         cause = f"cannot be read as {kind} ({str(error).partition(chr(10))[0][:200]})"
@@ -52,23 +61,54 @@ def scan_table(data: bytes, file: str, needs: Needs) -> Scan | None:
     """How polars would read an ordinary CSV or Parquet file."""
     with suppress(*_DAMAGE):
         if file_format(file) == "Parquet":
+            _check_parquet(data, needs, Allowance(file, len(data)))
             return _scan_parquet(data, file, needs)
         if file_format(file) == "CSV":
             return next(plain_scans(data, file, needs), None)
     return None
 
 
+def _check_parquet(data: bytes, needs: Needs, allowance: Allowance) -> None:
+    """polars takes as long to count a small file's rows as to read them, so a glance at the footer goes first."""
+    if found := _PARQUET_ROWS.search(data, _footer_start(data)):
+        rows = sum((byte & 0x7F) << 7 * at for at, byte in enumerate(found[1])) // 2  # a zigzag varint
+        columns_at_most = found.start() - _footer_start(data)  # the schema stands before it
+        if allowance.covers(rows * columns_at_most * _WIDEST_CELL):
+            return
+    _check_rows(pl.scan_parquet(_without_fixed_offsets(data)), needs, allowance)
+
+
+def _check_rows(scan: pl.LazyFrame, needs: Needs, allowance: Allowance) -> None:
+    """By the least that the needed columns take in memory. Others are never unpacked, however well they compress."""
+    schema = scan.collect_schema()
+    types = schema.dtypes()
+    bits = sum(_cell_bits(types[at]) for at in needed(tuple(schema), needs))
+    allowance.require(scan.select(pl.len()).collect().item() * bits // 8)
+
+
+def _cell_bits(dtype: pl.DataType) -> int:
+    if dtype == pl.String:
+        return 8 * _WIDEST_CELL
+    return 8 * pl.Series(dtype=dtype).to_numpy().itemsize if dtype.is_numeric() else 1
+
+
+def _footer_start(parquet: bytes) -> int:
+    return max(len(parquet) - 8 - int.from_bytes(parquet[-8:-4], "little"), 0)
+
+
 def _without_fixed_offsets(data: bytes) -> bytes:
     """polars cannot open a Parquet file whose Arrow schema has a time zone such as +05:30. Its own schema has none."""
-    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
-    found = re.compile(rb"ARROW:schema\x18[\x80-\xff]*.([\w+/]+)", re.S).search(data, max(footer, 0))
+    found = re.compile(rb"ARROW:schema\x18[\x80-\xff]*.([\w+/]+)", re.S).search(data, _footer_start(data))
     if found and re.search(rb"\0[+-]\d\d:\d\d\0", base64.b64decode(found[1][: len(found[1]) // 4 * 4])):
         return data[: found.start()] + b"arrow" + data[found.start() + 5 :]
     return data
 
 
 def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
-    scan = pl.scan_parquet(_without_fixed_offsets(data))
+    return _needed_columns(pl.scan_parquet(_without_fixed_offsets(data)), file, needs)
+
+
+def _needed_columns(scan: pl.LazyFrame, file: str, needs: Needs) -> Scan:
     header = tuple(scan.collect_schema())
     wanted = needed(header, needs)
     return Scan(
@@ -83,9 +123,9 @@ def _read_parquet(data: bytes, file: str, needs: Needs, form: Form) -> Table:
 
 
 def _read_arrow(data: bytes, file: str, needs: Needs, form: Form) -> Table:
-    frame = pl.read_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data)
-    header = tuple(frame.columns)
-    return Table.of(header, {at: frame.to_series(at) for at in needed(header, needs)}, Places(file))
+    scan = pl.scan_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data).lazy()
+    frame, table = _needed_columns(scan, file, needs)
+    return cast(Table, table(frame.collect()))
 
 
 def _read_numpy(data: bytes, file: str, needs: Needs, form: Form) -> Table:
