@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import get_args
 
@@ -43,7 +44,7 @@ def files():
         | about,
     )
     write("logo.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
-    night("2024-03-01")
+    night(time.strftime("%Y-%m-%d"))
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))

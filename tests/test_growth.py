@@ -35,7 +35,7 @@ ZIP_METHODS = [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
 
 
 def read(data, name):
-    return read_table(data, name, NEEDS, Form())
+    return read_table(data, name, NEEDS, Form(), name)
 
 
 def small_scan(scan, data, **keys):
@@ -174,13 +174,13 @@ class TestExpansion:
         noisy = b"y,s\n" + b"".join(b"1,%.17f\n" % s for s in np.random.default_rng(0).random(100_000))
         assert len(noisy) > 2 * MB
         for content in (noisy, ROWS + b"\n" * MB):
-            assert compression.unpacked(zipped({"p.csv": content}, method), "p.zip") == (content, "p.csv")
+            assert compression.unpacked(zipped({"p.csv": content}, method), "p.zip", "p.zip") == (content, "p.csv")
 
     def test_an_ordinary_file_is_unpacked_once(self, monkeypatch):
         passes, chunks = [], compression._stream_chunks
         monkeypatch.setattr(compression, "_stream_chunks", lambda data: passes.append(1) or chunks(data))
         content = np.random.default_rng(0).bytes(3 * MB)
-        assert compression.unpacked(gzip.compress(content, 1), "p.gz")[0] == content
+        assert compression.unpacked(gzip.compress(content, 1), "p.gz", "p.gz")[0] == content
         assert len(passes) == 1
 
     def test_layers_share_one_allowance(self):
@@ -294,3 +294,17 @@ def test_extreme_scores_are_drawn(run, name):
     ran = run(config(), formats="html")
     assert ran.code in (0, 3), ran.err
     assert "<svg" in (ran.folder / "report.html").read_text()
+
+
+def test_empty_lines_among_json_lines_cost_little():
+    data = b'{"y": 1, "s": 0.9}' + b"\n" * (5 * MB) + b'{"y": 0, "s": 0.1}\n'
+    with memory_under(4 * len(data)):
+        table = read(data, "p.jsonl")
+    assert table.column("s", "score").places.of(1) == f"p.jsonl:{5 * MB + 1}"
+
+
+def test_many_models_with_large_grids_are_refused_before_they_are_written_out(monkeypatch):
+    monkeypatch.setattr(Range, "values", None)
+    entry = config()["predictions"] | {"grid": {"k": {"from": 1, "to": 99_999, "step": 1}}}
+    with pytest.raises(InputError, match="limit of 100,000 settings"):
+        load_config({"predictions": [entry | {"name": f"m{at}"} for at in range(50)]})

@@ -97,9 +97,12 @@ def _within_limit(given: Any) -> Any:
     Each further value makes at least one more setting. The product must wait for the plan, since the parameters of
     the top grid may belong to different models.
     """
-    if isinstance(given, Mapping):
-        refuse_past_limit(1 + sum(_size(axis) - 1 for axis in given.values()), ())
+    refuse_past_limit(fewest_settings(given), ())
     return given
+
+
+def fewest_settings(grid: Any) -> int:
+    return 1 + sum(_size(axis) - 1 for axis in grid.values()) if isinstance(grid, Mapping) else 1
 
 
 Axis = Annotated[

@@ -17,7 +17,7 @@ from pydantic import (
 
 from reportgen.config.conditions import metric_name, parse_condition
 from reportgen.config.gates import Gates
-from reportgen.config.grid import Grid
+from reportgen.config.grid import Grid, fewest_settings, refuse_past_limit
 from reportgen.config.output import Output
 from reportgen.config.points import PointsConfig
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
@@ -49,6 +49,15 @@ def _margin(given: Any) -> bool | float:
 def _says_where(entry: PredictionsConfig) -> PredictionsConfig:
     entry.exactly_one("path", "mlflow")
     return entry
+
+
+def _entries(given: Any) -> Any:
+    """Each model's settings add to the others', so many large grids are refused before any is written out."""
+    entries = as_list(given)
+    keys = (pair for entry in entries if isinstance(entry, dict) for pair in entry.items())
+    sizes = [fewest_settings(value) for key, value in keys if as_word(key) == "grid"]
+    refuse_past_limit(sum(sizes) if len(sizes) > 1 else 0, ())
+    return entries
 
 
 Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_from_percent)]
@@ -108,7 +117,7 @@ class Config(ConfigSection):
     grid: Grid = Field({}, description="The parameters and their values.")
     predictions: Annotated[
         tuple[Annotated[PredictionsConfig, AfterValidator(_says_where)], ...],
-        BeforeValidator(as_list, json_schema_input_type=PredictionsConfig | list[PredictionsConfig]),
+        BeforeValidator(_entries, json_schema_input_type=PredictionsConfig | list[PredictionsConfig]),
     ] = Field((), description="The prediction files of one model, or a list of models.")
     points: PointsConfig | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")

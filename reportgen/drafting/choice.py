@@ -10,6 +10,7 @@ from reportgen.drafting.scores.base import NAMED
 from reportgen.drafting.survey import SAVE_EACH_ROW, SUMMARY, Survey
 from reportgen.drafting.truths import Truth
 from reportgen.errors import InputError, listing
+from reportgen.sources.tables.formats import NO_PICKLES, file_format
 from reportgen.values import folded
 from reportgen.wording import plural
 
@@ -176,6 +177,8 @@ def _none_fits(found: Survey, flags: Flags, place: str) -> InputError:
     if not found.groups:
         if summary := next((name for name, why in found.left_out.items() if why == SUMMARY), None):
             return InputError(summary, f"this has {SUMMARY}", SAVE_EACH_ROW)
+        if pickled := next((name for name in found.left_out if file_format(name) == "a pickle"), None):
+            return InputError(pickled, "this is a pickle", NO_PICKLES)
         fix = "reportgen reads CSV, TSV, Parquet, Arrow, JSON, JSON Lines, xlsx, npy and npz."
         return next(iter(found.unreadable.values()), InputError(place, "no prediction files here", fix))
     sample = max((group.first for group in found.groups), key=lambda own: len(own.table))

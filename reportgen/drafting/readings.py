@@ -85,7 +85,10 @@ def readings_of(group: Group, groups: Sequence[Group], flags: Flags) -> list[Rea
         if labels_from or not is_settled:
             own += with_each(sample, truths_elsewhere(sample, group, groups, labels_from))
         readings += own
-    if not any(own.truth.name_points > 0 or own.scoring.separation.points > 0 for own in readings):
+    if not any(
+        own.truth.name_points > 0 or (own.scoring.separation.points > 0 and len(own.truth.profile.values) == 2)
+        for own in readings
+    ):
         readings += [reading for sample, truth in _across_files(group) for reading in with_scores(sample, truth)]
     return readings
 

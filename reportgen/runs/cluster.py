@@ -14,7 +14,8 @@ from reportgen.extras import imported
 from reportgen.redaction import without_credentials
 from reportgen.runs.program import program
 
-_CONNECT_WITHIN, WORKERS_WITHIN = 4, 30  # seconds
+_CONNECT_WITHIN, _WORKERS_WITHIN, WORKERS_BACK_WITHIN = 4, 30, 20  # seconds
+_LIBRARIES = ["reportgen", "polars", "numpy"]  # ids are hashed by polars, and differently by each version
 
 
 @contextmanager
@@ -57,7 +58,7 @@ class _Cluster(Executor):
     def watched(self) -> Iterator[None]:
         """Dask would wait for ever once its last worker is gone."""
         try:
-            self._client.wait_for_workers(1, timeout=WORKERS_WITHIN)
+            self._client.wait_for_workers(1, timeout=_WORKERS_WITHIN)
         except TimeoutError:
             raise _failure(f"No worker has joined {self._place}. Start one with `dask worker`.") from None
         if problem := self._mismatch():
@@ -76,8 +77,8 @@ class _Cluster(Executor):
                 workers = self._client.nthreads(callback_timeout=_CONNECT_WITHIN)
                 last_seen = time.monotonic() if workers else last_seen
                 self.problem = self._mismatch() if workers.keys() - self._checked else ""
-            if time.monotonic() - last_seen > WORKERS_WITHIN:
-                self.problem = f"No worker has been left at {self._place} for {WORKERS_WITHIN} seconds."
+            if time.monotonic() - last_seen > WORKERS_BACK_WITHIN:
+                self.problem = f"No worker has been left at {self._place} for {WORKERS_BACK_WITHIN} seconds."
         if self.problem:
             self._client.close()
 
@@ -92,9 +93,6 @@ class _Cluster(Executor):
                     who = self._place if name == "scheduler" else f"a worker of {self._place}"
                     return f"This machine has {need} {ours[need]}, and {who} has {version or 'none'}. Install the same."
         return ""
-
-
-_LIBRARIES = ["reportgen", "polars", "numpy"]  # ids are hashed by polars, and differently by each version
 
 
 def _needs(versions: dict[str, Any]) -> dict[str, str | None]:

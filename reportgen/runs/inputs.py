@@ -56,11 +56,8 @@ def refuse_overwriting(
     """`outputs` are the folders that are written in, as URLs or relative to `folder`."""
     places = [str(local_folder(str(output), folder) or normal_path(str(output))) for output in outputs if output]
     targets = {_identity(f"{place}/{name}") for place in places for name in _WRITTEN}
-    if (
-        config.baseline
-        and config.baseline.rule
-        and _identity(File.at(folder, normal_path(config.baseline.rule)).location) in targets
-    ):
+    rule = File.at(folder, normal_path(config.baseline.rule)) if config.baseline and config.baseline.rule else None
+    if rule and rule.real_name == RULE_FILE and _identity(rule.location) in targets:
         cause = f"this is the report’s own {RULE_FILE}, which each run rewrites whatever was deployed"
         raise ConfigError(
             ("baseline",), cause, f"Copy it when you deploy, as to deployed/{RULE_FILE}, and name the copy."

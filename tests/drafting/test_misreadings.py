@@ -328,6 +328,17 @@ def a_balanced_input():
     return [USUAL]
 
 
+@layout("'{model}'")
+def a_table_for_each_class():
+    y, (s,) = sweep([2], rows=200)
+    for name, label in {"benign": 0, "pathogenic": 1}.items():
+        write(
+            f"data/{name}.csv",
+            {"base": np.array(list("ACGT"))[(s * 9).astype(int) % 4][y == label], "score": s[y == label]},
+        )
+    return [roc_auc_score(y, s)]
+
+
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_init_is_right_or_asks(cli, name):
     make, answers = LAYOUTS[name]

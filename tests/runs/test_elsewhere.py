@@ -12,6 +12,7 @@ from pathlib import Path
 import boto3
 import pytest
 from helpers import config, free_port, night, serving, sweep, write
+from s3fs import S3FileSystem
 
 
 @pytest.fixture
@@ -24,6 +25,7 @@ def bucket(monkeypatch):
     }
     for name, value in (settings | {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test"}).items():
         monkeypatch.setenv(f"AWS_{name}", value)
+    S3FileSystem.clear_instance_cache()  # of an earlier test's server
     with serving([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port], port):
         yield boto3.resource("s3").create_bucket(Bucket="rain")
 
@@ -36,7 +38,6 @@ def test_files_are_read_from_s3_and_the_report_is_published_there(run, bucket):
 
     keys = {
         "grid": {"date": "latest"},
-        "gates": "age_days <= 1",
         "output": {"publish": "s3://rain/out/", "history": False},
     }
     for date in ("2024-03-01", "2024-03-02"):
@@ -45,13 +46,85 @@ def test_files_are_read_from_s3_and_the_report_is_published_there(run, bucket):
         remote = ran.results
         assert (ran.code, remote["period"]) == (0, date)
         assert bucket.Object("out/summary.md").get()["Body"].read() == Path("out/summary.md").read_bytes()
+    assert run(config("s3://rain/days/2024-03-02/d1.csv", gates="age_days <= 1")).code == 0
     assert remote["settings"] == run(config("days/2024-03-02/d{depth}.csv")).results["settings"]
     run(config("s3://rain/nothing.csv")).fails_with("s3://rain/nothing.csv", "not found")
     ran = run(config("days/2024-03-02/d1.csv", output={"publish": "s3://no-such-bucket/x"}))
     assert (ran.code, "was written, but not published" in ran.err) == (1, True)
 
 
-def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(run):
+def test_a_published_folder_holds_one_result_with_its_content_types(run, bucket):
+    def published():
+        return {
+            own.key[4:]: own.Object().content_type for own in bucket.objects.all() if not own.key.startswith("out/.")
+        }
+
+    keys = config("days/2024-03-01/d{depth}.csv", output={"publish": "s3://rain/out"})
+    night("2024-03-01")
+    run(keys, formats="html,pdf,csv")
+    assert published() == {
+        "report.html": "text/html; charset=utf-8",
+        "report.pdf": "application/pdf",
+        "settings.csv": "text/csv; charset=utf-8",
+        "rule.json": "application/json",
+    }
+    night("2024-03-01", rows=900)
+    run(keys, formats="html,json")
+    assert published().keys() == {"report.html", "results.json", "rule.json"}
+    bucket.upload_file("days/2024-03-01/d1.csv", "out/settings.csv")
+    run(keys | config("s3://rain/out/settings.csv")).fails_with("written over this input")
+
+
+@pytest.fixture
+def cluster():
+    """A scheduler's address, and a way to start a worker that first runs some code."""
+    port, dask = free_port(), [sys.executable, "-m", "dask"]
+    address = f"tcp://127.0.0.1:{port}"
+    quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+        stack.enter_context(serving([*dask, "scheduler", "--port", port, *quiet], port))
+
+        def start_worker(code="pass"):
+            preload = ["--preload", write("preload.py", code)]
+            return stack.enter_context(
+                serving([*dask, "worker", address, "--nthreads", 1, "--no-nanny", *preload, *quiet])
+            )
+
+        yield address, start_worker
+
+
+@pytest.mark.parametrize(
+    ("code", "phrase"),
+    [
+        (
+            "import distributed.versions as v; told = v.get_system_info()\n"
+            "v.get_system_info = lambda: told | {'python': '3.99.0.final.0'}",
+            "has 3.99. Install the same",
+        ),
+        ("import polars; polars.__version__ = '1.0.0'", "reportgen, polars or NumPy"),
+        ("import reportgen.runs.cluster as cluster; cluster.program = bytes", "has another reportgen"),
+    ],
+    ids=["Python", "polars", "code"],
+)
+def test_a_cluster_that_could_give_other_results_is_refused(run, cluster, code, phrase):
+    address, start_worker = cluster
+    night("2024-03-01")
+    worker = start_worker(code)
+    ran = run(config("days/2024-03-01/d{depth}.csv"), "--scheduler", address)
+    assert (ran.code, phrase in ran.err, ran.folder.exists(), worker.poll()) == (1, True, False, None), ran.err
+
+
+def test_a_cluster_whose_last_worker_dies_ends_with_a_notice(run, cluster, webhook, monkeypatch):
+    address, start_worker = cluster
+    night("2024-03-01")
+    start_worker("import os, reportgen.sources.task as task; task.Task.open = lambda self: os._exit(1)")
+    monkeypatch.setattr("reportgen.runs.cluster.WORKERS_BACK_WITHIN", 1)
+    ran = run(config("days/2024-03-01/d1.csv", notify={"urls": "${HOOK}"}), "--scheduler", address)
+    assert (ran.code, "No worker has been left" in ran.err) == (1, True), ran.err
+    assert "No worker has been left" in webhook[0]["message"]
+
+
+def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(run, cluster):
     from distributed import Client
 
     y, scores = sweep([1 + n / 100 for n in range(150)], rows=3000)
@@ -61,18 +134,9 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(run):
     source = config("runs/{n}.parquet", {"labels_from": "labels.csv", "id": "id"}, output={"history": False})
     local = run(source, "--no-cache").results | {"run": 0}
 
-    port, dask = free_port(), [sys.executable, "-m", "dask"]
-    address, quiet = (
-        f"tcp://127.0.0.1:{port}",
-        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
-    )
-    with ExitStack() as stack:
-        stack.enter_context(serving([*dask, "scheduler", "--port", port, *quiet], port))
-        workers = [
-            stack.enter_context(serving([*dask, "worker", address, "--nthreads", 1, "--no-nanny", *quiet]))
-            for _ in range(2)
-        ]
-        watcher = stack.enter_context(Client(address))
+    address, start_worker = cluster
+    workers = [start_worker() for _ in range(2)]
+    with Client(address) as watcher:
         watcher.wait_for_workers(2, timeout=120)
 
         def tasks_done():

@@ -361,3 +361,10 @@ def test_a_server_that_is_down_fails_soon_and_its_password_is_not_shown(run, is_
     assert time.monotonic() - started < 50
     ran.fails_with("tracking server failed")
     assert "hunter2" not in ran.err
+
+
+def test_age_counts_from_the_end_of_the_newest_run(run, experiment):
+    ended = int((time.time() - 3 * 86_400) * 1000)
+    experiment.client.set_terminated(experiment.log("long ago", table=GOOD), end_time=ended)
+    (gate,) = run(experiment.config() | {"gates": "age_days <= 5"}).results["gates"]
+    assert gate["value"] == pytest.approx(3, abs=0.01)

@@ -1,6 +1,8 @@
 """Paths on a web server and on S3, both real and on loopback."""
 
+import os
 import sys
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -59,6 +61,12 @@ def test_listed_values_need_no_listing(run, site, refusal):
 def test_a_listing_tells_how_values_are_spelt(run, site, grid, query):
     write_depths("site/run[1]/d{}.0/p.csv")
     assert aucs(run(config(site.url + "/run[1]/d{depth}/p.csv" + query, grid=grid)).results) == [1, 0.75]
+
+
+def test_age_is_what_the_server_says(run, site):
+    os.utime(write("site/p.csv", GOOD), (time.time() - 3 * 86_400,) * 2)
+    (gate,) = run(config(site.url + "/p.csv", gates="age_days <= 5")).results["gates"]
+    assert (gate["value"], gate["passed"]) == (pytest.approx(3, abs=0.01), True)
 
 
 def test_parameter_files_are_read_without_a_listing(run, site):

@@ -26,7 +26,7 @@ UNNAMED_ARRAY = "(array)"
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zlib.error, BadZipFile)
 _PARQUET_ROWS = re.compile(rb"\x00\x16([\x80-\xff]{0,9}[\x00-\x7f])\x19")  # Thrift's num_rows, between two lists
 _WIDEST_CELL = 16  # bytes, not counting the text or list that it points to
-_NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or Parquet, or with `.astype(str)`."
+NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or Parquet, or with `.astype(str)`."
 
 
 def read_table(data: bytes, file: str, needs: Needs, form: Form, real_name: str) -> Table:
@@ -151,7 +151,7 @@ def _read_numpy(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     except (ValueError, MemoryError) as error:
         if "pickle" not in str(error):
             raise OSError(error) from None
-        raise InputError(file, "this holds pickled objects", _NO_PICKLES) from None
+        raise InputError(file, "this holds pickled objects", NO_PICKLES) from None
     return Table.of(header, cells, Places.indices(file))
 
 
@@ -165,7 +165,7 @@ def _named_columns(array: np.ndarray, file: str, names: tuple[str, ...]) -> dict
 
 
 def _refuse_pickle(data: bytes, file: str, needs: Needs, form: Form) -> Table:
-    raise InputError(file, "this is a pickle", _NO_PICKLES)
+    raise InputError(file, "this is a pickle", NO_PICKLES)
 
 
 _READERS: dict[str, Reader] = {

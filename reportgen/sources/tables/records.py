@@ -51,7 +51,10 @@ def read_json_lines(data: bytes, file: str, needs: Needs, form: Form) -> Table:
 
 
 def _read_lines(text: str, file: str, needs: Needs, form: Form) -> Table:
-    lines = {number: line for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()}
+    text, lines, number, end = text.replace("\r\n", "\n").replace("\r", "\n"), {}, 1, 0
+    for line in re.finditer(r"\S[^\n]*", text):  # so that empty lines cost nothing
+        number, end = number + text.count("\n", end, line.start()), line.end()
+        lines[number] = line[0]
     records = [_parsed(line, file, number) for number, line in lines.items()]
     _refuse_repeated_keys(records, lines, file)
     places = Places.lines(file, 0, np.array(list(lines), np.intp))
