@@ -2,7 +2,7 @@
 
     python benchmarks/bench.py [PART...]
 
-The parts are sweeps, kernel, scale, features, cluster and wide. With none named, all are run.
+The parts are sweeps, kernel, scale, features, recording, cluster and wide. With none named, all are run.
 """
 
 import json
@@ -113,6 +113,18 @@ def features(scratch):
     yield ratio("Rerun with 1 of 48 files changed", "the first run", *np.median(rounds, axis=0), 3)
 
 
+def recording(scratch):
+    def search(how):
+        shutil.rmtree(scratch / "runs", ignore_errors=True)
+        return process(sys.executable, HERE / "searching.py", how, scratch / "runs")
+
+    calls = [partial(search, how) for how in ("plain", "recorded", "predicted_again", "reported")]
+    plain, recorded, again, reported = in_turn(*calls, repeats=3)
+    yield RATIOS
+    yield ratio("Search and record", "the search alone", plain, recorded, 0.95)
+    yield ratio("Search, record and whole report", "search, then `cross_val_predict`", again, reported, 1.8)
+
+
 def scale(scratch):
     yield "| Settings × rows | Numbers | Peak memory | Whole report | Peak memory |\n|---|--:|--:|--:|--:|"
     sizes = [(1, 10**7, "csv"), (1, 10**7), (1, 10**8), (48, 250_000), (480, 250_000), (1000, 5000), (10_000, 5000)]
@@ -167,7 +179,7 @@ def wide(scratch):
 
 
 def main(names):
-    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, cluster, wide)}
+    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, recording, cluster, wide)}
     text = DOCS.read_text()
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) if sys.platform == "linux" else None
     versions = f"Python {platform.python_version()}, NumPy {np.__version__} and polars {pl.__version__}"

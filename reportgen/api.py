@@ -80,7 +80,7 @@ def evaluate(config: ConfigLike, *, jobs: int | None = None, figures: bool = Tru
     """Evaluates a config, and writes nothing.
 
     Args:
-        config: A YAML file, or a dict whose paths are relative to the working directory.
+        config: A YAML file, a recorded folder, or a dict whose paths are relative to the working directory.
         jobs: How many files to work on at once; by default one for each core.
         figures: Without them it is quicker, but the results cannot be rendered as HTML or PDF.
     """

@@ -42,7 +42,7 @@ def options(
 
 @app.command()
 def run(
-    config: Annotated[Path, typer.Argument(help="The YAML config.")],
+    config: Annotated[Path, typer.Argument(help="The YAML config, or a recorded folder.")],
     out: Out = None,
     formats: Annotated[str | None, typer.Option("--format", help="Some of html,pdf,json,csv,md.")] = None,
     overrides: Annotated[
@@ -65,7 +65,9 @@ def run(
             outcome = run_config(config, asked, Workers(jobs, progress))
     if outcome.report:
         verdict = outcome.report.verdict
-        notes = [f"Note: {finding}" for finding in verdict.all_findings if not quiet]
+        parameters = ", ".join(f"{name}={value}" for name, value in verdict.parameters)
+        notes = [f"{verdict.parameters_note}: {parameters}"] if parameters and not quiet else []
+        notes += [f"Note: {finding}" for finding in verdict.all_findings if not quiet]
         gates = [f"{gate.outcome}: {gate.text}" for gate in verdict.gates if gate.outcome == "Failed" or not quiet]
         sys.stderr.writelines(f"{line}\n" for line in (*notes, *gates))
         print(verdict.headline, *outcome.paths, sep="\n")

@@ -1,9 +1,12 @@
 """Numbers and lists as a reader sees them. Rounding never fakes none or all."""
 
 import math
+import re
 from collections.abc import Sequence
 
 UNDEFINED = "n/a"
+_JOINTED = re.compile(r".{3,24}?(?:[_/=](?![_/])|(?<=[^\W\d]{2})[.-]|$)|.{1,20}", re.DOTALL)
+PIECE = re.compile(r"\d+(?:[.,]\d+)*(?:e[+-]?\d+)?|[^\W\d_]{1,20}|.", re.DOTALL)  # a number, a word or a mark
 
 
 def decimal(value: float | None, digits: int = 3) -> str:
@@ -58,9 +61,25 @@ def sentences(*texts: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    """Text cut in the middle, since long names tend to differ at either end."""
-    head = most // 2
-    return text if len(text) <= most else f"{text[:head]}…{text[head + 1 - most :]}"
+    """Text cut in the middle, since long names tend to differ at either end: between words, and never in a number."""
+    if len(text) <= most:
+        return text
+    head = max(found.start() for found in PIECE.finditer(text[: most + 40]) if found.start() <= most // 2)
+    start = max(len(text) - most - 40, 0)
+    cuts = (start + found.start() for found in PIECE.finditer(text[start:]))
+    tail = next((cut for cut in cuts if len(text) - cut < most - head), len(text))
+    if not head and tail == len(text) and not text[0].isdigit():  # no whole word fits
+        return f"{text[: most - 1]}…"
+    return f"{text[:head]}…{text[tail:]}"
+
+
+def joints(text: str) -> list[str]:
+    """Its pieces, between which a line may break: after a space, and after the marks that join a long name's words."""
+    return [
+        piece
+        for word in re.findall(r"\S*\s*", text)
+        for piece in (_JOINTED.findall(word) if len(word) > 12 else [word])
+    ]
 
 
 def sentence_case(text: str) -> str:

@@ -4,9 +4,8 @@
   const byId = (id) => document.getElementById(id);
   const table = document.querySelector("#ranking table");
   if (!table || !byId("explore")) return;
-  const { curves, parameters, otherAxes, hasOwnGrids, rows: rowValues, windows, positive, negative } = JSON.parse(byId("explorer").textContent);
+  const { curves, parameters, otherAxes, hasOwnGrids, rows: rowValues, names, windows, positive, negative } = JSON.parse(byId("explorer").textContent);
   const rows = [...table.tBodies[0].rows];
-  const names = rows.map((row) => row.cells[1].textContent);
   const [plot, menu, slider] = ["plot", "setting", "slider"].map(byId);
   const frame = { left: 56, top: 10, width: 326, height: 326 };
   const filters = parameters.map(() => -1);
@@ -158,7 +157,7 @@
     }
   }
 
-  const filterMenus = parameters.flatMap(({ name, texts }, place) => {
+  const filterMenus = parameters.flatMap(({ label: name, labels: texts }, place) => {
     if (texts.length < 2) return [];
     const choices = add(add(byId("filters"), "label", {}, `${name} `), "select");
     choices.append(new Option("all", -1), ...texts.map((text, at) => new Option(text, at)));

@@ -14,7 +14,18 @@ _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 _MAY_BE_SECRET = re.compile(r"TOKEN|SECRET|PASS|PWD|KEY|AUTH(?!OR)|CRED|PRIVATE|HOOK|DSN", re.IGNORECASE)
 _SHORTEST_SECRET = 5  # hiding anything shorter would garble messages
 _ONLY_SHOWN = {"title", "notes", "name"}
-_ADDRESSES = {"path", "labels_from", "params_from", "uri", "experiment", "artifact", "parent", "baseline", "rule"}
+_ADDRESSES = {
+    "path",
+    "recorded",
+    "labels_from",
+    "params_from",
+    "uri",
+    "experiment",
+    "artifact",
+    "parent",
+    "baseline",
+    "rule",
+}
 _ADDRESSES |= {"notify", "urls", "publish"}
 
 

@@ -16,6 +16,7 @@ from reportgen.config.model import Config
 from reportgen.config.output import Format, Output
 from reportgen.config.section import ConfigSection
 from reportgen.errors import ConfigError, InputError, KeyPath
+from reportgen.recording.folder import CONFIG
 from reportgen.redaction import redacted, without_credentials
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
@@ -96,7 +97,7 @@ def open_config(source: ConfigLike, overrides: Sequence[str] = ()) -> Origin:
     if isinstance(source, Mapping):
         origin = Origin(Path.cwd(), "report", Document("config", dict(source)))
     else:
-        path = Path(source)
+        path = Path(source, CONFIG) if Path(source).is_dir() else Path(source)
         origin = Origin(path.absolute().parent, path.stem, _read(path), file=path.absolute())
     document = origin.document
     if not isinstance(document.data, dict):

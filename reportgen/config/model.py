@@ -47,7 +47,7 @@ def _margin(given: Any) -> bool | float:
 
 
 def _says_where(entry: PredictionsConfig) -> PredictionsConfig:
-    entry.exactly_one("path", "mlflow")
+    entry.exactly_one("path", "mlflow", "recorded")
     return entry
 
 

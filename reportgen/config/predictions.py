@@ -65,6 +65,7 @@ class PredictionsConfig(ConfigSection):
     grid: Grid = Field({}, description="Parameters of this model alone.")
     path: Text | None = Field(None, description="The prediction files, with {name} where a parameter's value stands.")
     mlflow: Mlflow | None = Field(None, description="Runs in MLflow, in place of `path`.")
+    recorded: Text | None = Field(None, description="A folder that `record` wrote, in place of `path`.")
     sheet: Text | None = Field(None, description="The sheet of a workbook, where several would fit.")
     columns: Texts = Field((), description="The names of the columns, for files with no header.")
     records: Text | None = Field(None, description="Where the records are in a JSON file, such as data.samples.")

@@ -10,6 +10,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from reportgen.arrays import Bools
+from reportgen.deploy.exact import decoded
 from reportgen.deploy.formula import parse_formula
 from reportgen.deploy.inputs import make_scores
 from reportgen.deploy.policy import Cutoff, Direction, Policy
@@ -27,7 +28,7 @@ class Rule:
     """A setting's parameters, and how its scores become flags.
 
     Attributes:
-        params: The parameters of the model that gives the scores.
+        params: The parameters of the model that gives the scores. Those that were recorded come back as they were.
         classes: The class of each score, where the model gives one for each; otherwise empty.
         threshold: The score at which a case is flagged. None if there is none, or one for each class.
         direction: ">=" if high scores are flagged, and "<=" if low ones are.
@@ -39,7 +40,8 @@ class Rule:
         for key in ("params", "source", "score"):
             if not isinstance(content.get(key), dict):
                 raise ValueError(f"it has no `{key}`")
-        self.params: Params = deepcopy(content["params"])
+        self.setting: Params = deepcopy(content["params"])  # as a table holds them
+        self.params: dict[str, Any] = self.setting | _exact(content.get("exact_params", {}))
         self.source: Json = content["source"]
         self.transform = _transform(content["score"])
         self.classes = self.transform.classes
@@ -50,13 +52,16 @@ class Rule:
         self.direction: Direction = cutoff.direction
 
     @classmethod
-    def of(cls, params: Params, source: Json, policy: Policy, transform: ScoreTransform, expected: Json) -> Self:
+    def of(
+        cls, params: Params, exact: Json, source: Json, policy: Policy, transform: ScoreTransform, expected: Json
+    ) -> Self:
         cutoffs = {target: vars(cutoff) for target, cutoff in policy.cutoffs.items()}
         target, *others = cutoffs
         spelt = by_label(transform.classes)  # columns may spell a class as labels do not
         by_class = {spelt.get(label_key(name, spelt)): cutoff for name, cutoff in cutoffs.items()}
         flagging = {"classes": by_class} if others else {"positive": target, **cutoffs[target]}
-        content = {"format": FORMAT, "params": params, "source": source, **flagging}
+        named = {"params": params, "exact_params": exact} if exact else {"params": params}
+        content = {"format": FORMAT, **named, "source": source, **flagging}
         return cls(json.loads(json.dumps(content | {"score": vars(transform), "expected": expected})))
 
     @classmethod
@@ -114,6 +119,13 @@ def load_rule(path: str | os.PathLike[str]) -> Rule:
     except OSError as error:
         fix = "Check the path. A report that says not to ship leaves no rule."
         raise InputError(str(path), f"cannot read the rule ({error.strerror})", fix) from None
+
+
+def _exact(stored: Any) -> dict[str, Any]:
+    try:
+        return {name: decoded(value) for name, value in stored.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError("its `exact_params` cannot be read") from None
 
 
 def _cutoff(stored: Any) -> Cutoff:

@@ -9,8 +9,8 @@ from reportgen.drafting.questions import Flags, Option, Question
 from reportgen.drafting.readings import Reading
 from reportgen.drafting.vocabulary import OPPOSITES, UNREMARKABLE, words_in
 from reportgen.errors import InputError, listing
-from reportgen.sources.labels import OBVIOUS_PAIRS, distinct_labels
-from reportgen.values import NO, Key, label_key
+from reportgen.sources.labels import distinct_labels
+from reportgen.values import NO, OBVIOUS_PAIRS, Key, label_key
 from reportgen.wording import count, series
 
 _NEGATIONS = ("no", "non", "not", "un")

@@ -32,7 +32,7 @@ PARAMS_FILES = (".hydra/overrides.yaml", "params.yaml", "params.json", "hparams.
 SUMMARY = "figures for whole runs, and not for each case"
 SAVE_EACH_ROW = (
     "reportgen needs a score for each row, with its true class. A search keeps only one figure for each trial, so "
-    "record every setting's scores in a file: with scikit-learn, those of `cross_val_predict`. See docs/recipes.md."
+    "run it again with `reportgen.record_search` or `reportgen.record`. See docs/recording.md."
 )
 _EVERY_COLUMN = (Need(Pattern.parse("{column}"), "text", required=False), Need("", "text", required=False))
 _SAMPLED_FILES, _SAMPLED_ROWS = 3, 20_000

@@ -28,7 +28,8 @@ def read_saved_rule(baseline: BaselineConfig | None, origin: Origin) -> tuple[Ru
 
 def find_setting(baseline: BaselineConfig, saved: Rule | None, sweep: Sweep, origin: Origin) -> Setting | None:
     """By the parameters that it was saved with, whichever vary today. None if its run was left out."""
-    wanted, given = (saved or baseline).params, [own for own in sweep.settings.values() if not own.id.flipped]
+    wanted = saved.setting if saved else baseline.params
+    given = [own for own in sweep.settings.values() if not own.id.flipped]
     known = [*(sweep.all_params(setting.id) for setting in given), *(run.params for run in sweep.skipped)]
     wanted = {name: as_found([value], (own.get(name) for own in known))[0] for name, value in wanted.items()}
     fitting = [setting for setting in given if params_key(wanted) <= params_key(sweep.all_params(setting.id))]

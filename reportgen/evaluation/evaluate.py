@@ -173,6 +173,8 @@ class Evaluator:
             decision = replace(decision, expected=kept, rule=saved_rule or deployable(in_use, kept, sweep, origin))
 
         leaders = [sweep.summaries[setting.id] for setting in ranked[:LEADERS]]
+        trials = {setting: run.trial for setting, run in sweep.runs.items() if run.trial}
+        log_scaled = {name for trial in trials.values() for name in trial.log_scaled}
         return Evaluation(
             config=config,
             objective=objective,
@@ -198,7 +200,8 @@ class Evaluator:
             calibrations={setting: found.result() for setting, found in calibrations.items()},
             alternatives=[Alternative(by, setting, point.result()) for by, setting, point in picks],
             similarity=curve_similarity({leader.setting.id: leader.heights for leader in leaders}),
-            effects=parameter_effects(winner, ranked, objective.by),
+            effects=parameter_effects(winner, ranked, objective, log_scaled),
+            trials=trials,
         )
 
 

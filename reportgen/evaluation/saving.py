@@ -8,7 +8,7 @@ from reportgen.evaluation.sweep import Sweep
 from reportgen.results.decision import Assessment
 from reportgen.results.history import FOLLOWED
 from reportgen.results.performance import ExpectedPerformance
-from reportgen.results.provenance import Provenance
+from reportgen.results.provenance import Provenance, Trial
 from reportgen.sources.files import File
 
 
@@ -32,4 +32,6 @@ def deployable(rule: Assessment, expected: ExpectedPerformance, sweep: Sweep, or
         "chance": expected.chance,
         **{name: expected.metrics[name]._asdict() for name in names},
     }
-    return Rule.of(rule.setting.params, source, rule.policy, provenance.transform, outlook)
+    trial = run.trial or Trial({}, rule.setting.params, {}, [])
+    params = rule.setting.params | trial.params
+    return Rule.of(params, trial.exact, source | trial.source, rule.policy, provenance.transform, outlook)

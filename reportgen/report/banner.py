@@ -10,11 +10,10 @@ from reportgen.report.words import (
     gap_in_words,
     objective_in_words,
     rule_name,
-    spoken_params,
+    spoken_setting,
 )
 from reportgen.results.decision import Reason
 from reportgen.results.evaluation import Evaluation
-from reportgen.values import setting_name
 from reportgen.wording import chance, count, percent, plural, sentence_case, sentences, series, shortened
 
 _CHECK_THE_DATA = "The rule in use has failed, so check the data before replacing it."
@@ -31,7 +30,7 @@ _NEXT_STEPS: dict[Reason, str] = {
 
 def headline(evaluation: Evaluation) -> str:
     decision = evaluation.decision
-    params, policy = spoken_params(decision.subject.setting), flagging(evaluation, decision.subject)
+    params, policy = spoken_setting(evaluation, decision.subject.setting), flagging(evaluation, decision.subject)
     if decision.action == "keep":
         return f"Keep the rule in use{f' ({params})' if params else ''}: {policy}."
     if decision.action == "hold":
@@ -116,14 +115,14 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
         case "no_better_than_chance":
             return "No better than chance: nothing that could be chosen clearly beats a coin flip."
         case "flipped":
-            params = spoken_params(decision.new.setting)
+            params = spoken_setting(evaluation, decision.new.setting)
             turned = f"the rule would {flagging(evaluation, decision.new)}"
             return f"The scores win only when flipped: {f'with {params}, ' if params else ''}{turned}."
         case "age_days":
             age = next(result.value for result in decision.gates if result.gate.subject == "age")
             return "The age of the data cannot be told." if age is None else f"The data is {age:.1f} days old."
         case "baseline_missing":
-            name = shortened(setting_name(evaluation.baseline_params or {}, " "), 60)
+            name = shortened(evaluation.names.params(evaluation.baseline_params or {}, " "), 60)
             return f"The rule in use{f' ({name})' if name else ''} could not be checked, because its run is broken."
         case "infeasible":
             wanted = conditions_in_words(objective.conditions) or f"a defined {objective.metric.label}"

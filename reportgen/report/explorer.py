@@ -26,7 +26,7 @@ _NAME_BYTES_PER_POINT = 45  # a name stands twice in the page, and a point takes
 
 
 def explorer_data(evaluation: Evaluation) -> Json:
-    objective, winner = evaluation.objective, evaluation.winner
+    objective, winner, names = evaluation.objective, evaluation.winner, evaluation.names
     measures = list(dict.fromkeys(["recall", "fpr", "precision", "f1", "accuracy", objective.metric.name]))
     values: dict[str, dict[Key, Value]] = {}
     for setting in evaluation.standings:
@@ -43,7 +43,16 @@ def explorer_data(evaluation: Evaluation) -> Json:
         "positive": nouns.positive,
         "negative": nouns.negative,
         "measures": [*headings(measures), "Meets the conditions"] if objective.conditions else headings(measures),
-        "parameters": [{"name": name, "texts": list(map(str, own))} for name, own in ordered.items()],
+        "names": list(map(names.setting, evaluation.standings)),
+        "parameters": [
+            {
+                "name": name,
+                "label": names.parameter(name),
+                "texts": list(map(str, own)),
+                "labels": [names.value(name, value) for value in own],
+            }
+            for name, own in ordered.items()
+        ],
         "otherAxes": {name: _as_typed(axis) for name, axis in evaluation.config.grid.items() if name not in values},
         "hasOwnGrids": any(entry.grid for entry in evaluation.config.predictions),
         "rows": [
@@ -66,7 +75,9 @@ def _window(across: float, down: float) -> list[dict[str, Any]]:
 def _curves(evaluation: Evaluation, measures: list[str]) -> Iterator[Json]:
     """The page starts at the first, which is the winner's."""
     winner, settings = evaluation.winner, evaluation.settings
-    points = _POINTS - sum(len(setting.name.encode()) for setting in settings) // _NAME_BYTES_PER_POINT
+    points = (
+        _POINTS - sum(len(evaluation.names.setting(setting).encode()) for setting in settings) // _NAME_BYTES_PER_POINT
+    )
     most, order = _FOR_A_CLASS if winner.multiclass else 2 * _FOR_A_LEADER, winner.weakest
     for place, setting in enumerate(dict.fromkeys([winner, *evaluation.ranked])):
         size, traces = max(points // len(settings), _FOR_A_LEADER if place < 10 else 0), evaluation.traces[setting.id]

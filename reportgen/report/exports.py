@@ -29,7 +29,7 @@ _LIST_NUMBER = re.compile(r"^([0-9]+)(?=[.)](?: |$))")
 def results_dict(report: Report) -> Json:
     """What results.json holds, less `run`."""
     results: Json = {"format": FORMAT, "decision": None, "recommendation": None, "settings": [], "skipped": []}
-    results |= {"similarity": None, "baseline": None, "findings": [], "gates": [], "points": None}
+    results |= {"parameters": [], "similarity": None, "baseline": None, "findings": [], "gates": [], "points": None}
     return results | report.fields
 
 
@@ -86,6 +86,7 @@ def _summary(verdict: Verdict, escaped: Callable[[str], str]) -> list[str]:
 
     return [
         escaped(verdict.reason),
+        *listed(verdict.parameters_note, [f"{name}: {value}" for name, value in verdict.parameters]),
         *listed("Gates", [f"{gate.outcome}: {gate.text}" for gate in verdict.gates]),
         *listed(verdict.tiles_title, [in_words(tile) for tile in verdict.tiles]),
         escaped(verdict.lead),

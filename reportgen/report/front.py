@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from reportgen.report.document import Report
-from reportgen.report.figures.typeface import wrapped
+from reportgen.report.figures.typeface import text_width, wrapped
 from reportgen.report.parts import Picture, Verdict
 
 # In points, as the stylesheet lays page one out.
@@ -30,6 +30,7 @@ def fit_front_page(report: Report) -> Front:
     room -= _height(verdict.notes, 9.5) + _height(verdict.reason, 9.5, 28) + _height(verdict.lead, 9.5)
     room -= _height(verdict.columns, 8) + 3 + (41 if any(tile.interval for tile in verdict.tiles) else 16)
     room -= 1.5 * _height(" ".join(f"{gate.outcome}: {gate.text}" for gate in verdict.gates), 8.4, inset=120)
+    room -= _parameters_height(verdict)
     kept: list[str] = []
     for text in verdict.findings:
         needed = _height(text, 9, 16) + 3
@@ -43,6 +44,14 @@ def fit_front_page(report: Report) -> Front:
         room -= _height(kept[-1], 9)
     picture = report.lead.main_picture(min(max(room, _SHORTEST - 50), _TALLEST))
     return Front(replace(verdict, findings=kept), picture, overflow, stands_alone=bool(verdict.action))
+
+
+def _parameters_height(verdict: Verdict) -> float:
+    rows, left = 0, 0.0
+    for name, value in verdict.parameters:
+        width = max(text_width(name, 8), text_width(value, 9.5, bold=True)) + 14
+        rows, left = (rows, left - width) if width <= left else (rows + 1, _WIDTH - 28 - width)
+    return rows and 26 * rows + 10 + _height(verdict.parameters_note, 8, 28)
 
 
 def _height(text: str, size: float, inset: float = 0, bold: bool = False) -> float:

@@ -14,13 +14,22 @@ from reportgen.report.tracks import (
     setting_track,
     subject_tracks,
 )
-from reportgen.report.words import Nouns, class_name, class_nouns, in_counts, point_label, threshold_text
+from reportgen.report.words import (
+    Nouns,
+    class_name,
+    class_nouns,
+    curve_label,
+    in_counts,
+    mention,
+    point_label,
+    threshold_text,
+)
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import confidence_band
 from reportgen.wording import plural, series, shortened
 
 _TITLE = "What each choice catches, and its price in false alarms"
-_ALL_NAMED_UP_TO, _NAMED = 7, 5
+ALL_NAMED_UP_TO, _NAMED = 7, 5
 
 
 def main_picture(evaluation: Evaluation, height: float) -> Picture:
@@ -34,7 +43,7 @@ def main_picture(evaluation: Evaluation, height: float) -> Picture:
 
 
 def _how_many_named(curves: int) -> int:
-    return curves if curves <= _ALL_NAMED_UP_TO else _NAMED
+    return curves if curves <= ALL_NAMED_UP_TO else _NAMED
 
 
 def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
@@ -49,10 +58,13 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
             "catches more but raises more false alarms."
         ]
     else:
-        joined = answer_tracks([setting for setting in leaders if not setting.has_curve])
+        joined = answer_tracks(evaluation.names, [setting for setting in leaders if not setting.has_curve])
         curves, band = [setting for setting in leaders if setting.has_curve], None
-        named = [*joined[:_ALL_NAMED_UP_TO], *(setting_track(evaluation, own, own.id.name) for own in curves[:2])]
-        family, faint = [track.counts for track in joined[_ALL_NAMED_UP_TO:]], curves[2:]
+        named = [
+            *joined[:ALL_NAMED_UP_TO],
+            *(setting_track(evaluation, own, curve_label(evaluation, own.id)) for own in curves[:2]),
+        ]
+        family, faint = [track.counts for track in joined[ALL_NAMED_UP_TO:]], curves[2:]
         caption = ["Each dot is one setting. A line joins settings that differ in the number written along it."]
     family += [trace.counts for setting in faint for trace in evaluation.traces[setting.id].values()]
 
@@ -65,7 +77,8 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         shown = "" if len(family) <= FAINT_LINES else f"{FAINT_LINES} of "
         caption.append(f"Grey lines are {shown}the other {len(family):,}, and the grey shading is the range of all.")
     threshold = threshold_text(point, evaluation.subject.levels)
-    alt = f"ROC curves of {plural(len(leaders), 'setting')}. {label}: {rule.setting.name}, {threshold}."
+    name = evaluation.names.setting(rule.setting)
+    alt = f"ROC curves of {plural(len(leaders), 'setting')}. {label}: {name}, {threshold}."
     scene = Scene(
         named,
         family,
@@ -94,7 +107,7 @@ def _of_classes(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
     )
     dot = "the one in use" if evaluation.decision.action == "keep" else "the chosen one"
     caption = [
-        f"Each line is one class against the rest, under {shortened(rule.setting.name, 60)}. The numbers along it are "
+        f"Each line is one class against the rest, under {mention(evaluation, rule.setting)}. The numbers along it are "
         f"thresholds, and the large dot is {dot}.",
         "The top left corner is perfect.",
     ]

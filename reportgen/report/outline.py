@@ -51,7 +51,7 @@ def evaluation_sections(evaluation: Evaluation, trend: Sequence[Record]) -> dict
         "thresholds": (thresholds, is_binary and subject.has_curve),
         "slices": (slices, evaluation.decision.subject.slices),
         "folds": (folds, evaluation.winner.folds),
-        "parameters": (parameters, evaluation.effects),
+        "parameters": (parameters, evaluation.effects.by_importance),
         "similarity": (similarity, len(evaluation.settings) > 1),
         "views": (views, is_binary),
         "glossary": (glossary, True),

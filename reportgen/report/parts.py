@@ -47,11 +47,6 @@ class TextTable:
     cut_note: str = ""
 
     @property
-    def is_wordy(self) -> bool:
-        """Whether the names in the second column need the whole width of the paper."""
-        return len(self.columns) > 6 and any(len(row.cells[1]) > 70 for row in self.rows[: self.most_printed])
-
-    @property
     def is_short(self) -> bool:
         """Whether it can move to the next page whole without leaving this one half empty."""
         rows = self.rows[: self.most_printed]
@@ -119,6 +114,8 @@ class Verdict:
     lead: str
     action: str = ""  # ship, keep or hold; points alone have none
     columns: str = ""
+    parameters: Sequence[tuple[str, str]] = ()  # of a setting that the headline names by its trial or rank
+    parameters_note: str = ""
     findings: Sequence[str] = ()  # those for page one
     all_findings: Sequence[str] = ()
     gates: Sequence[Check] = ()

@@ -17,11 +17,12 @@ from reportgen.values import Json, plain_params
 
 def evaluation_fields(evaluation: Evaluation, findings: Sequence[Finding]) -> Json:
     decision, (leaders, euclidean, manhattan) = evaluation.decision, evaluation.similarity
-    names = [setting.name for setting in leaders]
+    names = list(map(evaluation.names.setting, leaders))
     return {
         "decision": {"action": decision.action, "reasons": list(decision.reasons), "text": headline(evaluation)},
         "recommendation": _recommendation(evaluation),
         "settings": [_setting(setting, evaluation) for setting in evaluation.settings.values()],
+        "parameters": [{"name": own.name, "importance": own.importance} for own in evaluation.effects.by_importance],
         "skipped": [{"params": plain_params(run.params), "reason": run.reason} for run in evaluation.skipped],
         "similarity": {"names": names, "euclidean": euclidean.tolist(), "manhattan": manhattan.tolist()},
         "baseline": _baseline(evaluation),
@@ -98,7 +99,7 @@ def _target(target: TargetPerformance | None, is_feasible: bool) -> Json:
 def _setting(setting: Setting, evaluation: Evaluation) -> Json:
     standing, partial_auc = evaluation.standings[setting.id], setting.partial_auc
     return {
-        "name": setting.id.name,
+        "name": evaluation.names.setting(setting.id),
         "params": plain_params(setting.id.params),
         "flipped": setting.id.flipped,
         "n_dropped": setting.provenance.n_dropped,
@@ -126,8 +127,9 @@ def _multiclass(setting: Setting, summary: MulticlassSummary) -> Json:
     }
 
 
-def _chosen(setting: Setting) -> Json:
-    return {"name": setting.id.name, "params": plain_params(setting.id.params), **_points(setting.performance)}
+def _chosen(setting: Setting, evaluation: Evaluation) -> Json:
+    name = evaluation.names.setting(setting.id)
+    return {"name": name, "params": plain_params(setting.id.params), **_points(setting.performance)}
 
 
 def _level(setting: Setting) -> str | None:
@@ -144,7 +146,7 @@ def _recommendation(evaluation: Evaluation) -> Json:
         evaluation.caution,
     )
     confirmed = _points(new.held_out) if new.held_out else {"point": None}
-    chosen = _chosen(winner) | {
+    chosen = _chosen(winner, evaluation) | {
         "level": _level(winner),
         "chance": evaluation.expected.chance,
         "expected": corrected and _estimates(corrected.metrics),
@@ -153,7 +155,7 @@ def _recommendation(evaluation: Evaluation) -> Json:
         else None,
         "calibration": _calibration(evaluation),
         "rows": evaluation.row_counts(new),
-        "cautious": _chosen(caution.cautious) if caution and caution.cautious else None,
+        "cautious": _chosen(caution.cautious, evaluation) if caution and caution.cautious else None,
         "confirmed": confirmed["point"],
         "folds": {name: _subset(fold) for name, fold in winner.folds.items()},
         "slices": {
@@ -171,5 +173,5 @@ def _recommendation(evaluation: Evaluation) -> Json:
         "status": evaluation.status,
         "by": evaluation.objective.by,
         "flipped": feasible and winner.id.flipped,
-        **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": _chosen(winner)}),
+        **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": _chosen(winner, evaluation)}),
     }

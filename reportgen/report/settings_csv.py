@@ -11,7 +11,7 @@ def settings_rows(evaluation: Evaluation) -> list[Json]:
     names = dict.fromkeys(name for setting in evaluation.settings for name in setting.params)
     columns = {f"param_{name}" if name in (*measured[0], "rank", "name") else name: name for name in names}
     return [
-        {"rank": rank, "name": setting.name}
+        {"rank": rank, "name": evaluation.names.setting(setting)}
         | {column: plain_value(setting.params.get(name)) for column, name in columns.items()}
         | measures
         for rank, (setting, measures) in enumerate(zip(evaluation.standings, measured, strict=True), 1)

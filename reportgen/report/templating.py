@@ -23,6 +23,7 @@ from markupsafe import Markup, escape
 
 from reportgen.errors import InputError, suggestion
 from reportgen.report.parts import CODE
+from reportgen.wording import joints
 
 BUILT_IN = Path(str(files("reportgen.templates")))
 _BASE, _OWN = "base.html", "own"
@@ -90,7 +91,7 @@ def _environment(own: FileSystemLoader | None = None) -> Environment:
     )
     script = (BUILT_IN / "explore.js").read_text("utf-8")
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {"prose": _prose, "data_url": _data_url}
+    environment.filters |= {"prose": _prose, "jointed": _jointed, "data_url": _data_url}
     environment.globals |= {
         "font": lambda name: _data_url((BUILT_IN / "fonts" / name).read_bytes(), "font/ttf"),
         "script": Markup(script),
@@ -102,6 +103,11 @@ def _environment(own: FileSystemLoader | None = None) -> Environment:
 def _prose(text: str) -> Markup:
     """Escaped text in which a config's `key: value` is set as code. A user's own backticks stay."""
     return Markup(re.sub(CODE, r"<code>\1</code>", str(escape(text))))
+
+
+def _jointed(text: str) -> Markup:
+    """Escaped text, whose long names may break between their words."""
+    return Markup(Markup("<wbr>").join(filter(None, joints(text))).replace(Markup(" <wbr>"), " "))
 
 
 def _data_url(content: str | bytes, media_type: str) -> Markup:

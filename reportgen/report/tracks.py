@@ -9,15 +9,17 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.deploy.policy import level_at
+from reportgen.report.words import curve_label
 from reportgen.results.evaluation import Evaluation
+from reportgen.results.names import Names
 from reportgen.results.performance import TargetPerformance
-from reportgen.results.setting import Setting, SettingId
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import Counts
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
 from reportgen.stats.thresholds import Trace
-from reportgen.values import Value, ascending, is_number, params_key
-from reportgen.wording import exact, shortened
+from reportgen.values import ascending, is_number, params_key
+from reportgen.wording import exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,19 +103,14 @@ def leading_settings(evaluation: Evaluation) -> list[Setting]:
     return list(dict.fromkeys([evaluation.subject, *evaluation.ranked]))
 
 
-def ranked_tracks(evaluation: Evaluation, leaders: Sequence[Setting], most: int = 200) -> list[Track]:
-    """Of some `leading_settings`, each named by its rank and, if no longer than `most`, its parameters."""
-    names = _short_names([setting.id for setting in leaders])
-    if len(leaders) > 1:
-        ranks = (evaluation.standings[setting.id].rank for setting in leaders)
-        names = [
-            f"#{rank} {name if len(name) <= most else ''}".strip() for rank, name in zip(ranks, names, strict=True)
-        ]
+def ranked_tracks(evaluation: Evaluation, leaders: Sequence[Setting], most: int = 48) -> list[Track]:
+    """Of some `leading_settings`, each with a label of about `most` characters at most."""
+    names = [curve_label(evaluation, setting.id, most) for setting in leaders]
     others = (setting_track(evaluation, setting, name) for setting, name in zip(leaders[1:], names[1:], strict=True))
     return [*subject_tracks(evaluation, names[0]).values(), *others]
 
 
-def answer_tracks(settings: Sequence[Setting]) -> list[Track]:
+def answer_tracks(names: Names, settings: Sequence[Setting]) -> list[Track]:
     """Yes/no answers give a point each. Those that differ only in one swept number are joined up."""
     params = [setting.id.params for setting in settings]
     numeric = [name for name in params[0] if all(is_number(own.get(name)) for own in params)]
@@ -121,27 +118,12 @@ def answer_tracks(settings: Sequence[Setting]) -> list[Track]:
     families = defaultdict(list)
     for setting in settings:
         rest = {name: value for name, value in setting.id.params.items() if name != swept}
-        families[params_key(rest), setting.id.named(rest).strip()].append(setting)
+        families[params_key(rest), (names.params(rest) + setting.id.suffix).strip()].append(setting)
     tracks = []
     for (_, name), family in families.items():
         ordered = sorted(family, key=lambda setting: ascending(setting.id.params.get(swept)))
         counts = Counts(*np.array([setting.point.counts for setting in ordered]).T)
         marks = np.array([setting.id.params.get(swept) for setting in ordered], float)
-        spelt = {setting.id.params.get(swept): str(setting.id.params.get(swept)) for setting in ordered}
-        tracks.append(Track(name, counts, marks, ordered.index(family[0]), f"{swept}=", spelt))
+        spelt = {(value := own.id.params.get(swept)): names.value(swept, value) for own in ordered}
+        tracks.append(Track(name, counts, marks, ordered.index(family[0]), f"{names.parameter(swept)}=", spelt))
     return tracks
-
-
-def _short_names(settings: Sequence[SettingId]) -> list[str]:
-    """Names for a figure. Long ones keep only the parameters that tell these settings apart."""
-    if all(len(setting.name) <= 48 for setting in settings):
-        return [setting.name for setting in settings]
-    shared, names = frozenset.intersection(*(params_key(setting.params) for setting in settings)), []
-    for setting in settings:
-        own = {name: _brief(value) for name, value in setting.params.items() if not params_key({name: value}) <= shared}
-        names.append(setting.named(own) if own else setting.name)
-    return names
-
-
-def _brief(value: Value) -> Value:
-    return shortened(value, 18) if isinstance(value, str) else value

@@ -5,13 +5,15 @@ from functools import partial
 
 from reportgen.report.banner import explanation, headline, tone_and_label
 from reportgen.report.parts import Check, Tile, Verdict
-from reportgen.report.words import Nouns, class_name, class_nouns, data_name, in_counts
+from reportgen.report.words import Nouns, class_name, class_nouns, data_name, in_counts, is_brief, mention
 from reportgen.results.decision import GateResult
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding, Provenance
+from reportgen.results.setting import SettingId
 from reportgen.stats.metrics import spoken
 from reportgen.wording import decimal, percent, plural, sentences, series, shortened
 
+_MOST_PARAMETERS = 12
 _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
 _CLASS_FIGURES = {
     "recall": ("Catches", "of a class, on average"),
@@ -23,7 +25,7 @@ _CLASS_FIGURES = {
 
 def word_verdict(evaluation: Evaluation, findings: Sequence[Finding]) -> Verdict:
     config, decision = evaluation.config, evaluation.decision
-    tone, label = tone_and_label(evaluation)
+    (tone, label), subject = tone_and_label(evaluation), decision.subject.setting
     return Verdict(
         title=config.title or "Which setting and threshold to ship",
         notes=config.notes,
@@ -37,6 +39,8 @@ def word_verdict(evaluation: Evaluation, findings: Sequence[Finding]) -> Verdict
         lead=_lead(evaluation),
         action=decision.action,
         columns=_columns(evaluation.subject.provenance),
+        parameters=[] if is_brief(evaluation, subject) else _parameters(evaluation, subject),
+        parameters_note=_parameters_note(evaluation, subject),
         findings=[finding.text for finding in findings if finding.prominent],
         all_findings=[finding.text for finding in findings],
         gates=[_check(gate, evaluation) for gate in decision.gates],
@@ -51,6 +55,22 @@ def _scope(evaluation: Evaluation) -> str:
     if subject.folds:
         scope.append(plural(len(subject.folds), "fold"))
     return " · ".join(scope)
+
+
+def _parameters(evaluation: Evaluation, setting: SettingId) -> list[tuple[str, str]]:
+    names, params = evaluation.names, setting.params
+    order = [name for name in dict.fromkeys([*evaluation.effects.names, *params]) if name in params]
+    return [(names.parameter(name), names.value(name, params[name])) for name in order[:_MOST_PARAMETERS]]
+
+
+def _parameters_note(evaluation: Evaluation, setting: SettingId) -> str:
+    if is_brief(evaluation, setting):
+        return ""
+    which, file = mention(evaluation, setting), "rule.json" if evaluation.decision.rule else "settings.csv"
+    if len(setting.params) > _MOST_PARAMETERS:
+        return f"{_MOST_PARAMETERS} of the {len(setting.params)} parameters of {which}; {file} has them all, exactly"
+    exactly = "" if evaluation.names.are_exact(setting.params) else f"; {file} has the exact values"
+    return f"The parameters of {which}{exactly}"
 
 
 def _columns(provenance: Provenance) -> str:

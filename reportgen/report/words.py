@@ -9,13 +9,17 @@ import numpy as np
 from reportgen.deploy.policy import Cutoff, level_at
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
+from reportgen.results.provenance import Skipped
 from reportgen.results.setting import Setting, SettingId
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.point import Point
-from reportgen.values import NO, YES, label_key, setting_name
+from reportgen.values import NO, YES, label_key
 from reportgen.wording import count, decimal, exact, percent, sentence_case, series, shortened
+
+_BRIEF = 60  # characters
+_NAMED_CURVES = 5
 
 
 @dataclass(frozen=True)
@@ -91,14 +95,43 @@ def rule_name(evaluation: Evaluation, setting: SettingId, cutoff: Cutoff) -> str
     return f"{name} at {threshold}" if name else f"a threshold of {threshold}"
 
 
-def spoken_params(setting: SettingId) -> str:
-    return setting_name(setting.params, " ")
+def is_brief(evaluation: Evaluation, setting: SettingId) -> bool:
+    """Whether a sentence can name it by its parameters. A trial's number says more than rounded values do."""
+    names, trial = evaluation.names, evaluation.trials.get(setting)
+    is_rounded_trial = trial and trial.name and not names.are_exact(setting.params)
+    return not setting.params or (len(names.setting(setting)) <= _BRIEF and not is_rounded_trial)
 
 
 def mention(evaluation: Evaluation, setting: SettingId) -> str:
-    """A setting in a sentence: by name or, if that is long, by rank."""
-    standing = evaluation.standings.get(setting)
-    return f"setting #{standing.rank}" if standing and len(setting.name) > 60 else shortened(setting.name, 120)
+    """A setting in a sentence: by its parameters or, if they are too long, by its trial or rank."""
+    if is_brief(evaluation, setting):
+        return shortened(evaluation.names.setting(setting), _BRIEF)
+    trial = evaluation.trials.get(setting)
+    return trial.name + setting.suffix if trial and trial.name else f"setting #{evaluation.standings[setting].rank}"
+
+
+def spoken_setting(evaluation: Evaluation, setting: SettingId) -> str:
+    """As the headline has it. Empty if it has no parameters."""
+    if is_brief(evaluation, setting):
+        return evaluation.names.params(setting.params, " ")
+    return mention(evaluation, setting).removesuffix(setting.suffix)
+
+
+def curve_label(evaluation: Evaluation, setting: SettingId, most: int = 48) -> str:
+    """Its rank, and its parameters or else the one or two that matter most, in about so many characters."""
+    names, params, leaders = evaluation.names, setting.params, evaluation.ranked[:_NAMED_CURVES]
+    first, *others = [name for name in evaluation.effects.names if name in params] or [""]
+    others.sort(key=lambda name: all(own.id.params.get(name) == params[name] for own in leaders))  # stable
+    texts = [names.setting(setting)]
+    for kept in ([first, *others[:1]], [first]) if first else ():
+        own = {name: params[name] for name in kept}
+        texts += [names.params(own, bare=bare) + setting.suffix for bare in (["model"], kept)]
+    rank = f"#{evaluation.standings[setting].rank}" if len(evaluation.standings) > 1 else ""
+    return f"{rank} {next((text for text in texts if len(text) <= most), shortened(texts[-1], most))}".strip()
+
+
+def skipped_name(evaluation: Evaluation, run: Skipped) -> str:
+    return run.trial or evaluation.names.params(run.params) or run.file
 
 
 def mentions(evaluation: Evaluation, settings: Sequence[Setting], most: int = 3) -> str:

@@ -8,8 +8,10 @@ from reportgen.config.model import Config
 from reportgen.deploy.rule import Rule
 from reportgen.lazy import lazy
 from reportgen.results.decision import Assessment, Decision
+from reportgen.results.effects import Effects
+from reportgen.results.names import Names
 from reportgen.results.performance import ExpectedPerformance
-from reportgen.results.provenance import Input, Skipped
+from reportgen.results.provenance import Input, Skipped, Trial
 from reportgen.results.setting import Setting, SettingId, Standing
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.objective import Objective
@@ -47,16 +49,6 @@ class Similarity(NamedTuple):
     manhattan: Floats
 
 
-class Effect(NamedTuple):
-    """One parameter, from its lowest value to its highest."""
-
-    name: str
-    settings: list[Setting]
-    is_held: bool  # the other parameters stay at the winner's values; if not, each value has its best setting
-    spread: float  # of the objective
-    is_idle: bool  # it changes next to nothing, whatever the others are
-
-
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     config: Config
@@ -83,7 +75,8 @@ class Evaluation:
     calibrations: dict[SettingId, Calibration | None]  # of the two rules' settings, if their scores are probabilities
     alternatives: list[Alternative]
     similarity: Similarity
-    effects: list[Effect]
+    effects: Effects
+    trials: dict[SettingId, Trial]  # of those that were recorded
 
     @property
     def winner(self) -> Setting:
@@ -104,8 +97,13 @@ class Evaluation:
     @property
     def baseline_params(self) -> Params | None:
         """As the config names the setting in use, whether or not it was found."""
-        named = self.saved_rule or self.config.baseline
-        return named.params if named else None
+        if self.saved_rule:
+            return self.saved_rule.setting
+        return self.config.baseline.params if self.config.baseline else None
+
+    @lazy
+    def names(self) -> Names:
+        return Names(setting.params for setting in self.settings if not setting.flipped)
 
     @lazy
     def ranked(self) -> list[Setting]:

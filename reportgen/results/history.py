@@ -62,7 +62,7 @@ class Record:
             period=evaluation.period,
             passed=decision.exit_code == 0,
             status=evaluation.status,
-            name=winner.id.name,
+            name=evaluation.names.setting(winner.id),
             params=plain_params(winner.id.params),
             cutoffs=cutoffs,
             settings=evaluation.n_settings,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import without_folders
-from reportgen.values import StoredParams
+from reportgen.values import Json, Params, StoredParams
 
 Moment = tuple[int, ...]  # sorts in time: a date's year, month, day and time, or a version's numbers
 
@@ -44,6 +44,21 @@ class Provenance:
     n_ignored: int = 0  # for a label under `ignore`
 
 
+class Trial(NamedTuple):
+    """What was recorded of a setting."""
+
+    source: Json  # its study and trial, or its search and index
+    params: Params  # all of them, and not only those that vary
+    exact: Json  # encoded: those that a table cannot hold as they were
+    log_scaled: list[str]
+
+    @property
+    def name(self) -> str:
+        """Empty if it came from a plain loop."""
+        words = {"trial": "trial", "index": "candidate"}
+        return next((f"{word} {self.source[key]}" for key, word in words.items() if key in self.source), "")
+
+
 @dataclass(frozen=True)
 class Skipped:
     params: StoredParams
@@ -51,6 +66,7 @@ class Skipped:
     cause: str
     fix: str
     broken: bool  # and not merely unfinished or superseded
+    trial: str = ""  # its name, if it was recorded with one
 
     @property
     def file(self) -> str:

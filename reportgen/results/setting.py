@@ -11,7 +11,7 @@ from reportgen.results.provenance import Provenance
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion
 from reportgen.stats.point import Point
-from reportgen.values import Params, StoredParams, params_key, setting_name
+from reportgen.values import StoredParams, params_key, setting_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,12 @@ class SettingId:
 
     @property
     def name(self) -> str:
-        return self.named(self.params) if self.params else self.score_name + self.named({})
+        """In full, for messages about the input. A report has its own `Names`."""
+        return (setting_name(self.params) or self.score_name) + self.suffix
 
-    def named(self, params: Params) -> str:
-        """Its name by only some of its parameters."""
-        return setting_name(params) + (" (flipped)" if self.flipped else "")
+    @property
+    def suffix(self) -> str:
+        return " (flipped)" if self.flipped else ""
 
 
 class PairedTest(NamedTuple):

@@ -60,8 +60,9 @@ def run_config(path: Path, options: RunOptions, workers: Workers) -> RunOutcome:
     origin, outcome = open_config(path, options.overrides), RunOutcome()
     # These two are read apart, so that a fault elsewhere in the config can still be delivered.
     audience, output = Audience.of(origin), origin.section("output", Output) or Output.model_validate({})
-    out = options.out or out_folder(output, path.parent, origin.stem)
-    history = history_folder(output, path.parent, out)
+    folder = path if path.is_dir() else path.parent  # as it was typed, and not absolute
+    out = options.out or out_folder(output, folder, origin.stem)
+    history = history_folder(output, folder, out)
     try:
         outcome.attempt(lambda: _report(origin, options, workers, audience, out, history, outcome))
     except BaseException as error:  # nobody is watching, so even a signal or a bug must be heard of

@@ -14,10 +14,9 @@ from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
 from reportgen.sources.tables.column import BLANKS, Categories, Column
 from reportgen.sources.tables.vectors import one_hot_positions
-from reportgen.values import NO, YES, Key, ascending, by_label, folded, label_key, parse_value
+from reportgen.values import NO, OBVIOUS_PAIRS, YES, Key, ascending, by_label, folded, label_key, parse_value
 
 POSITIVE, NEGATIVE, MISSING = 0, 1, -1
-OBVIOUS_PAIRS: tuple[tuple[Key, Key], ...] = ((1, 0), (1, -1), ("true", "false"), ("yes", "no"))
 _REST = "rest"
 
 

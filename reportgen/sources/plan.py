@@ -17,6 +17,7 @@ from reportgen.results.provenance import Skipped
 from reportgen.results.setting import SettingId
 from reportgen.sources.discovery.dates import newest, newest_date
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
+from reportgen.sources.discovery.recorded import FOLD, recorded_runs
 from reportgen.sources.discovery.runs import PassedOver, Run
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.layout import Layout
@@ -62,7 +63,7 @@ class Model:
         places = {name: {value_key(value): at for at, value in enumerate(axis)} for name, axis in listed.items()}
 
         def place(name: str, value: Value) -> object:
-            return places[name][value_key(value)] if name in places else ascending(value)
+            return ascending(places[name][value_key(value)] if name in places else value)
 
         return sorted(settings, key=lambda setting: [place(*pair) for pair in setting.params.items()])
 
@@ -92,6 +93,7 @@ def plan_models(config: Config, origin: Origin) -> list[Model]:
         entries[index] = _pooling_dates(entry, grid | entry.grid)
         with _at_entry(index):
             found[index], dated[index] = _runs(entries[index], grid | entry.grid, origin)
+        entries[index] = _pooling_recorded_folds(entries[index], found[index])
     refuse_past_limit(sum(map(len, found.values())))
     models = []
     for index, runs in found.items():
@@ -137,6 +139,12 @@ def _pooling_dates(entry: PredictionsConfig, grid: Grid) -> PredictionsConfig:
     return entry
 
 
+def _pooling_recorded_folds(entry: PredictionsConfig, runs: Sequence[Run]) -> PredictionsConfig:
+    if FOLD not in entry.fold and any(run.trial and FOLD in run.params for run in runs):
+        return entry.model_copy(update={"fold": (*entry.fold, FOLD)})
+    return entry
+
+
 @contextmanager
 def _at_entry(index: int) -> Iterator[None]:
     try:
@@ -152,6 +160,8 @@ def _runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> tuple[list[Ru
         from reportgen.sources.discovery.mlflow import runs_in_mlflow
 
         runs = runs_in_mlflow(entry, entry.mlflow, grid, origin)
+    elif entry.recorded:
+        runs = recorded_runs(entry, grid, origin)
     else:
         runs = runs_by_path(entry, grid, origin)
     pattern, form = Pattern.parse(entry.path or "", is_path=True), Form(entry.columns, entry.sheet, entry.records)
@@ -268,7 +278,8 @@ def _model(layout: Layout, runs: Sequence[Run], origin: Origin, is_alone: bool) 
     for run, label_file in zip(runs, labels, strict=True):
         setting = params_key({name: value for name, value in run.params.items() if name not in across})
         if isinstance(run.source, InputError):
-            skipped.append(skip_or_raise(entry, own | run.params, run.source))
+            left_out = skip_or_raise(entry, own | run.params, run.source)
+            skipped.append(replace(left_out, trial=run.trial.name) if run.trial else left_out)
             if run.params.keys() & across and skipped[-1].broken:
                 spoilt.add(setting)  # short of a fold, it is not on the same rows as the others
         else:

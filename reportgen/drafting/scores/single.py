@@ -9,9 +9,8 @@ from reportgen.drafting.evidence import best_separation, midranks, top_class_sep
 from reportgen.drafting.profile import Profile, partition
 from reportgen.drafting.scores.base import AN_INPUT, NAMED, Scoring, are_chances
 from reportgen.drafting.vocabulary import SCALES, words_in
-from reportgen.sources.labels import OBVIOUS_PAIRS
 from reportgen.sources.patterns import literal
-from reportgen.values import folded
+from reportgen.values import OBVIOUS_PAIRS, folded
 
 _SOURCE = 3  # points for being what the model's answers come from
 

@@ -9,26 +9,24 @@ from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Axis, Chart, drawing_power, tick_format
 from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.roc import roc_chart, zoom_window
-from reportgen.report.figures.style import ACCENT, GUIDE, SMALL, Pen, pens
+from reportgen.report.figures.style import ACCENT, GUIDE, INK, ORANGE, SMALL, Pen, pens, ramp
 from reportgen.report.figures.typeface import fitted
 from reportgen.report.tracks import setting_track
 from reportgen.report.words import class_nouns
-from reportgen.results.evaluation import Effect, Evaluation
+from reportgen.results.effects import Effect
+from reportgen.results.evaluation import Evaluation
+from reportgen.results.setting import Setting
 from reportgen.stats.metrics import METRIC, metric_label
-from reportgen.values import Value, is_number
+from reportgen.values import is_number, value_key
 from reportgen.wording import sentence_case, shortened
 
 _MOST_CURVES = 5
+MOST_COLOURED = 100
 
 
 def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
-    winner, count = effect.settings.index(evaluation.winner), len(effect.settings)
-    spread = np.linspace(0, count - 1, min(count, _MOST_CURVES)).round().astype(int)
-    spread[abs(spread - winner).argmin()] = winner
-    settings = [effect.settings[at] for at in spread]
-    tracks = [
-        setting_track(evaluation, setting, shortened(str(setting.id.params[effect.name]), 22)) for setting in settings
-    ]
+    settings = _spread_out(effect.settings, evaluation.winner, _MOST_CURVES)
+    tracks = [setting_track(evaluation, setting, _value(evaluation, effect, setting)) for setting in settings]
     lead, point = settings.index(evaluation.winner), evaluation.winner.point
     window = zoom_window([tracks[lead]], point)
     chart, ink = roc_chart(class_nouns(evaluation), width, height, *window), pens(len(tracks), lead)
@@ -39,41 +37,83 @@ def family_figure(evaluation: Evaluation, effect: Effect, width: float, height: 
     return chart
 
 
-def objective_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
-    by, values = evaluation.objective.by, [setting.id.params[effect.name] for setting in effect.settings]
+def coloured_figure(evaluation: Evaluation, effect: Effect, width: float, height: float) -> Chart:
+    """Every setting's curve, in a colour for its value. A few, from the lowest value to the highest, are named."""
+    winner, name = evaluation.winner, evaluation.names.parameter(effect.name)
+    settings = _spread_out(effect.settings, winner, MOST_COLOURED)
+    keys = {setting: value_key(setting.id.params[effect.name]) for setting in settings}
+    typical = {key: setting for setting, key in keys.items()} | {keys[winner]: winner}
+    colours = dict(zip(typical, ramp(len(typical)), strict=True))
+    tracks = {setting: setting_track(evaluation, setting) for setting in settings}
+    chart = roc_chart(class_nouns(evaluation), width, height, *zoom_window([tracks[winner]], winner.point))
+    chart.line([0, 1], [0, 1], GUIDE, weight=0.3)
+    for setting, track in tracks.items():
+        chart.line(track.counts.fpr, track.counts.tpr, Pen(colours[keys[setting]], 0.35), order=2, weight=0.1)
+    named = _spread_out(list(typical.values()), winner, _MOST_CURVES)
+    ink = [Pen(colours[keys[setting]], 2.2 if setting is winner else 1.3) for setting in named]
+    drawn = draw_lines(chart, [(tracks[own].counts.fpr, tracks[own].counts.tpr) for own in named], ink)
+    chart.dots(winner.point.counts.fpr, winner.point.counts.tpr, INK, 7)
+    name_lines(chart, drawn, [f"{shortened(name, 30)}={_value(evaluation, effect, own)}" for own in named], ink)
+    return chart
+
+
+def _spread_out(settings: Sequence[Setting], winner: Setting, most: int) -> list[Setting]:
+    """Evenly from the first to the last, with the winner in place of its nearest."""
+    spread = np.linspace(0, len(settings) - 1, min(len(settings), most)).round().astype(int)
+    spread[abs(spread - settings.index(winner)).argmin()] = settings.index(winner)
+    return [settings[at] for at in spread]
+
+
+def _value(evaluation: Evaluation, effect: Effect, setting: Setting) -> str:
+    return evaluation.names.value(effect.name, setting.id.params[effect.name])
+
+
+def objective_figure(evaluation: Evaluation, effect: Effect, by: str, sign: int, width: float, height: float) -> Chart:
     heights = np.array([setting.performance.mean(by) for setting in effect.settings], float)
-    low, high = float(np.nanmin(heights, initial=np.inf)), float(np.nanmax(heights, initial=-np.inf))
-    low, high = (low, high) if low <= high else (0, 1)
+    finite = heights[np.isfinite(heights)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 1)
     pad, is_share = max((high - low) / 6, abs(high) / 200), by in METRIC and METRIC[by].unit == "share"
-    title = f"{sentence_case(metric_label(by))} ({'higher' if evaluation.objective.sign > 0 else 'lower'} is better)"
+    title = f"{sentence_case(metric_label(by))} ({'higher' if sign > 0 else 'lower'} is better)"
     y = (Axis.share if is_share else Axis.linear)(title, low - pad, high + pad)
-    x, places = _value_axis(effect.name, values)
+    x, places, unit = _value_axis(evaluation, effect)
     chart, best = Chart(width, height, x, y), effect.settings.index(evaluation.winner)
-    if effect.is_held and is_number(values[0]):
+    if effect.trend:
+        chart.line(effect.trend.x / unit, sign * effect.trend.y, Pen(ORANGE, 1.6), weight=2)
+    elif effect.is_held and is_number(effect.settings[0].id.params[effect.name]):
         chart.line(places, heights, Pen(ACCENT, 1.2), weight=2)
     unmet = np.array([bool(setting.shortfall) for setting in effect.settings])
-    size = 5 if len(values) < 30 else 3
+    size = 5 if len(heights) < 30 else 3.5
     chart.dots(places[~unmet], heights[~unmet], ACCENT, size)
     chart.dots(places[unmet], heights[unmet], ACCENT, size, hollow=True)
     if np.isfinite(heights[best]):
         chart.dots(places[best], heights[best], ACCENT, 9)
         label = "best" if evaluation.winner is evaluation.ranked[0] else "best allowed"
-        chart.callout(places[best], heights[best], [f"{label}: {shortened(str(values[best]), 22)}"])
+        chart.callout(places[best], heights[best], [f"{label}: {_value(evaluation, effect, evaluation.winner)}"])
     return chart
 
 
-def _value_axis(name: str, values: Sequence[Value]) -> tuple[Axis, Floats]:
-    """A few values are spaced evenly, as grids are. Many numbers go to scale, or by their logarithm."""
-    if len(values) > 12 and all(map(is_number, values)):
-        numbers = np.array(values, float)
-        if numbers[0] > 0 and numbers[-1] / 200 > numbers[0]:
-            powers = np.log10(numbers)
-            ticks = [(power, f"{10.0**power:g}") for power in range(math.ceil(powers[0]), math.floor(powers[-1]) + 1)]
-            return Axis(name, powers[0] - 0.2, powers[-1] + 0.2, ticks), powers
-        unit = drawing_power(numbers)
-        numbers /= 10.0**unit
-        pad = (numbers[-1] - numbers[0]) / 25
-        return Axis.linear(name, numbers[0] - pad, numbers[-1] + pad, tick_format(unit)), numbers
-    every, room = math.ceil(len(values) / 12), max(165 / len(values), 34)
-    ticks_at = [(float(at), fitted(str(value), SMALL, room)) for at, value in enumerate(values)][::every]
-    return Axis(name, -0.5, len(values) - 0.5, ticks_at), np.arange(len(values), dtype=float)
+def _value_axis(evaluation: Evaluation, effect: Effect) -> tuple[Axis, Floats, float]:
+    """With each setting's place, and the unit of those. A grid's few values are spaced evenly; numbers go to scale."""
+    name, values = evaluation.names.parameter(effect.name), [own.id.params[effect.name] for own in effect.settings]
+    texts = [_value(evaluation, effect, setting) for setting in effect.settings]
+    if not all(map(is_number, values)) or not (effect.trend or len(set(texts)) > 12):
+        places = {text: float(at) for at, text in enumerate(dict.fromkeys(texts))}
+        every, room = math.ceil(len(places) / 12), max(165 / len(places), 34)
+        ticks = [(at, fitted(text, SMALL, room)) for text, at in places.items()][::every]
+        return Axis(name, -0.5, len(places) - 0.5, ticks), np.array([places[text] for text in texts]), 1
+    numbers = np.array(values, float)
+    if effect.scale == "log":
+        return _log_axis(f"{name} (log scale)", powers := np.log10(numbers)), powers, 1
+    power = drawing_power(numbers)
+    numbers /= 10.0**power
+    pad = (numbers[-1] - numbers[0]) / 25
+    return Axis.linear(name, numbers[0] - pad, numbers[-1] + pad, tick_format(power)), numbers, 10.0**power
+
+
+def _log_axis(title: str, powers: Floats) -> Axis:
+    pad = np.ptp(powers) / 20
+    low, high = powers[0] - pad, powers[-1] + pad
+    steps = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.8 else range(1, 10)
+    rounds = [step * 10.0**power for power in range(math.floor(low), math.ceil(high)) for step in steps]
+    ticks = [(math.log10(value), f"{value:g}") for value in rounds if low <= math.log10(value) <= high]
+    return Axis(title, low, high, ticks)

@@ -3,6 +3,8 @@
 from itertools import cycle, islice
 from typing import NamedTuple
 
+import numpy as np
+
 INK, MUTED, GRID, FAINT, WASH = "#1b2430", "#566070", "#e6e9ed", "#c3c9d1", "#eef1f4"
 ACCENT = "#0b5cad"
 ORANGE, GREEN = "#b34a00", "#00785a"
@@ -31,6 +33,13 @@ _OTHERS = (
     Pen("#23799e", 1.1, (9, 2)),
     Pen(MUTED, 1.0),
 )
+
+
+def ramp(count: int) -> list[str]:
+    """From orange through grey to blue, all dark enough to write in."""
+    stops = np.array([(200, 84, 0), (104, 110, 122), (8, 80, 190)]).T
+    mixes = (np.interp(np.linspace(0, 2, count), range(3), channel).round().astype(int) for channel in stops)
+    return [f"#{red:02x}{green:02x}{blue:02x}" for red, green, blue in zip(*mixes, strict=True)]
 
 
 def pens(count: int, lead: int | None = 0) -> list[Pen]:

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from PIL import ImageFont
 
-from reportgen.wording import shortened
+from reportgen.wording import joints, shortened
 
 FAMILIES = "Inter, 'Helvetica Neue', Arial, sans-serif"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -40,17 +40,18 @@ def printable(text: str) -> str:
 
 
 def wrapped(text: str, size: float, width: float, bold: bool = False) -> list[str]:
-    """Lines no wider than `width`, broken at spaces and, failing that, anywhere."""
+    """Lines no wider than `width`, broken at spaces, else at the joints of a name, else anywhere."""
     lines: list[str] = []
     for word in printable(text).split():
         if lines and text_width(f"{lines[-1]} {word}", size, bold) <= width:
             lines[-1] += f" {word}"
             continue
         lines.append("")
-        for character in word:
-            if text_width(lines[-1] + character, size, bold) > width:
-                lines.append("")
-            lines[-1] += character
+        for joint in joints(word):
+            for piece in [joint] if text_width(joint, size, bold) <= width else joint:
+                if lines[-1] and text_width(lines[-1] + piece, size, bold) > width:
+                    lines.append("")
+                lines[-1] += piece
     return lines
 
 

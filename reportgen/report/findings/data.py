@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.words import class_name, class_nouns, mention, mentions
+from reportgen.report.words import class_name, class_nouns, mention, mentions, skipped_name
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TINY
 from reportgen.results.provenance import Finding
-from reportgen.values import is_repeat, setting_name
+from reportgen.values import is_repeat
 from reportgen.wording import count, decimal, percent, plural, series, shortened
 
 FEW = 30
@@ -15,9 +15,7 @@ _POOLING_LOSS = 0.02
 
 def skipped(evaluation: Evaluation) -> Iterator[Finding]:
     for broken, lead in ((True, "Left out as broken, so possibly better than the winner"), (False, "Runs not used")):
-        names = [
-            shortened(setting_name(run.params) or run.file, 80) for run in evaluation.skipped if run.broken == broken
-        ]
+        names = [shortened(skipped_name(evaluation, run), 80) for run in evaluation.skipped if run.broken == broken]
         if names:
             text = f"{lead}: {series(names, most=5, comma='; ')}. The reasons are under Method and inputs."
             yield Finding("skipped", text)

@@ -10,7 +10,7 @@ from reportgen.report.figures.roc import Scene, roc_figure
 from reportgen.report.figures.style import FULL, HALF
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, TextTable, in_pairs
 from reportgen.report.tracks import Track, fitted_objective, leading_settings
-from reportgen.report.words import Nouns, headings, in_counts, threshold_text, with_interval
+from reportgen.report.words import Nouns, curve_label, headings, in_counts, threshold_text, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion
@@ -57,7 +57,7 @@ def _class_picture(evaluation: Evaluation, name: str, number: int) -> Picture:
     rule, nouns, tracks = evaluation.decision.subject, Nouns.of(name), []
     for setting in leading_settings(evaluation)[:3]:
         if trace := evaluation.traces[setting.id].get(name):
-            label = f"#{evaluation.standings[setting.id].rank} {setting.id.name if len(setting.id.name) < 25 else ''}"
+            label = curve_label(evaluation, setting.id, most=24)
             performance = rule.observed if setting is evaluation.subject else setting.performance
             tracks.append(Track.of(label, trace, performance.by_target[name].point))
     point = rule.observed.by_target[name].point

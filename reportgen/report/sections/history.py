@@ -10,10 +10,11 @@ from reportgen.report.words import headings, mention, threshold_text
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import FOLLOWED, Record
+from reportgen.results.names import Names
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import metric_label, shown, spoken
 from reportgen.values import params_key
-from reportgen.wording import count, decimal, exact, percent, sentence_case, shortened
+from reportgen.wording import count, decimal, exact, percent, sentence_case
 
 _MOST_RUNS = 400
 
@@ -43,12 +44,24 @@ def _changes(last: Record, today: Record, levels: Sequence[str]) -> str:
         change("the number of cases", count(last.rows), count(today.rows)),
     ]
     if today.params or last.params:
-        is_same = params_key(last.params) == params_key(today.params) and last.is_flipped == today.is_flipped
-        old, new = shortened(last.name, 80), shortened(today.name, 80)
-        changes.insert(
-            0, f"the best setting is still {new}" if is_same else f"the best setting went from {old} to {new}"
-        )
+        changes.insert(0, f"the best setting {_change_of_setting(last, today)}")
     return f"Since the run of {last.day}, {'; '.join(changes)}."
+
+
+def _change_of_setting(last: Record, today: Record) -> str:
+    """By what they are, and not by their names, which round differently from sweep to sweep."""
+    shared = params_key(last.params) & params_key(today.params)
+    if len(last.params) == len(today.params) == len(shared) and last.is_flipped == today.is_flipped:
+        return f"is still {today.name}" if len(today.name) <= 80 else "is the same"
+    names = Names([last.params, today.params])
+    is_long = len(names.params(today.params)) > 80
+
+    def name(record: Record) -> str:
+        own = {name: value for name, value in record.params.items() if not params_key({name: value}) <= shared}
+        text = names.params(own if is_long and own else record.params)
+        return text + " (flipped)" * record.is_flipped if text else record.name
+
+    return f"went from {name(last)} to {name(today)}"
 
 
 def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:

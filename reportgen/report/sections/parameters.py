@@ -6,56 +6,99 @@ from functools import partial
 import numpy as np
 
 from reportgen.report.figures.grids import heat_map
-from reportgen.report.figures.parameters import family_figure, objective_figure
+from reportgen.report.figures.parameters import MOST_COLOURED, coloured_figure, family_figure, objective_figure
 from reportgen.report.figures.style import FULL
+from reportgen.report.main_picture import ALL_NAMED_UP_TO
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, in_pairs
-from reportgen.report.words import mention
-from reportgen.results.evaluation import Effect, Evaluation
+from reportgen.report.words import curve_label, mention
+from reportgen.results.effects import Effect
+from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import metric_label, shown
 from reportgen.stats.seriation import leaf_order
 from reportgen.values import Key, Value, ascending, value_key
-from reportgen.wording import percent, sentence_case, sentences, series, shortened
+from reportgen.wording import percent, plural, sentence_case, sentences, series, shortened
 
 _MOST_DRAWN, _MOST_CELLS = 6, 50
+_HELD = "In each small chart the other parameters are held at the best setting’s values."
+_NOT_HELD = "No other setting differs in this alone, so each value shows its best setting."
+_SCATTERED = "In the small charts each dot is one setting, and an orange line is the trend."
 
 
 def parameters(evaluation: Evaluation) -> Iterator[Part]:
-    effects = evaluation.effects
-    rest = series([effect.name for effect in effects[_MOST_DRAWN:]])
-    yield Paragraph(
-        sentences(
-            "The parameter that matters most comes first." if len(effects) > 1 else "One parameter was varied.",
-            "The others are held at the best setting’s values." if len(effects) > 1 and effects[0].is_held else "",
-            f"Those that matter least are not drawn: {rest}." if rest else "",
-        )
-    )
-    yield from in_pairs(
-        [
-            picture
-            for number, effect in enumerate(effects[:_MOST_DRAWN])
-            for picture in _pictures(evaluation, effect, number)
-        ]
-    )
-    if len(effects) > 1 and (picture := _pair(evaluation, effects[0].name, effects[1].name)):
+    effects, names = evaluation.effects, evaluation.names
+    drawable = [effect for effect in effects.by_importance if evaluation.winner in effect.settings]
+    drawn = drawable[:_MOST_DRAWN]
+    rest = series([names.parameter(effect.name) for effect in effects.by_importance if effect not in drawn])
+    how = _SCATTERED if effects.is_scattered else _HELD if len(drawable) > 1 and drawn[0].is_held else ""
+    yield Paragraph(sentences(_importance(evaluation), how, f"Not drawn: {rest}." if rest else ""))
+    if drawn and _has_curves(drawn[0]) and _is_best_coloured(evaluation, drawn[0]):
+        yield Pictures([_coloured(evaluation, drawn[0])])
+    yield from in_pairs([picture for at, effect in enumerate(drawn) for picture in _pictures(evaluation, effect, at)])
+    if len(drawn) > 1 and not effects.is_scattered and (picture := _pair(evaluation, drawn[0].name, drawn[1].name)):
         yield Pictures([picture])
 
 
-def _pictures(evaluation: Evaluation, effect: Effect, number: int) -> Iterator[Picture]:
-    by, name = evaluation.objective.by, shortened(effect.name, 30)
-    values = series(
-        [f"{shown(by, own.performance.mean(by))} at {own.id.params[effect.name]}" for own in effect.settings], most=12
+def _importance(evaluation: Evaluation) -> str:
+    effects, names = evaluation.effects, evaluation.names
+    measure, (first, *others) = metric_label(effects.measure), effects.by_importance
+    if not others:
+        return "One parameter was varied."
+    if first.importance is None and not effects.is_scattered and first.is_held:
+        return "The parameter that changes the result most comes first."
+    if first.importance is None:
+        settings = plural(evaluation.n_settings, "setting")
+        if effects.has_too_few:
+            return f"With {settings}, there are too few trials to tell which parameter matters most."
+        return f"No parameter’s effect on {measure} stands out: {settings} are too few to tell one from noise."
+    clear = [
+        f"{names.parameter(own.name)} {percent(own.importance, 0)}" for own in effects.by_importance if own.is_clear
+    ]
+    unclear = [names.parameter(effect.name) for effect in effects.by_importance if not effect.is_clear]
+    return sentences(
+        f"The parameter that matters most is {names.parameter(first.name)}.",
+        f"Of the change in {measure} that the parameters explain, the shares are: {series(clear)}.",
+        f"No effect can be told for {series(unclear)}." if unclear else "",
     )
-    if all(setting.has_curve and not setting.multiclass for setting in effect.settings):
+
+
+def _has_curves(effect: Effect) -> bool:
+    return all(setting.has_curve and not setting.multiclass for setting in effect.settings)
+
+
+def _is_best_coloured(evaluation: Evaluation, first: Effect) -> bool:
+    """Where its values are too many for page one to name, and none recurs to make a family of."""
+    return evaluation.effects.is_scattered or (not first.repeats and len(first.settings) > ALL_NAMED_UP_TO)
+
+
+def _coloured(evaluation: Evaluation, effect: Effect) -> Picture:
+    name, count = evaluation.names.parameter(effect.name), len(effect.settings)
+    low, high = (evaluation.names.value(effect.name, effect.settings[at].id.params[effect.name]) for at in (0, -1))
+    which = "Each line is one setting" if count <= MOST_COLOURED else f"These are {MOST_COLOURED} of {count:,} settings"
+    caption = f"{which}, from orange where {name} is {low} to blue where it is {high}. The thickest is the best."
+    title, draw = f"The curves, coloured by {name}", partial(coloured_figure, evaluation, effect)
+    return Picture("coloured", title, caption, f"{title}. {caption}", draw, (FULL, 250))
+
+
+def _pictures(evaluation: Evaluation, effect: Effect, number: int) -> Iterator[Picture]:
+    effects, names, objective = evaluation.effects, evaluation.names, evaluation.objective
+    by, sign = (effects.measure, effects.sign) if effects.is_scattered else (objective.by, objective.sign)
+    name = shortened(names.parameter(effect.name), 30)
+    values = [
+        f"{shown(by, own.performance.mean(by))} at {names.value(effect.name, own.id.params[effect.name])}"
+        for own in effect.settings
+    ]
+    if effect.repeats and _has_curves(effect):
         alt = f"ROC curves for {len(effect.settings)} values of {name}."
         yield Picture(f"family-{number}", f"Curves by {name}", "", alt, partial(family_figure, evaluation, effect))
     caption = sentences(
-        "" if effect.is_held else "No other setting differs in this alone, so each value shows its best setting.",
+        "" if effect.is_held or effects.is_scattered else _NOT_HELD,
         "A hollow dot cannot meet the conditions." if any(setting.shortfall for setting in effect.settings) else "",
     )
-    title = f"{sentence_case(metric_label(by))} by {name}"
-    yield Picture(
-        f"objective-{number}", title, caption, f"{title}: {values}.", partial(objective_figure, evaluation, effect)
+    title, draw = (
+        f"{sentence_case(metric_label(by))} by {name}",
+        partial(objective_figure, evaluation, effect, by, sign),
     )
+    yield Picture(f"objective-{number}", title, caption, f"{title}: {series(values, most=12)}.", draw)
 
 
 def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
@@ -78,15 +121,18 @@ def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
         texts[row][column] = shown(by, value) + ("*" if setting.shortfall else "")
     low, high = np.nanmin(merits, initial=np.inf), np.nanmax(merits, initial=-np.inf)
     darkness = (merits - low) / (high - low) if high > low else merits * 0 + 0.5
-    top, side = ((name, list(map(str, axes[name].values()))) for name in (across, down))
-    title = f"{sentence_case(metric_label(by))} by {shortened(down, 30)} and {shortened(across, 30)}"
+    names = evaluation.names
+    top, side = (
+        (names.parameter(name), [names.value(name, own) for own in axes[name].values()]) for name in (across, down)
+    )
+    title = f"{sentence_case(metric_label(by))} by {shortened(side[0], 30)} and {shortened(top[0], 30)}"
     caption = sentences(
         "Darker is better, and the frame marks the best.",
-        "Each cell shows its best setting." if len(evaluation.effects) > 2 else "",
+        "Each cell shows its best setting." if len(evaluation.effects.names) > 2 else "",
         "An unshaded cell cannot meet the conditions." if any(setting.shortfall for setting in having) else "",
     )
     draw, size = partial(heat_map, darkness, texts, top, side, marked=cell), (FULL, min(40 + 18 * len(rows), 210))
-    return Picture("pair", title, caption, f"{title}. The best is {having[0].id.name}.", draw, size)
+    return Picture("pair", title, caption, f"{title}. The best is {names.setting(having[0].id)}.", draw, size)
 
 
 def similarity(evaluation: Evaluation) -> Iterator[Part]:
@@ -104,7 +150,10 @@ def similarity(evaluation: Evaluation) -> Iterator[Part]:
             [percent(area, aligned=True) if row != column else "" for column, area in enumerate(line)]
             for row, line in enumerate(ordered)
         ]
-        sides = ("", [f"#{at + 1}" for at in order]), ("", [f"#{at + 1} {leaders[at].name}" for at in order])
+        sides = (
+            ("", [f"#{at + 1}" for at in order]),
+            ("", [curve_label(evaluation, leaders[at], most=34) for at in order]),
+        )
         darkness = np.where(np.eye(len(order)), np.nan, 1 - ordered / (ordered.max() or 1))
         draw = partial(heat_map, darkness, texts, *sides)
         title, caption = "The area between the leading curves", "Like stands beside like, and darker is more alike."

@@ -1,16 +1,20 @@
 """Every setting at its own best threshold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from reportgen.report.figures.typeface import text_width
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.words import headings, objective_in_words, threshold_text, with_interval
+from reportgen.report.words import headings, is_brief, objective_in_words, threshold_text, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, Standing
 from reportgen.stats.chance import LEVEL
 from reportgen.stats.metrics import metric_label, shown
-from reportgen.wording import percent, sentences
+from reportgen.wording import joints, percent, sentences, series
 
-_PRINTED = 20
+_PRINTED, _LEADERS = 20, 10
+# In points, on paper: a table less its rank; less its threshold and AUC too; one measure; and the three tests.
+_WHOLE_ROOM, _ROOM, _MEASURE, _CONTEST = 470, 350, 38, 88
 
 
 def ranking(evaluation: Evaluation) -> Iterator[Part]:
@@ -29,12 +33,13 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
         place.win_rate is not None and len(ranked) > 1,
         "the first" if place.rank == 1 else f"#{place.rank}",
     )
+    named, unshown = _naming_columns(evaluation, _ROOM - _MEASURE * len(measures) - _CONTEST * is_contest)
     rows = []
-    for setting in ranked:
+    for setting, *name in zip(ranked, *named.values(), strict=True):
         standing = evaluation.standings[setting.id]
         cells = [
             f"{standing.rank}{_mark(setting, standing, setting in allowed)}",
-            setting.id.name,
+            *name,
             threshold_text(setting.point, setting.levels),
         ]
         cells += [
@@ -60,22 +65,61 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
     )
     columns = [
         "#",
-        "Setting",
+        *named,
         "Threshold",
         *headings(measures),
         f"AUC ({percent(evaluation.bootstrap.confidence)}\xa0interval)",
     ]
-    printed = max(_PRINTED // (1 + len(ranked[0].id.name) // 120), 8)
     yield TextTable(
         title="",
         columns=[*columns, "Wins", "Could be worse by", "p"] if is_contest else columns,
         rows=rows,
         note=note,
-        words=2,
+        words=1 + len(named),
         style="ranking",
-        most_printed=printed,
-        cut_note=f"The best {printed} of {len(ranked):,}; settings.csv has them all.",
+        most_printed=_PRINTED,
+        cut_note=f"The best {_PRINTED} of {len(ranked):,}; settings.csv has them all.",
     )
+    if unshown:
+        yield _parameters_table(evaluation)
+
+
+def _parameters_table(evaluation: Evaluation) -> TextTable:
+    """With the whole width to themselves, more of them fit."""
+    named, unshown = _naming_columns(evaluation, _WHOLE_ROOM)
+    cells = islice(zip(*named.values(), strict=True), _LEADERS)
+    rows = [Row([str(rank), *own]) for rank, own in enumerate(cells, 1)]
+    note = f"There is no room for {series(unshown)}; settings.csv has every parameter." if unshown else ""
+    return TextTable("The leaders’ parameters", ["#", *named], rows, note, words=1 + len(named), style="ranking")
+
+
+def _naming_columns(evaluation: Evaluation, room: float) -> tuple[dict[str, list[str]], list[str]]:
+    """A column for each parameter that fits, those that matter most having first claim; and the others' names."""
+    names, settings = evaluation.names, list(evaluation.standings)
+    listed = list(dict.fromkeys(name for setting in evaluation.settings for name in setting.params))
+    if not listed:
+        return {"Setting": list(map(names.setting, settings))}, []
+    columns: dict[str, list[str]] = {}
+    kept: dict[str, list[str]] = {}
+    trials = [trial.name if (trial := evaluation.trials.get(setting)) else "" for setting in settings]
+    if any(trials) and not all(is_brief(evaluation, setting) for setting in settings):
+        heading = next(filter(None, trials)).split()[0].title()
+        columns[heading] = [trial.rpartition(" ")[2] for trial in trials]
+        room -= _width(heading, [])
+    for name in dict.fromkeys([*evaluation.effects.names, *listed]):
+        cells = [names.value(name, own.params[name]) if name in own.params else "" for own in settings]
+        if (width := _width(names.parameter(name), cells)) <= room or not kept:
+            kept[name], room = cells, room - width
+    *_, last = shown = [name for name in listed if name in kept]
+    kept[last] = [cell + setting.suffix for cell, setting in zip(kept[last], settings, strict=True)]
+    unshown = [names.parameter(name) for name in listed if name not in kept]
+    return columns | {names.parameter(name): kept[name] for name in shown}, unshown
+
+
+def _width(heading: str, cells: Sequence[str]) -> float:
+    """The least that breaks no word."""
+    widths = [text_width(part, 8, bold=True) for part in joints(heading)]
+    return 6 + max(widths + [text_width(word, 8) for cell in set(cells) for word in joints(cell)])
 
 
 def _mark(setting: Setting, standing: Standing, is_allowed: bool) -> str:

@@ -9,7 +9,6 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import RunInfo
 from reportgen.stats.areas import standardised
 from reportgen.stats.metrics import METRICS, metric_label
-from reportgen.values import setting_name
 from reportgen.wording import decimal, percent, plural, sentence_case, series
 
 _LISTED = 12
@@ -61,7 +60,7 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
         steps.append("Rows are weighted: every count is a sum of weights.")
     yield Bullets(steps)
     if skipped := evaluation.skipped:
-        rows = [Row([setting_name(run.params) or run.file, run.reason]) for run in skipped[:_LISTED]]
+        rows = [Row([evaluation.names.params(run.params) or run.file, run.reason]) for run in skipped[:_LISTED]]
         note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
         yield TextTable("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
 

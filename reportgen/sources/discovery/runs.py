@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from reportgen.config.grid import Grid
 from reportgen.errors import InputError, listing
-from reportgen.results.provenance import Moment
+from reportgen.results.provenance import Moment, Trial
 from reportgen.sources.files import File, Source
 from reportgen.sources.parameters import allowed_by
 from reportgen.sources.patterns import Reading
@@ -24,6 +24,7 @@ class Run:
     dates: dict[str, Moment] = field(default_factory=dict)  # its values of the parameters that go by `latest`
     beside: File | None = None  # its file of parameters
     written: float | None = None  # when, if its store knows that better than its file does
+    trial: Trial | None = None  # if it was recorded
 
 
 def allowed_runs(grid: Grid, runs: Sequence[Run]) -> list[Run]:

@@ -8,11 +8,11 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
-from reportgen.sources.labels import OBVIOUS_PAIRS, POSITIVE, Coding, as_names
+from reportgen.sources.labels import POSITIVE, Coding, as_names
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.vectors import is_vector, read_vectors
-from reportgen.values import Params, by_label, label_key
+from reportgen.values import OBVIOUS_PAIRS, Params, by_label, label_key
 
 ROUNDING = 0.02  # how far rounded probabilities may sum from 1
 

@@ -1,0 +1,1 @@
+"""Saving the scores of a running search in a folder that describes itself."""

@@ -1,0 +1,59 @@
+"""A setting's parameters as plain Python values, with no secrets. Any other object becomes its text."""
+
+import inspect
+import re
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from reportgen.redaction import is_secret_name, redacted
+from reportgen.values import ascending
+
+
+def storable(params: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {
+        _plain(name): _plain(value)
+        for name, value in params.items()
+        if not any(map(is_secret_name, re.split(r"\.|__", str(name))))
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int | float):
+        return int(value) if isinstance(value, int) else float(value)
+    if isinstance(value, Mapping):  # equal dicts are one value, in whichever order they were built
+        return dict(sorted(storable(value).items(), key=lambda item: ascending(str(item[0]))))
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_plain, value))
+    return redacted(str.__str__(value) if isinstance(value, str) else _text(value))
+
+
+def _text(value: Any) -> str:
+    """The same in every process, and different for objects that differ."""
+    if inspect.isfunction(value) and "<" in value.__qualname__:  # a lambda or a closure: its name does not tell it
+        held = [cell.cell_contents for cell in value.__closure__ or ()]
+        code = value.__code__.co_code, value.__code__.co_consts, value.__code__.co_names, value.__defaults__, held
+        return f"{value.__name__.strip('<>')} {zlib.crc32(_without_addresses(code).encode()):08x}"
+    if inspect.isroutine(value) or inspect.isclass(value):
+        return str(getattr(value, "__qualname__", value))
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(repr(_plain(item)) for item in value)) + "}"
+    text = _without_addresses(value)
+    if hasattr(value, "get_params") and "..." in text:  # scikit-learn cuts a long one short
+        fields = value.get_params(deep=False)
+    elif text.endswith(" object>"):
+        fields = {name: own for name, own in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
+    else:
+        return text
+    listed = ", ".join(f"{name}={_without_addresses(own)}" for name, own in fields.items() if not is_secret_name(name))
+    return f"{type(value).__name__}({listed})"
+
+
+def _without_addresses(value: Any) -> str:
+    return " ".join(re.sub(r' at 0x[0-9A-Fa-f]+(, file "[^"]*", line \d+)?', "", repr(value)).split())

@@ -1,0 +1,76 @@
+"""Recording from any loop."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.deploy.exact import encoded
+from reportgen.errors import InputError
+from reportgen.recording.folder import About, Folder, digest
+from reportgen.recording.params import storable
+from reportgen.recording.rows import Rows, as_array
+from reportgen.values import Json, parse_value, plain_value
+
+
+def record(
+    folder: str | os.PathLike[str],
+    params: Any,
+    y: Any,
+    scores: Any,
+    positive: Any = None,
+    id: Any = None,
+    fold: Any = None,
+    *,
+    classes: Any = None,
+    **columns: Any,
+) -> None:
+    """Saves one setting's scores on rows that it was not trained on. `reportgen run FOLDER` reports on them all.
+
+    Args:
+        folder: It is made if need be. Any number of processes may record in it at once.
+        params: A mapping of the setting's parameters, or an Optuna trial.
+        y: The true class of each row.
+        scores: A score for each row, a score for each row and class, or answers such as True and False.
+        positive: The label that high scores mean, if it is not 1, True or yes.
+        id: What names each row. Without it, every setting must give its rows in the same order.
+        fold: The fold that these rows are, or the fold of each row. Recording a setting and fold again replaces it.
+        classes: The class of each of a row's scores, if they are not the labels in sorted order.
+        columns: More values for each row: `weight`, `group`, or any to name under `slices`.
+    """
+    place, rows = Folder.at(folder), Rows.of(y, scores, positive, classes, {"id": id, **columns})
+    about = About(encoded_params(params)) if isinstance(params, Mapping) else _of_trial(params, place)
+    if "fold" in about.params:  # it is no choice, so it is no parameter
+        fold = about.params["fold"] if fold is None else fold
+        about = replace(about, params={name: value for name, value in about.params.items() if name != "fold"})
+    if fold is None:
+        return place.save(about, rows)
+    folds = as_array(fold, "fold")
+    if folds.shape not in ((), rows.columns["y"].shape):
+        raise InputError("fold", f"this has the shape {folds.shape}", "Give one name, or one for each row.")
+    for name in np.unique(folds):
+        own = rows.take(folds == name) if folds.ndim else rows
+        place.save(replace(about, fold=plain_value(parse_value(name.item()))), own)
+    return None
+
+
+def encoded_params(params: Mapping[Any, Any]) -> Json:
+    return {str(name): encoded(value) for name, value in storable(params).items()}
+
+
+def _of_trial(trial: Any, folder: Folder) -> About:
+    if not all(hasattr(trial, name) for name in ("params", "number", "distributions")):
+        cause = f"this is a {type(trial).__name__}"
+        raise InputError("params", cause, "Give a dict of the setting's parameters, or an Optuna trial.")
+    params, source = encoded_params(trial.params), {"trial": trial.number}
+    if study := getattr(trial, "study", None):
+        source = storable({"study": study.study_name}) | source
+        folder.require("study", source["study"], "it holds another study")
+    # A study that is begun again under its old name counts from 0 again.
+    own = [str(trial.datetime_start), digest(params)]
+    if not set(own) & set(folder.claim(f"trial {trial.number}", own)):
+        folder.require(f"trial {trial.number}", own, f"it holds another study, with another trial {trial.number}")
+    log_scaled = [name for name, drawn in trial.distributions.items() if getattr(drawn, "log", False)]
+    return About(params, source=source, log_scaled=log_scaled)
