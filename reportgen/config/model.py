@@ -11,6 +11,7 @@ from pydantic import (
     TypeAdapter,
     ValidationError,
     ValidationInfo,
+    WrapValidator,
     field_validator,
     model_validator,
 )
@@ -108,7 +109,10 @@ class Config(ConfigSection):
     grid: Grid = Field({}, description="The parameters and their values.")
     predictions: Annotated[
         tuple[Annotated[PredictionsConfig, AfterValidator(_says_where)], ...],
-        BeforeValidator(as_list, json_schema_input_type=PredictionsConfig | list[PredictionsConfig]),
+        WrapValidator(  # pydantic 2.11.0 cannot write the schema of a BeforeValidator that names this model
+            lambda given, validate: validate(as_list(given)),
+            json_schema_input_type=PredictionsConfig | list[PredictionsConfig],
+        ),
     ] = Field((), description="The prediction files of one model, or a list of models.")
     points: PointsConfig | None = Field(None, description="Points to measure distances between.")
     recommend: Recommend = Field(default_factory=dict, validate_default=True, description="How to choose.")

@@ -3,7 +3,7 @@
 from os import PathLike
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import Field, PlainValidator, WrapValidator, model_validator
 
 from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word
 from reportgen.errors import ConfigError
@@ -34,8 +34,8 @@ class BaselineConfig(ConfigSection):
 
 PathOrBaseline = Annotated[
     BaselineConfig,
-    BeforeValidator(
-        lambda given: {"rule": given} if isinstance(given, str | PathLike) else given,
+    WrapValidator(  # pydantic 2.11.0 cannot write the schema of a BeforeValidator that names this model
+        lambda given, validate: validate({"rule": given} if isinstance(given, str | PathLike) else given),
         json_schema_input_type=str | BaselineConfig,
     ),
 ]

@@ -49,4 +49,4 @@ class Canvas:
 
 @cache
 def _font(size: float, bold: bool) -> FontProperties:
-    return FontProperties(family="Inter", fname=font_file(bold), size=size, weight=600 if bold else 400)
+    return FontProperties(family="Inter", fname=font_file(bold), size=size, weight="semibold" if bold else "normal")

@@ -143,7 +143,7 @@ class Column:
     def categories(self) -> Categories:
         cells = self.cells
         is_number = cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
-        if is_number and cells.dtype not in (pl.Int128, pl.UInt128) and not cells.has_nulls() and len(cells):
+        if is_number and str(cells.dtype) not in ("Int128", "UInt128") and not cells.has_nulls() and len(cells):
             array = cells.to_numpy()
             low, high = array.min(), array.max()
             is_high = array == high

@@ -143,7 +143,7 @@ class Table:
 
 def _stored(cells: pl.Series) -> pl.Series:
     """A tensor as its array, and a map as its list of entries."""
-    if isinstance(cells.dtype, pl.BaseExtension):
+    if hasattr(cells.dtype, "ext_storage"):
         return cells.ext.storage()
     return cells.to_physical() if cells.dtype.base_type().__name__ == "Map" else cells
 
