@@ -19,6 +19,7 @@ from xopen import xopen
 
 import reportgen
 
+POLARS = tuple(map(int, pl.__version__.split(".")[:2]))
 Y, (_RAW, _NOISE) = sweep([1.5, 0], rows=120)
 S = 1 / (1 + np.exp(-_RAW))
 FRAME, AUC = pd.DataFrame({"y": Y, "s": S}), pytest.approx([roc_auc_score(Y, S)])
@@ -86,6 +87,8 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_it_is_read_by_the_library_and_drafted_by_init(cli, name):
+    if name == "tensor.parquet" and POLARS < (1, 36):
+        pytest.skip("this polars has no extension types")
     WRITERS[name](name)
     assert aucs(reportgen.evaluate(config(name), figures=False).to_dict()) == AUC
     assert cli("init", name).code == 0
@@ -159,6 +162,7 @@ def test_every_part_of_a_folder_is_read_or_named(run):
     run(config("scored")).fails_with("scored/part-6", "no header")
 
 
+@pytest.mark.skipif(POLARS < (1, 31), reason="the delta extra needs a newer polars")
 def test_only_the_live_rows_of_a_delta_table_count(run, cli):
     def scored(**models):
         return pl.concat(pl.DataFrame({"model": name, "y": Y, "score": scores}) for name, scores in models.items())
