@@ -158,7 +158,7 @@
   }
 
   const filterMenus = parameters.flatMap(({ label: name, labels: texts }, place) => {
-    if (texts.length < 2) return [];
+    if (texts.length < 2 || (texts.length > 12 && texts.length === rows.length)) return []; // it would group nothing
     const choices = add(add(byId("filters"), "label", {}, `${name} `), "select");
     choices.append(new Option("all", -1), ...texts.map((text, at) => new Option(text, at)));
     choices.onchange = () => {

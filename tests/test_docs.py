@@ -14,6 +14,8 @@ import numpy as np
 import pytest
 import yaml
 from helpers import cells, config, deploy, night, sweep, tally, write
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from tracking import log_sweeps
 
 from reportgen.config.model import Config
@@ -62,17 +64,18 @@ def test_each_config_runs(run, files, monkeypatch, text):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
 def test_the_commands_and_the_python_run_in_their_order(cli, files, page):
+    y, features = sweep([1, 1.5])
+    given = {"GridSearchCV": GridSearchCV, "model": LogisticRegression(), "grid": {"C": [0.1, 1]}, "y": y}
+    given |= {"X": np.transpose(features), "params": {"depth": 2}, "scores": features[0]}
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", PAGES[ROOT / page], re.S):
         if language == "python":
-            exec(block, {})
+            exec(block, dict(given))
         for line in re.findall(r"^reportgen (.*)", block, re.M) if language == "sh" else ():
             assert cli(*shlex.split(line)).code == 0
     assert Path("reports/report/report.pdf").exists()
 
 
 def test_the_rule_ships_as_the_docs_say(cli):
-    from sklearn.linear_model import LogisticRegression
-
     y, features = sweep([1, 1.5])
     model = LogisticRegression().fit(x := np.transpose(features), y)
     write("p.csv", {"y": y, "s": model.predict_proba(x)[:, 1]})
@@ -91,7 +94,7 @@ def test_the_rule_ships_as_the_docs_say(cli):
 @pytest.mark.parametrize("text", blocks("jinja"))
 def test_the_template_runs(run, files, text):
     write("mine/report.html", text)
-    ran = run(config("days/2024-03-01/d1.csv", output={"templates": "mine"}), formats="html")
+    ran = run(config("days/*/d1.csv", output={"templates": "mine"}), formats="html")
     assert "Internal. 1 setting" in (ran.folder / "report.html").read_text()
 
 

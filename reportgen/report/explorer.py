@@ -12,7 +12,7 @@ from reportgen.config.grid import Recent
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.roc import zoom_window
 from reportgen.report.tracks import Track
-from reportgen.report.words import Nouns, class_name, class_nouns, headings, point_label
+from reportgen.report.words import Nouns, class_name, class_nouns, curve_label, headings, is_brief, point_label
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import METRIC, Counts, shown
 from reportgen.stats.objective import Objective
@@ -43,7 +43,10 @@ def explorer_data(evaluation: Evaluation) -> Json:
         "positive": nouns.positive,
         "negative": nouns.negative,
         "measures": [*headings(measures), "Meets the conditions"] if objective.conditions else headings(measures),
-        "names": list(map(names.setting, evaluation.standings)),
+        "names": [
+            names.setting(setting) if is_brief(evaluation, setting) else curve_label(evaluation, setting)
+            for setting in evaluation.standings
+        ],
         "parameters": [
             {
                 "name": name,

@@ -71,7 +71,7 @@ def test_the_slider_shows_the_counts_of_the_raw_file(opened):
 
 def test_the_table_and_the_figure_follow_each_other(opened):
     with opened(CONFIGS / "rain.yaml") as page:
-        page.click("#ranking td:text-is('k=5, features=1')")
+        page.click("#ranking tr:has(td:nth-child(2):text-is('5') + td:text-is('1'))")
         assert readout(page)[0] == "k=5, features=1"
         page.locator("#plot").scroll_into_view_if_needed()
         box = page.locator("#recommended-point").bounding_box()
@@ -84,7 +84,8 @@ def test_the_table_and_the_figure_follow_each_other(opened):
         page.mouse.down()
         page.mouse.move(x + 90, y - 50, steps=4)
         page.mouse.up()
-        assert page.text_content("#ranking [aria-current] td") == readout(page)[0] == "k=25, features=4"
+        assert page.locator("#ranking [aria-current] td").all_text_contents()[:2] == ["25", "4"]
+        assert readout(page)[0] == "k=25, features=4"
         assert readout(page)[1] != readout(page, 3)[1]
         assert_matches_the_file(page)
 
@@ -96,9 +97,9 @@ def test_filter_sort_and_download(opened):
         with page.expect_download() as download:
             page.click("#download")
         with open(download.value.path(), encoding="utf-8-sig") as file:
-            names = [row["Setting"] for row in csv.DictReader(file)]
-        assert names == [f"k=5, features={count}" for count in (1, 2, 3, 4)]
-        assert page.locator("#ranking tbody tr:visible td:nth-child(2)").all_text_contents() == names
+            settings = [(row["k"], row["features"]) for row in csv.DictReader(file)]
+        assert settings == [("5", count) for count in "1234"]
+        assert page.locator("#ranking tbody tr:visible td:nth-child(3)").all_text_contents() == list("1234")
         assert readout(page)[0] == "k=5, features=4"
 
 

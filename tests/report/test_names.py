@@ -113,7 +113,7 @@ def test_the_report_of_a_random_search(cli):
     assert all(name in first and f"{value:#.3g}" in first for name, value in params.items())
     assert not re.search(r"\d{9}|Curves by|…", text)
     for words in ("coloured by real", "real (log scale)", "matters most is real"):
-        assert words in text
+        assert words in Path("out/report.html").read_text()
     assert re.search(rf"#1 real={params['real']:#.3g}", first)
     assert all(
         repr(value) in Path("out", file).read_text()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from reportgen.recording.folder import SCORES
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, TextTable
 from reportgen.report.words import conditions_in_words
 from reportgen.results.evaluation import Evaluation
@@ -40,8 +41,10 @@ def glossary(evaluation: Evaluation) -> Iterator[Part]:
 
 def inputs(run: RunInfo) -> Iterator[Part]:
     if run.inputs:
-        names = series(list(dict.fromkeys(PurePosixPath(file.path).name for file in run.inputs)), most=4)
-        yield Paragraph(f"Read from {plural(len(run.inputs), 'file')}: {names}. results.json lists each with its hash.")
+        paths = [PurePosixPath(file.path) for file in run.inputs]
+        names = series(list(dict.fromkeys(path.name for path in paths if not path.match(f"{SCORES}/*-*.npz"))), most=4)
+        files = plural(len(paths), "file") + (f": {names}" if names else "")  # a recorded one's name means nothing
+        yield Paragraph(f"Read from {files}. results.json lists each with its hash.")
 
 
 def method(evaluation: Evaluation) -> Iterator[Part]:
