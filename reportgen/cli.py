@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,6 +17,7 @@ import typer
 
 from reportgen.errors import InputError, ReportgenError, Stopped, suggestion
 from reportgen.report.pdf import second_printer
+from reportgen.runs.signals import deferred, stop_on_signals
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
@@ -55,7 +56,8 @@ def run(
 ) -> None:
     """Evaluate a config and write its report."""
     # The printer starts first, to load its libraries while this process loads its own.
-    with second_printer() if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
+    # A signal waits until there is someone to tell, and then until they have been told.
+    with deferred(), second_printer() if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
         from reportgen.evaluation.workers import Workers
         from reportgen.runs.progress import progress_display
         from reportgen.runs.run import RunOptions, run_config
@@ -168,17 +170,9 @@ def _tune_process() -> None:
     bytes(30_000_000)  # once glibc has freed a block this large, it reuses smaller ones and stops remapping them
 
 
-def _stop(number: int, frame: object) -> None:
-    signal.signal(number, signal.SIG_DFL)  # a second one ends it at once
-    raise Stopped(signal.Signals(number).name)
-
-
 def main() -> None:
     _tune_process()
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(signal.Signals[name]) == signal.SIG_DFL:  # nohup ignores SIGHUP
-            with suppress(ValueError):  # off the main thread
-                signal.signal(signal.Signals[name], _stop)
+    stop_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,6 +1,6 @@
 """From a file or a dict to a checked config, with errors that point at the line."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from os import PathLike
@@ -14,7 +14,7 @@ from reportgen.config.document import LARGEST, Document, parse_yaml, read_yaml
 from reportgen.config.environment import Variables
 from reportgen.config.model import Config
 from reportgen.config.output import Format, Output
-from reportgen.config.section import ConfigSection
+from reportgen.config.section import ConfigSection, as_word
 from reportgen.errors import ConfigError, InputError, KeyPath
 from reportgen.recording.folder import CONFIG
 from reportgen.redaction import redacted, without_credentials
@@ -45,19 +45,24 @@ class Origin:
         with self.locating():
             return Config.model_validate(self.variables.expanded(self.document.data)).require_inputs()
 
-    def section(self, key: str, kind: type[Part]) -> Part | None:
-        """One part of the config, if it is there and sound."""
-        given = {name: value for name, value in self.document.data.items() if str(name).lower() == key}
+    def section(self, key: str, kind: type[Part], only: Collection[str]) -> Part | None:
+        """Some keys of one part of the config, if they are there and sound."""
         with suppress(InputError, ValidationError):
-            return next(map(kind.model_validate, self.variables.expanded(given).values()), None)
+            own = {name: value for name, value in self.as_typed(key).items() if name in only}
+            return kind.model_validate(self.variables.expanded(own, (key,)))
         return None
+
+    def as_typed(self, key: str) -> dict[Any, Any]:
+        """One part of the config, unchecked. Empty unless it holds keys."""
+        part = {as_word(name): value for name, value in self.document.data.items()}.get(key)
+        return {as_word(name): value for name, value in part.items()} if isinstance(part, dict) else {}
 
     def hidden(self, text: str) -> str:
         return self.variables.hidden(text)
 
     def shown(self, address: str) -> str:
         """A file's name as every output has it."""
-        return redacted(self.hidden(address))
+        return redacted(self.hidden(address), is_path=True)
 
     def located(self, error: ConfigError) -> InputError:
         lines = {tuple(str(part).lower() for part in key): line for key, line in self.document.lines.items()}

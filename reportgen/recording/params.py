@@ -8,16 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.redaction import is_secret_name, redacted
+from reportgen.redaction import is_secret, redacted
 from reportgen.values import ascending
 
 
 def storable(params: Mapping[Any, Any]) -> dict[Any, Any]:
-    return {
-        _plain(name): _plain(value)
-        for name, value in params.items()
-        if not any(map(is_secret_name, re.split(r"\.|__", str(name))))
-    }
+    return {_plain(name): _plain(value) for name, value in params.items() if not is_secret(str(name), value)}
 
 
 def _plain(value: Any) -> Any:
@@ -51,7 +47,7 @@ def _text(value: Any) -> str:
         fields = {name: own for name, own in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
     else:
         return text
-    listed = ", ".join(f"{name}={_without_addresses(own)}" for name, own in fields.items() if not is_secret_name(name))
+    listed = ", ".join(f"{name}={_without_addresses(own)}" for name, own in fields.items() if not is_secret(name, own))
     return f"{type(value).__name__}({listed})"
 
 

@@ -25,8 +25,8 @@ def check_config(path: Path) -> list[str]:
     config, origin = load_config(path)
     with origin.locating():
         models, out = plan_models(config, origin), out_folder(config.output, origin.folder, origin.stem)
-        outputs = [out, history_folder(config.output, origin.folder, out), config.output.publish]
-        refuse_overwriting(input_files(config, origin, models), config, origin.folder, outputs)
+        outputs, history = [out, config.output.publish], history_folder(config.output, origin.folder, out)
+        refuse_overwriting(input_files(config, origin, models), config, origin.folder, outputs, history)
         lines = [line for model in models for line in _model(model, origin)]
         read_saved_rule(config.baseline, origin)
     if points := config.points:

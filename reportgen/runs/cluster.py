@@ -24,7 +24,8 @@ def cluster_at(address: str | None) -> Iterator[Executor | None]:
         yield None
         return
     distributed, place = imported("distributed", "dask"), f"the Dask scheduler at {without_credentials(address)}"
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):  # of versions, which are checked here
             client = distributed.Client(address, timeout=_CONNECT_WITHIN, set_as_default=False)

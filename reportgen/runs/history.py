@@ -1,5 +1,6 @@
 """The history folder: one small JSON file for each run, never changed once written."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -16,7 +17,7 @@ class _Header(msgspec.Struct):
 def history_folder(output: Output, config_folder: Path, out: Path) -> Path | None:
     if output.history is False:
         return None
-    return out / "history" if output.history is True else config_folder / Path(output.history).expanduser()
+    return out / "history" if output.history is True else config_folder / os.path.expanduser(output.history)
 
 
 def read_past(folder: Path | None) -> Past:

@@ -2,23 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.deploy.rule import RULE_FILE
 from reportgen.errors import ConfigError, InputError
-from reportgen.runs.outputs import CONTENT_TYPES, STAMP, local_folder
+from reportgen.runs.outputs import CONTENT_TYPES, STAMP, content_of, local_folder
+from reportgen.runs.own_files import is_own
 from reportgen.runs.writing import LOCK
 from reportgen.sources.discovery.paths import normal_path
-from reportgen.sources.files import File, find
+from reportgen.sources.files import File
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.plan import Model
 from reportgen.sources.storage import is_url
 
 CACHE, NOTIFIED = ".cache", ".notified"
 _WRITTEN = {*CONTENT_TYPES, STAMP, LOCK, CACHE, NOTIFIED}
-_OWN_STARTS = (b'{"format":', b'{\n "format":', b"rank,", b"\xef\xbb\xbfrank,")  # of the outputs that could be inputs
 
 
 def input_files(config: Config, origin: Origin, models: Sequence[Model]) -> list[File]:
@@ -31,29 +32,29 @@ def input_files(config: Config, origin: Origin, models: Sequence[Model]) -> list
         str(origin.file or ""),
     ]
     named = [File.named_in(origin, normal_path(name)) for name in names if name]
-    return [*named, *(file for model in models for file in model.files), *_left_out(config, origin)]
+    return [*named, *(file for model in models for file in model.files)]
 
 
-def _left_out(config: Config, origin: Origin) -> Iterator[File]:
-    """Predictions that the grid passes over today, but that have the name of an output."""
-    for entry in config.predictions:
-        path = normal_path(entry.path or "")
-        last = Pattern.parse(path.rpartition("/")[2], is_path=True)
-        if not is_url(path) and any(last.readings(name, {}) for name in CONTENT_TYPES):
-            for name in find(origin.folder, Pattern.parse(path, is_path=True)):
-                file = File.named_in(origin, name)
-                if (
-                    file.real_name in _WRITTEN
-                    and not file.is_folder()
-                    and not file.head().content().startswith(_OWN_STARTS)
-                ):
-                    yield file
+def _passed_over(config: Config, places: Sequence[str]) -> Iterator[File]:
+    """Files in the way that the config could read, though today's grid does not lead to them."""
+    paths = (
+        path for entry in config.predictions for path in (entry.path, entry.labels_from, entry.params_from) if path
+    )
+    patterns = [Pattern.parse(normal_path(path).rpartition("/")[2], is_path=True) for path in paths]
+    for name, place in product(CONTENT_TYPES, places):
+        could_be_read = any(pattern.readings(name, {}) for pattern in patterns if any(pattern.literals))
+        if could_be_read and (content := content_of(Path(place, name))) and not is_own(name, content):
+            yield File(f"{Path(place).name}/{name}", f"{place}/{name}")
 
 
 def refuse_overwriting(
-    inputs: Sequence[File], config: Config, folder: Path, outputs: Iterable[str | Path | None]
+    inputs: Sequence[File],
+    config: Config,
+    folder: Path,
+    outputs: Iterable[str | Path | None],
+    history: Path | None = None,
 ) -> None:
-    """`outputs` are the folders that are written in, as URLs or relative to `folder`."""
+    """`outputs` are the folders that the report is written in, as URLs or relative to `folder`."""
     places = [str(local_folder(str(output), folder) or normal_path(str(output))) for output in outputs if output]
     targets = {_identity(f"{place}/{name}") for place in places for name in _WRITTEN}
     rule = File.at(folder, normal_path(config.baseline.rule)) if config.baseline and config.baseline.rule else None
@@ -62,8 +63,12 @@ def refuse_overwriting(
         raise ConfigError(
             ("baseline",), cause, f"Copy it when you deploy, as to deployed/{RULE_FILE}, and name the copy."
         )
-    around = {_identity(parent) for place in places for parent in _folders_showing(place)}
-    for file in inputs:
+    around = {
+        _identity(parent)
+        for place in [*places, *([str(history)] if history else [])]
+        for parent in _folders_showing(place)
+    }
+    for file in (*inputs, *_passed_over(config, places)):
         if (identity := _identity(file.location)) in targets or identity in around:
             cause = (
                 "the report would be written over this input"

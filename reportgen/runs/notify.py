@@ -41,13 +41,7 @@ class Audience:
 
     @classmethod
     def of(cls, origin: Origin) -> Self:
-        sections = (value for key, value in origin.document.data.items() if as_word(key) == "notify")
-        given = (
-            {as_word(key): value for key, value in section.items()}
-            if isinstance(section := next(sections, 0), dict)
-            else {}
-        )
-        services, when = {}, "always"
+        given, services, when = origin.as_typed("notify"), {}, "always"
         for at, url in enumerate(as_list(given.get("urls") or [])):
             with suppress(ConfigError):  # the config's own check will tell of it
                 services[at] = _service(str(origin.variables.expanded(url, ("notify", "urls"))))
@@ -68,7 +62,8 @@ class Audience:
         with suppress(OSError, UnicodeError):
             heard = memory.read_text("utf-8")
         is_news = message.state != (heard or replace(message, exit_code=0, action=message.usual_action).state)
-        due = self.services if {"failure": message.exit_code != 0, "change": is_news}.get(self.when, True) else {}
+        is_due = is_news if self.when == "change" else message.exit_code != 0 or self.when != "failure"
+        due = self.services if is_due else {}
         failed = [f"{at + 1} ({service.service_name})" for at, service in due.items() if not _sent(message, service)]
         if self.when == "change" and self.services and (state := "undelivered" if failed else message.state) != heard:
             with suppress(OSError):  # then the news is told again, which is the safe side

@@ -1,7 +1,8 @@
 """An output folder, here or published, holds the files of one result."""
 
+import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import msgspec
 from reportgen.config.output import FILE_NAMES, Format
 from reportgen.deploy.rule import RULE_FILE
 from reportgen.report.document import Report
+from reportgen.runs.own_files import is_own
 from reportgen.runs.writing import replace_files, writing_in
 from reportgen.sources.storage import is_url, reaching
 
@@ -26,10 +28,11 @@ CONTENT_TYPES = {
 
 
 class Stamp(msgspec.Struct):
-    """Which result a folder holds, and when the run that wrote it started."""
+    """Which result a folder holds, in which files, and when the run that wrote it started."""
 
     result: str
     started: float
+    files: list[str] = msgspec.field(default_factory=list)
 
 
 class Update(NamedTuple):
@@ -48,59 +51,63 @@ class Outputs(NamedTuple):
         """rule.json is the new rule after ship, the rule in use after keep, and absent after hold."""
         rule = report.decision.rule if report.decision else None
         files = {name: rendered[kind] for kind, name in FILE_NAMES.items() if kind in rendered}
-        return cls(files | ({RULE_FILE: rule.to_json()} if rule else {}), Stamp(report.fingerprint, started))
+        files |= {RULE_FILE: rule.to_json()} if rule else {}
+        return cls(files, Stamp(report.fingerprint, started, sorted(files)))
 
-    def update(self, stamp: bytes) -> Update | None:
-        """Of a folder with this stamp. None if a run that started later has written another result there."""
+    def update(self, read: Callable[[str], bytes]) -> Update:
+        """Of a folder whose files are read so. Empty if a run that started later has written another result there."""
         held = Stamp("", 0)
         with suppress(msgspec.MsgspecError):
-            held = msgspec.json.decode(stamp, type=Stamp)
-        names = sorted(self.files, key=list(CONTENT_TYPES).index)
-        writing = {name: self.files[name] for name in names}
+            held = msgspec.json.decode(read(STAMP), type=Stamp)
+        writing = {name: self.files[name] for name in CONTENT_TYPES if name in self.files}
         if held.result == self.stamp.result:
-            latest = Stamp(held.result, max(held.started, self.stamp.started))
+            latest = Stamp(held.result, max(held.started, self.stamp.started), sorted({*held.files, *writing}))
             return Update([], writing | {STAMP: msgspec.json.encode(latest)})
         if self.stamp.started < held.started <= time.time():  # one from the future is from a clock that was wrong
-            return None
-        # The first file is replaced in one step, so that a page that is being served never goes missing.
-        removing = [STAMP, *(name for name in reversed(CONTENT_TYPES) if name not in names[:1])]
+            return Update([], {})
+        old = [name for name in CONTENT_TYPES if name in writing or name in held.files or is_own(name, read(name))]
+        replaced_in_place = next(iter(writing), None)  # so that a page that is being served never goes missing
+        removing = [STAMP, *(name for name in reversed(old) if name != replaced_in_place)]
         return Update(removing, writing | {STAMP: msgspec.json.encode(self.stamp)})
 
     def write_in(self, folder: Path, others: Mapping[Path, bytes] = {}) -> bool:
         """False if they are superseded, though `others` are written all the same. Call it with the folder locked."""
-        stamp = b""
-        with suppress(OSError):
-            stamp = (folder / STAMP).read_bytes()
-        removing, writing = update = self.update(stamp) or Update([], {})
+        removing, writing = self.update(lambda name: content_of(folder / name))
         paths = [path for name in removing if not (path := folder / name).is_dir()]
         replace_files({**{folder / name: content for name, content in writing.items()}, **others}, paths)
-        return bool(update.writing)
+        return bool(writing)
 
-    def publish(self, destination: str, folder: Path) -> bool:
-        """To a URL, or to a path relative to `folder`. An object store replaces each file whole by itself."""
+    def publish(self, destination: str, folder: Path, out: Path) -> bool:
+        """To a URL, or to a path relative to `folder`. A store has no lock, so runs take turns by that of `out`."""
         if (target := local_folder(destination, folder)) is not None:
             with writing_in([target]):
                 return self.write_in(target)
-        with reaching(destination) as (system, root):
+        with writing_in([out]), reaching(destination) as (system, root):
             paths = {name: f"{root.rstrip('/')}/{name}" for name in (STAMP, *CONTENT_TYPES)}
-            stamp = b""
-            with suppress(FileNotFoundError):
-                stamp = system.cat_file(paths[STAMP])
-            removing, writing = self.update(stamp) or Update([], {})
+            removing, writing = self.update(
+                lambda name: system.cat_file(paths[name]) if system.exists(paths[name]) else b""
+            )
             for name in removing:
                 if system.exists(paths[name]):
                     system.rm_file(paths[name])
-            for name, content in writing.items():
+            for name, content in writing.items():  # a store replaces each file whole by itself
                 system.pipe_file(
                     paths[name], content, **_typed(destination, CONTENT_TYPES.get(name, "application/json"))
                 )
         return bool(writing)
 
 
+def content_of(path: Path) -> bytes:
+    """Enough to know it by. Empty if it is not there."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(1 << 25)
+    return b""
+
+
 def local_folder(destination: str, folder: Path) -> Path | None:
     if is_url(destination) and not destination.startswith("file://"):
         return None
-    return folder / Path(destination.removeprefix("file://")).expanduser()
+    return folder / os.path.expanduser(destination.removeprefix("file://"))
 
 
 def _typed(url: str, content_type: str) -> dict[str, str]:

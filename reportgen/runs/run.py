@@ -1,5 +1,6 @@
 """One run of a config, from reading it to telling people."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from reportgen.runs.history import history_folder, new_record, read_past
 from reportgen.runs.inputs import CACHE
 from reportgen.runs.notify import Audience, Message
 from reportgen.runs.outputs import Outputs
+from reportgen.runs.signals import deferred
 from reportgen.runs.study import study
 from reportgen.runs.writing import replace_files, writing_in
 from reportgen.wording import series
@@ -59,12 +61,16 @@ class RunOutcome:
 def run_config(path: Path, options: RunOptions, workers: Workers) -> RunOutcome:
     origin, outcome = open_config(path, options.overrides), RunOutcome()
     # These two are read apart, so that a fault elsewhere in the config can still be delivered.
-    audience, output = Audience.of(origin), origin.section("output", Output) or Output.model_validate({})
+    audience, output = (
+        Audience.of(origin),
+        origin.section("output", Output, ["dir", "history"]) or Output.model_validate({}),
+    )
     folder = path if path.is_dir() else path.parent  # as it was typed, and not absolute
     out = options.out or out_folder(output, folder, origin.stem)
     history = history_folder(output, folder, out)
     try:
-        outcome.attempt(lambda: _report(origin, options, workers, audience, out, history, outcome))
+        with deferred(False):
+            outcome.attempt(lambda: _report(origin, options, workers, audience, out, history, outcome))
     except BaseException as error:  # nobody is watching, so even a signal or a bug must be heard of
         what = "failed unexpectedly" if isinstance(error, Exception) else "was stopped"
         why = error if isinstance(error, Stopped) else type(error).__name__
@@ -77,7 +83,7 @@ def run_config(path: Path, options: RunOptions, workers: Workers) -> RunOutcome:
 
 
 def out_folder(output: Output, config_folder: Path, stem: str) -> Path:
-    return config_folder / Path(output.dir or f"reports/{stem}").expanduser()
+    return config_folder / os.path.expanduser(output.dir or f"reports/{stem}")
 
 
 def _report(
@@ -99,8 +105,8 @@ def _report(
     with cluster_at(options.scheduler) as cluster, origin.locating():
         audience.require_known()
         workers, has_page = replace(workers, cluster=cluster, memory=cache), "html" in formats or "pdf" in formats
-        folders = [out.absolute(), history and history.absolute(), config.output.publish]
-        report = study(config, origin, workers, read_past(history), has_page, outputs=folders)
+        folders = [out.absolute(), config.output.publish]
+        report = study(config, origin, workers, read_past(history), has_page, outputs=folders, history=history)
     workers.progress("Writing", 0, 1)
     rendered, failure = render_files(report, formats, options.printer)
     outputs = Outputs.of(report, rendered, report.run.started.timestamp())
@@ -115,16 +121,16 @@ def _report(
         outcome.paths = [out / name for name in dict.fromkeys(names)]
         outcome.errors += [without_pdf(failure, outcome.paths)] if failure else []
         if config.output.publish:
-            outcome.is_superseded = not _publish(outputs, config.output.publish, origin)
+            outcome.is_superseded = not _publish(outputs, config.output.publish, origin, out)
 
 
 def without_pdf(failure: str, paths: Sequence[Path]) -> ReportgenError:
     return ReportgenError(f"{failure} Written: {series([str(path) for path in paths]) or 'nothing'}.")
 
 
-def _publish(outputs: Outputs, destination: str, origin: Origin) -> bool:
+def _publish(outputs: Outputs, destination: str, origin: Origin, out: Path) -> bool:
     try:
-        return outputs.publish(destination, origin.folder)
+        return outputs.publish(destination, origin.folder, out)
     except (OSError, ReportgenError) as error:
         why = error.strerror if isinstance(error, OSError) else str(error).removesuffix(" Nothing was written.")
         raise ReportgenError(

@@ -31,12 +31,13 @@ def study(
     *,
     models: Sequence[Model] = (),
     outputs: Sequence[str | Path | None] = (),
+    history: Path | None = None,
 ) -> Report:
     """`models` stand in for the config's `predictions`. `outputs` are the folders that the report is to go to."""
     started, clock, inputs = datetime.now(UTC), time.perf_counter(), []
     models = models or plan_models(config, origin)
     report = Report(config, origin.folder, RunInfo(started, 0, []), [], input_files(config, origin, models))
-    refuse_overwriting(report.input_files, config, origin.folder, outputs)
+    refuse_overwriting(report.input_files, config, origin.folder, outputs, history)
     if models:
         evaluation = Evaluator(models, config, origin, workers, keep_curves).evaluate()
         record = Record.of(evaluation, _topic(evaluation, models), _fingerprint(evaluation), started)

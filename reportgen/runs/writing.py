@@ -36,11 +36,7 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
     lock = FileLock(folder / LOCK)
     with suppress(Timeout):
         return lock.acquire(timeout=1)
-    print(
-        f"Waiting up to {LOCK_WITHIN} seconds for another run to finish writing in {folder}.",
-        file=sys.stderr,
-        flush=True,
-    )
+    print(f"Waiting up to {LOCK_WITHIN} seconds for another run to finish writing.", file=sys.stderr, flush=True)
     try:
         return lock.acquire(timeout=LOCK_WITHIN)
     except Timeout:

@@ -1,10 +1,12 @@
 """The values that the data gives a parameter, and which of them the grid allows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from reportgen.config.grid import Axis, Grid
+from reportgen.redaction import HIDDEN, is_secret, redacted
 from reportgen.values import Params, Spelt, Value, as_found, as_text_values, spells_a_number_twice, value_key
 
 Item = TypeVar("Item")
@@ -26,10 +28,23 @@ def allowed_by(grid: Grid, found: Iterable[tuple[Params, Item]]) -> list[tuple[P
     for name in {name for params, _ in found for name in params}:
         having = [at for at, (params, _) in enumerate(found) if name in params]
         values, allowed = settled([found[at][0][name] for at in having], grid.get(name))
-        for at, value, is_allowed in zip(having, values, allowed, strict=True):
+        for at, value, is_allowed in zip(having, without_secrets(name, values, grid), allowed, strict=True):
             found[at][0][name] = value
             is_kept[at] &= is_allowed
     return [pair for pair, kept in zip(found, is_kept, strict=True) if kept]
+
+
+def without_secrets(name: str, values: Sequence[Value], grid: Grid) -> list[Value]:
+    """Values from paths and columns, which must still tell their settings apart. Those that the grid lists stay."""
+    if isinstance(grid.get(name), tuple):
+        return list(values)
+    shown: dict[Value, Value] = {}
+    uses: Counter[str] = Counter()
+    for text in sorted({value for value in values if isinstance(value, str)}):
+        if (clean := HIDDEN if is_secret(name, text) else redacted(text)) != text:
+            uses[clean] += 1
+            shown[text] = f"{clean} {uses[clean]}" if uses[clean] > 1 or clean in values else clean
+    return [shown.get(value, value) for value in values]
 
 
 def _are_versions(values: Sequence[Value]) -> bool:

@@ -168,7 +168,8 @@ def _runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> tuple[list[Ru
     runs = [
         replace(run, source=replace(run.source, form=form)) if isinstance(run.source, File) else run for run in runs
     ]
-    dated = newest_date(grid, {name: [run.params.get(name) for run in runs] for name in _run_names(entry, runs)})
+    known = [run.logged | run.params for run in runs]
+    dated = newest_date(grid, {name: [own.get(name) for own in known] for name in set().union(*known)}, are_by_run=True)
     for name, recent in recent_axes(grid).items():
         if runs and name in runs[0].params:
             has_labels = cache(lambda labels: labels is None or File.at(origin.folder, labels).exists())

@@ -10,7 +10,7 @@ from reportgen.arrays import Ints, grouped
 from reportgen.config.grid import Grid, Recent, refuse_past_limit
 from reportgen.results.provenance import Moment
 from reportgen.sources.discovery.dates import newest, newest_date
-from reportgen.sources.parameters import settled
+from reportgen.sources.parameters import settled, without_secrets
 from reportgen.sources.scoring.base import Index
 from reportgen.sources.tables.table import Table
 from reportgen.values import Key, Params, Value, spelling
@@ -35,7 +35,8 @@ class Stacking:
                 moments[name] = newest(name, axis, settled(found, None)[0])
                 axis = tuple(moments[name])
             values, is_allowed = settled(found, axis)
-            allowed[name] = {spelling(value): value for value, kept in zip(values, is_allowed, strict=True) if kept}
+            shown = zip(values, without_secrets(name, values, grid), is_allowed, strict=True)
+            allowed[name] = {spelling(value): clean for value, clean, kept in shown if kept}
             candidates[name] = found if name in moments else list(allowed[name].values())
         return cls(allowed, moments, newest_date(grid, candidates))
 

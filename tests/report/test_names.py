@@ -114,7 +114,7 @@ def test_the_report_of_a_random_search(cli):
     assert not re.search(r"\d{9}|Curves by|…", text)
     for words in ("coloured by real", "real (log scale)", "matters most is real"):
         assert words in Path("out/report.html").read_text()
-    assert re.search(rf"#1 real={params['real']:#.3g}", first)
+    assert f"#1 real={params['real']:#.3g}," in Path("out/report.html").read_text().partition("<section")[0]
     assert all(
         repr(value) in Path("out", file).read_text()
         for value in params.values()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from apprise.plugins import discord, pagerduty, pushover
 from filelock import FileLock
-from helpers import config, night
+from helpers import config, night, write
 
 from reportgen.report import pdf
 from reportgen.runs import writing
@@ -104,3 +104,23 @@ def test_a_notice_fits_its_service_with_the_decision_first(run, webhook, monkeyp
     (sent,) = map(text, webhook)
     assert limit - 200 < len(sent) <= limit
     assert 0 <= sent.index(ran.out.splitlines()[0]) < 130
+
+
+def test_a_fault_under_output_does_not_split_what_people_last_heard(cli, webhook, monkeypatch):
+    source = SOURCE | {"notify": {"urls": "${HOOK}", "when": "change"}, "output": {"dir": "~out", "publish": "${SITE}"}}
+    for site in ("site", "", "site", ""):
+        monkeypatch.setenv("SITE", site)
+        cli("run", write("report.yaml", source), "--format", "json")
+    assert [notice["type"] for notice in webhook] == ["failure", "success", "failure"]
+
+
+@pytest.mark.parametrize("during", ["reportgen.runs.run.open_config", "reportgen.runs.notify._sent"])
+def test_a_signal_before_the_work_or_during_delivery(webhook, during):
+    write("report.yaml", SOURCE | {"notify": {"urls": ["${HOOK}", "${HOOK}"]}})
+    script = f"""if True:
+        import signal, reportgen.cli, reportgen.runs.run
+        usual, signals = {during}, [signal.SIGTERM]
+        {during} = lambda *given: (signals and signal.raise_signal(signals.pop())) or usual(*given)
+        reportgen.cli.main()"""
+    ran = subprocess.run([sys.executable, "-c", script, "run", "report.yaml", "--format", "json"], capture_output=True)
+    assert (ran.returncode, len(webhook)) == (-signal.SIGTERM, 2)

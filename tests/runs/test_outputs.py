@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
@@ -76,7 +77,7 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("key", ["dir", "publish", "history"])
+@pytest.mark.parametrize("key", ["dir", "publish"])
 @pytest.mark.parametrize("case", CASES)
 def test_no_input_is_written_over(cli, case, key):
     keys = CASES[case]()
@@ -85,6 +86,15 @@ def test_no_input_is_written_over(cli, case, key):
     for command in (["run", "report.yaml", "--format", "md"], ["check", "report.yaml"]):
         cli(*command).fails_with("this input", "a folder of its own")
     assert everything() == before
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_history_may_lie_beside_inputs_but_not_among_parts(cli, case):
+    keys = CASES[case]()
+    write("report.yaml", keys | {"output": keys.get("output", {}) | {"history": "here"}})
+    before = everything()
+    assert cli("run", "report.yaml", "--format", "md").code == (2 if "parts" in case else 0)
+    assert before.items() <= everything().items()
 
 
 def test_render_writes_over_no_input():
@@ -173,3 +183,57 @@ def test_numbers_that_are_no_dates_leave_the_files_own_time(run):
         os.utime(write(f"{name}.csv", FRAME.to_csv()), (time.time() - 3 * 86_400,) * 2)
     ran = run(config("{run}/{size}.csv", grid={"run": "latest"}, gates="age_days <= 5"))
     assert age(ran) == pytest.approx(3, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("file", "path", "grid", "since"),
+    [
+        ("2024-12-01/2999-03-01.csv", "{date}/{horizon}.csv", {"date": "latest"}, "2024-12-01"),
+        ("2024-12-01/m-2025-01-01.csv", "{date}/{model}.csv", {"date": "latest"}, "2024-12-01"),
+        ("year=2024/month=12/day=20/p.csv", "year={year}/month={month}/day={day}/p.csv", {}, "2024-12-20"),
+        ("2024-W09.csv", "{when}.csv", {"when": "latest"}, "2024-02-26"),
+        ("2024-Q4.csv", "{when}.csv", {"when": "latest"}, "2024-10-01"),
+        ("2024-12-31T23:00:00-08:00.csv", "{when}.csv", {"when": "latest"}, "2025-01-01T07:00Z"),
+        ("2020-01-01.csv", "{train_until}.csv", {}, None),
+    ],
+)
+def test_which_dates_are_the_datas(run, file, path, grid, since):
+    write(file, FRAME.to_csv())
+    then = datetime.fromisoformat(since).timestamp() if since else time.time()
+    assert age(run(config(path, grid=grid, gates="age_days <= 2"))) == pytest.approx(
+        (time.time() - then) / 86_400, abs=0.01
+    )
+
+
+def test_a_date_that_every_run_logged(run):
+    write("a/p.csv", FRAME.to_csv())
+    write("a/params.json", f'{{"date": "{days_ago(13)}"}}')
+    assert 12.9 < age(run(config("*/p.csv", {"params_from": "params.json"}, gates="age_days <= 2"))) < 14.1
+
+
+def test_only_files_that_reportgen_wrote_are_removed(run):
+    write("p.csv", FRAME.to_csv())
+    run(config(), formats="html,pdf,json,csv,md")
+    Path("out/.result").unlink()  # as an older release leaves the folder
+    run(config(title="Another"), formats="csv")
+    assert shown("out") == {"settings.csv", "rule.json"}
+    mine = {
+        name: write(f"out/{name}", "# mine\n") for name in ("summary.md", "report.pdf", "results.json", "report.html")
+    }
+    run(config(title="A third"), formats="csv")
+    assert [path.read_text() for path in mine.values()] == ["# mine\n"] * 4
+
+
+def test_inputs_that_the_grid_passes_over_are_safe_too(run, cli):
+    for rate in (1, 2):
+        write(f"{rate}/p.csv", FRAME.to_csv())
+        write(f"{rate}/results.json", f'{{"lr": {rate}}}')
+        write(f"{rate}/settings.csv", FRAME.rename_axis("rank").to_csv())
+    before = everything()
+    for source in (
+        config("*/p.csv", {"params_from": "results.json"}, grid={"lr": [2]}),
+        config("{d}/settings.csv", grid={"d": "latest"}),
+    ):
+        cli("run", write("report.yaml", source), "--out", "1").fails_with("written over this input")
+    assert everything() == before
+    assert run(config("1/settings.csv", output={"history": "1"})).code == 0

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 import mlflow
+import numpy as np
 import pdfplumber
 import pytest
 from helpers import config, sweep, write
@@ -142,3 +143,45 @@ def test_names_and_text_that_are_no_secret_stay():
     assert [name for name in names.split() if is_secret_name(name)] == []
     for text in ("runs/C=1,gamma=0.1/p.csv", "s3://bucket/a@b/c.csv", "http://host:80/a@b", "Adam(lr=0.1)", "a: b"):
         assert redacted(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AccountKey=Zm9v/hunter2==;x=1",
+        "--aws_secret_access_key=a/hunter2",
+        "[--token, hunter2]",
+        "[{name: DB_PASSWORD, value: hunter2}]",
+        "[{'name': 'DB_PASSWORD', 'value': 'hunter2'}]",
+        "Authorization: Token hunter2",
+        "password:hunter2",
+        "me:hunter2@tcp(db:3306)/x",
+        "jdbc:oracle:thin:scott/hunter2@db",
+        *(f"{name}=hunter2" for name in ("openai_key", "db_pw", "PGPASS", "private_key_pem", "GITHUB_TOKEN_RO")),
+    ],
+)
+def test_the_forms_that_secrets_are_logged_in(text):
+    assert SECRET not in redacted(text)
+
+
+def test_harmless_values_and_paths_are_not_garbled(run):
+    for text in ("sk-learn-random-forest-baseline-v2", "abfss://data@account.dfs.core.windows.net/p.csv"):
+        assert redacted(text) == text
+    for at, scores in enumerate(SCORES):
+        write(f"pass={at}/p.csv", {"y": Y, "s": scores})
+        write(f"pass={at}/params.json", json.dumps({"register_token": bool(at), "secretion_rate": at + 0.5}))
+    results = run(config("*/p.csv", {"params_from": "params.json"})).results
+    assert results["recommendation"]["params"] == {"register_token": True, "secretion_rate": 1.5}
+    assert results["run"]["inputs"][0]["path"] == "pass=0/p.csv"
+
+
+@pytest.mark.parametrize(("path", "grid"), [("p.csv", {"db": "auto", "token": "auto"}), ("runs/{run}/p.csv", {})])
+def test_secrets_in_columns_and_folder_names(run, path, grid):
+    secrets = np.repeat([f"{SECRET}a", f"{SECRET}b"], len(Y))
+    urls = [f"postgresql://me:{secret}@host/db" for secret in secrets]
+    write("p.csv", {"y": np.tile(Y, 2), "s": np.concatenate(SCORES), "db": urls, "token": secrets})
+    for secret, scores in zip(secrets[:: len(Y)], SCORES, strict=True):
+        write(f"runs/db.password={secret}/p.csv", {"y": Y, "s": scores})
+    ran = run(config(path, grid=grid), formats="json,html,csv,md")
+    assert SECRET not in all_that_came_out(ran)
+    assert len(ran.results["settings"]) == 2

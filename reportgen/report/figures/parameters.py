@@ -98,8 +98,10 @@ def _value_axis(evaluation: Evaluation, effect: Effect) -> tuple[Axis, Floats, f
     texts = [_value(evaluation, effect, setting) for setting in effect.settings]
     if not all(map(is_number, values)) or not (effect.trend or len(set(texts)) > 12):
         places = {text: float(at) for at, text in enumerate(dict.fromkeys(texts))}
-        every, room = math.ceil(len(places) / 12), max(165 / len(places), 34)
+        every, room = math.ceil(len(places) / 12), max(195 / len(places), 34)
         ticks = [(at, fitted(text, SMALL, room)) for text, at in places.items()][::every]
+        if len({text for _, text in ticks}) < len(ticks):  # cut short they would be alike, so fewer are written whole
+            ticks = [(at, text) for text, at in places.items()][::every]
         return Axis(name, -0.5, len(places) - 0.5, ticks), np.array([places[text] for text in texts]), 1
     numbers = np.array(values, float)
     if effect.scale == "log":

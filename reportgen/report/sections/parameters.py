@@ -51,14 +51,18 @@ def _importance(evaluation: Evaluation) -> str:
             return f"With {settings}, there are too few trials to tell which parameter matters most."
         return f"No parameter’s effect on {measure} stands out: {settings} are too few to tell one from noise."
     clear = [
-        f"{names.parameter(own.name)} {percent(own.importance, 0)}" for own in effects.by_importance if own.is_clear
+        f"{names.parameter(own.name)} {_share(own.importance or 0)}" for own in effects.by_importance if own.is_clear
     ]
     unclear = [names.parameter(effect.name) for effect in effects.by_importance if not effect.is_clear]
     return sentences(
         f"The parameter that matters most is {names.parameter(first.name)}.",
         f"Of the change in {measure} that the parameters explain, the shares are: {series(clear)}.",
-        f"No effect can be told for {series(unclear)}." if unclear else "",
+        f"Allowing for that, no effect can be told for {series(unclear)}." if unclear else "",
     )
+
+
+def _share(importance: float) -> str:
+    return "under 1%" if importance < 0.01 else "over 99%" if importance > 0.99 else percent(importance, 0)
 
 
 def _has_curves(effect: Effect) -> bool:

@@ -1,6 +1,7 @@
 """The order in time of a parameter's values: dates however they are spelt, counters and versions."""
 
 import re
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -9,12 +10,13 @@ from itertools import pairwise
 from reportgen.config.grid import Grid, Recent
 from reportgen.errors import ConfigError, listing
 from reportgen.results.provenance import Moment
-from reportgen.values import NUMBER, Value, is_repeat
+from reportgen.values import Value
 
 _YEAR_FIRST = re.compile(r"\D*(?:19|20)\d\d(?:\D{1,2}\d{1,2}(?:\D.*)?|(?:0[1-9]|1[0-2]).*|)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-./_ ](\d\d?)[-./_ ](?:19|20)\d\d(?:\D.*)?")
 _COUNTER = re.compile(r"\D*(?:\d{1,5}|\d{9,})(?:\.\d+)*")
 _MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|day|night|week|month|dt|ds|timestamp|time))$|[a-z]Date$")
 _WRITE_ISO = "Write dates with the year first, as in 2024-03-17."
 
 
@@ -31,23 +33,37 @@ def newest(name: str, recent: Recent, found: Iterable[Value]) -> dict[Value, Mom
     return {value: moments[value] for value in values[: len(values) - recent.skip][-recent.last :]}
 
 
-def newest_date(grid: Grid, values: Mapping[str, Iterable[Value]]) -> float | None:
-    """As a timestamp, among the parameters whose values are all dates. Only one that goes by `latest` may be months."""
-    found = []
-    for name, own in values.items():
-        is_recent, texts = isinstance(grid.get(name), Recent), {str(value) for value in own if value is not None}
-        may_be_dates = is_recent or all(
-            len(text) >= 8 and (not NUMBER.fullmatch(text) or is_repeat(name)) for text in texts
-        )
-        with suppress(ConfigError, ValueError, OverflowError, OSError):
-            dates = [_as_date(moment, is_recent) for moment in moments_of(name, texts).values()] if may_be_dates else []
-            found += [date.timestamp() for date in dates]
-    return max(found, default=None)
+def newest_date(grid: Grid, values: Mapping[str, Sequence[Value]], are_by_run: bool = False) -> float | None:
+    """As a timestamp. It is of the parameters that go by `latest` or, if none do, of those named like a date."""
+    texts = {name: [str(value) for value in own] for name, own in values.items()}
+    recent = [name for name in texts if isinstance(grid.get(name), Recent)]
+    named = [name for name in texts if _DATE_NAME.search(name)]
+    parts = [texts[name] for part in ("year", "month", "day") for name in texts if name.lower() == part]
+    found = [_timestamps(name, texts[name]) for name in recent or named]
+    if len(parts) > 1 and are_by_run:  # as in year=2024/month=3/day=17
+        found.append(_timestamps("", ["-".join(date) for date in zip(*parts, strict=True)]))
+    # A day that has not begun anywhere is one that is forecast, and says nothing of when the forecast was made.
+    return max((own for stamps in found for own in stamps if own < time.time() + 86_400), default=None)
 
 
-def _as_date(moment: Moment, may_be_month: bool) -> datetime:
+def _timestamps(name: str, texts: Sequence[str]) -> list[float]:
+    """None unless all are dates."""
+    with suppress(ConfigError, ValueError, OverflowError, OSError):
+        moments = moments_of(name, set(texts) - {"None"})
+        return [_as_date(str(text), moment).timestamp() for text, moment in moments.items()]
+    return []
+
+
+def _as_date(text: str, moment: Moment) -> datetime:
+    """A week, month or quarter is its first day."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)  # it knows weeks and offsets from UTC
     year, month, day, hour, minute, second, *_ = moment
-    return datetime(year, month, day or may_be_month, hour, minute, second)
+    if re.search(r"\d\W?Q\d$", text, re.I):
+        month = 3 * month - 2
+    elif re.search(r"\d\W?W(eek)?\W?\d\d?$", text, re.I):
+        return datetime.fromisocalendar(year, month, 1)
+    return datetime(year, month, day or 1, hour, minute, second)
 
 
 def moments_of(name: str, found: Iterable[Value]) -> dict[Value, Moment]:

@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.config.document import read_yaml
 from reportgen.config.load import Origin
 from reportgen.errors import InputError
-from reportgen.redaction import is_secret_name
+from reportgen.redaction import is_secret
 from reportgen.sources.files import File
 from reportgen.values import Params, Value, parse_value
 
@@ -51,7 +51,7 @@ def cleaned(params: Params, origin: Origin) -> Params:
     return {
         origin.variables.cleaned(name): origin.variables.cleaned(value) if isinstance(value, str) else value
         for name, value in params.items()
-        if not any(map(is_secret_name, name.split(".")))
+        if not is_secret(name, value)
     }
 
 
