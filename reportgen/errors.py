@@ -59,7 +59,8 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The remedy for a word that is not among the choices."""
     by_lower = {choice.lower(): choice for choice in choices}
-    if near := get_close_matches(word.lower()[:100], by_lower, n=1):
+    endings = [choice for choice in by_lower if choice.endswith((f".{word.lower()}", f"__{word.lower()}"))]
+    if near := endings or get_close_matches(word.lower()[:100], by_lower, n=1):
         return f"Did you mean {by_lower[near[0]]!r}?"
     return f"Use one of {listing(by_lower.values(), most=40)}."
 

@@ -37,6 +37,10 @@ def parameter_effects(
     alike = [setting for setting in dict.fromkeys([winner, *ranked]) if setting.id.flipped == winner.id.flipped]
     factors = {name: _factor(name, alike) for name in dict.fromkeys(name for own in alike for name in own.id.params)}
     factors = {name: factor for name, factor in factors.items() if factor.levels.max() > 0}
+    scales = {name: _scale(factor.numbers, name in log_scaled) for name, factor in factors.items()}
+    factors |= {
+        name: own._replace(numbers=np.log10(own.numbers)) for name, own in factors.items() if scales[name] == "log"
+    }
     lines = _lines(factors, alike)
     is_scattered = _are_scattered(factors, lines, len(alike))
 
@@ -51,8 +55,8 @@ def parameter_effects(
 
     effects = []
     for name, factor in factors.items():
-        share, scale = found[name].variance / total, _scale(factor.numbers, name in log_scaled)
-        effect = Effect(name, None if np.isnan(share) else float(share), found[name].is_clear, scale)
+        share = found[name].variance / total
+        effect = Effect(name, None if np.isnan(share) else float(share), found[name].is_clear, scales[name])
         if is_scattered:
             effects.append(_scattered(effect, factor, alike, sign * outcome))
         else:
@@ -126,7 +130,7 @@ def _scattered(effect: Effect, factor: Factor, settings: Sequence[Setting], meri
     having = [setting for setting in settings if effect.name in setting.id.params]
     effect = effect._replace(settings=sorted(having, key=lambda own: ascending(own.id.params[effect.name])))
     is_numeric = np.isfinite(factor.numbers)
-    places = np.log10(factor.numbers[is_numeric]) if effect.scale == "log" else factor.numbers[is_numeric]
+    places = factor.numbers[is_numeric]
     has_trend = len(places) == len(having) >= _FEWEST_FOR_A_TREND and len(np.unique(places)) > 3
     return effect._replace(trend=trend(places, merit[is_numeric])) if has_trend else effect
 

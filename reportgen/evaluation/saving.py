@@ -33,5 +33,6 @@ def deployable(rule: Assessment, expected: ExpectedPerformance, sweep: Sweep, or
         **{name: expected.metrics[name]._asdict() for name in names},
     }
     trial = run.trial or Trial({}, rule.setting.params, {}, [])
-    params = rule.setting.params | trial.params
+    pooled = sweep.tasks[rule.setting].layout.repeats
+    params = rule.setting.params | {name: value for name, value in trial.params.items() if name not in pooled}
     return Rule.of(params, trial.exact, source | trial.source, rule.policy, provenance.transform, outlook)

@@ -20,14 +20,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from reportgen.deploy.exact import encoded
 from reportgen.errors import InputError, ReportgenError
+from reportgen.recording.params import checksums, storable
 from reportgen.recording.rows import Array, Rows
 from reportgen.values import Json, Value
 
 FORMAT = 1
 CONFIG, SCORES, ABOUT = "report.yaml", "scores", "about.json"
 _CLAIMS = ".claims"
-_START_AFRESH = "Record in a new folder, or delete this one first."
+START_AFRESH = "Record in a new folder, or delete this one first."
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class About:
     """What one file of scores is of."""
 
     params: Json  # encoded
+    checksums: dict[str, int] = field(default_factory=dict)  # of parameters that are not stored in full
     fold: Value = None
     source: Json = field(default_factory=dict)  # the study and trial, or the search and index
     log_scaled: list[str] = field(default_factory=list)  # the parameters that were drawn on a log scale
@@ -50,13 +53,21 @@ class About:
             if stored["format"] > FORMAT:
                 cause = f"this is in format {stored['format']}, and this reportgen reads up to format {FORMAT}"
                 raise InputError(file, cause, "Upgrade reportgen.")
-            return cls(**{name: stored[name] for name in cls.__dataclass_fields__})
+            return cls(**{name: stored[name] for name in cls.__dataclass_fields__ if name in stored})
         except (zipfile.BadZipFile, ValueError, LookupError, TypeError, EOFError):
             raise InputError(file, "this is damaged, or was not recorded", "Record it again, or remove it.") from None
 
+    @classmethod
+    def of(cls, params: Mapping[Any, Any], **rest: Any) -> Self:
+        return cls({str(name): encoded(value) for name, value in storable(params).items()}, checksums(params), **rest)
+
+    @property
+    def setting(self) -> str:
+        return digest([self.params, self.checksums] if self.checksums else self.params)
+
     @property
     def file_name(self) -> str:
-        return f"{digest(self.params)}-{digest([self.round, str(self.fold)])[:8]}.npz"
+        return f"{self.setting}-{digest([self.round, str(self.fold)])[:8]}.npz"
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,7 @@ class Folder:
             raise InputError("folder", "scores are recorded on a disk", "Name a folder, and copy it afterwards.")
         return cls(str(path), Path(path).expanduser().absolute())
 
-    def require(self, subject: str, value: Any, otherwise: str, remedy: str = _START_AFRESH) -> None:
+    def require(self, subject: str, value: Any, otherwise: str, remedy: str = START_AFRESH) -> None:
         if self.claim(subject, value) != value:
             raise InputError(self.name, otherwise, remedy)
 
@@ -82,6 +93,8 @@ class Folder:
         """In place of any earlier file for this setting and fold. A fit that failed has no rows."""
         if rows:
             self._require_like_the_others(about, rows)
+            if "score" in rows.columns and np.isnan(rows.columns["score"]).all():  # as when training diverges
+                about, rows = replace(about, failure="every score is NaN"), None
         path, columns = self.path / SCORES / about.file_name, rows.columns if rows else {}
         if path.exists():  # an equal trial changes nothing, and so cannot disturb a report that is reading
             with zipfile.ZipFile(path) as archive:
@@ -90,13 +103,17 @@ class Folder:
                 return
         self._write(path, _archive(about, columns))
 
+    def release_if_unused(self) -> None:
+        """A search that failed before it saved any scores must not keep out the mended one."""
+        if not (self.path / _CLAIMS / digest("layout")).exists():
+            for path in (*self.path.glob(f"{SCORES}/*-*.npz"), *self.path.glob(f"{_CLAIMS}/*")):
+                if path.suffix != ".npz" or About.read(path.read_bytes(), path.name).failure:
+                    path.unlink()
+
     def _require_like_the_others(self, about: About, rows: Rows) -> None:
         layout = rows.layout | {"folds": about.fold is not None}
         if (first := self.claim("layout", layout)) != layout:
-            key = next(key for key in layout if first.get(key) != layout[key])
-            raise InputError(
-                self.name, f"it was recorded with {key} {first.get(key)}, not {layout[key]}", _START_AFRESH
-            )
+            raise InputError(self.name, _difference(first, layout), START_AFRESH)
         if "recorded" not in self._written_once(self.path / CONFIG, _config(layout)):
             raise InputError(self.name, f"its {CONFIG} is about other files", "Record in a folder of its own.")
         where = "" if about.fold is None else f" in fold {about.fold}"
@@ -105,7 +122,7 @@ class Folder:
             f"rows of round {about.round}, fold {about.fold}",
             rows.fingerprint,
             f"it holds scores of other rows{where}",
-            f"Score every setting on the same rows, with a seed for any shuffle.{order} {_START_AFRESH}",
+            f"Score every setting on the same rows, with a seed for any shuffle.{order} {START_AFRESH}",
         )
 
     def _written_once(self, path: Path, text: str) -> str:
@@ -139,6 +156,13 @@ def digest(value: Any) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
+def _difference(first: Json, layout: Json) -> str:
+    if ("score" in first["columns"]) != ("score" in layout["columns"]):
+        return "one setting has scores and another only answers, which can be given as the numbers 1 and 0"
+    key = next(key for key in (*layout, *first) if first.get(key) != layout.get(key))
+    return f"it was recorded with {key} {first.get(key)}, not {layout.get(key)}"
+
+
 def _archive(about: About, columns: Mapping[str, Array]) -> bytes:
     """An .npz with no time in it, so that equal scores make equal bytes."""
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
@@ -165,6 +189,7 @@ def _config(layout: Json) -> str:
         *(f"  {role}: {role}" for role in roles),
         *(f"  {key}: {listed(layout[key])}" for key in ("classes", "positive") if layout[key]),
         *(["  negative: rest"] if layout["positive"] else []),
+        *(["  direction: lower"] if layout.get("direction") == "lower" else []),
         *([f"  # slices: {listed(others)}"] if others else []),
         "",
         "# recommend:",

@@ -1,6 +1,7 @@
 """A setting's parameters as plain Python values, with no secrets. Any other object becomes its text."""
 
 import inspect
+import os
 import re
 import zlib
 from collections.abc import Mapping
@@ -16,6 +17,33 @@ def storable(params: Mapping[Any, Any]) -> dict[Any, Any]:
     return {_plain(name): _plain(value) for name, value in params.items() if not is_secret(str(name), value)}
 
 
+def checksums(params: Mapping[Any, Any]) -> dict[str, int]:
+    """For the parameters whose stored form may not tell two values apart. They are too short to give a secret away."""
+    stored = storable(params)
+    whole = {name: _in_full(value) for name, value in params.items()}
+    return {
+        str(name): zlib.crc32(repr(own).encode()) & 0xFFFF
+        for name, own in whole.items()
+        if name not in stored or repr(own) != repr(stored[name])
+    }
+
+
+def _in_full(value: Any) -> Any:
+    """With its secrets, and with all that an estimator's text leaves out."""
+    if isinstance(value, Mapping):
+        return _in_order({_plain(key): _in_full(item) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_in_full, value))
+    if hasattr(value, "get_params") and not inspect.isclass(value):
+        return type(value).__name__, _in_full(value.get_params(deep=False))
+    return str.__str__(value) if isinstance(value, str) else _plain(value)
+
+
+def _in_order(mapping: dict[Any, Any]) -> dict[Any, Any]:
+    """Equal dicts are one value, in whichever order they were built."""
+    return dict(sorted(mapping.items(), key=lambda item: ascending(str(item[0]))))
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -23,8 +51,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, int | float):
         return int(value) if isinstance(value, int) else float(value)
-    if isinstance(value, Mapping):  # equal dicts are one value, in whichever order they were built
-        return dict(sorted(storable(value).items(), key=lambda item: ascending(str(item[0]))))
+    if isinstance(value, Mapping):
+        return _in_order(storable(value))
     if isinstance(value, list | tuple):
         return (list if isinstance(value, list) else tuple)(map(_plain, value))
     return redacted(str.__str__(value) if isinstance(value, str) else _text(value))
@@ -40,13 +68,11 @@ def _text(value: Any) -> str:
         return str(getattr(value, "__qualname__", value))
     if isinstance(value, set | frozenset):
         return "{" + ", ".join(sorted(repr(_plain(item)) for item in value)) + "}"
-    text = _without_addresses(value)
-    if hasattr(value, "get_params") and "..." in text:  # scikit-learn cuts a long one short
-        fields = value.get_params(deep=False)
-    elif text.endswith(" object>"):
-        fields = {name: own for name, own in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
-    else:
+    if isinstance(value, os.PathLike):
+        return str(value)
+    if not (text := _without_addresses(value)).endswith(" object>"):
         return text
+    fields = {name: own for name, own in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
     listed = ", ".join(f"{name}={_without_addresses(own)}" for name, own in fields.items() if not is_secret(name, own))
     return f"{type(value).__name__}({listed})"
 

@@ -21,6 +21,7 @@ class Rows:
     columns: dict[str, Array]  # y, then score or predicted, then any others
     positive: list[str]
     classes: list[str]  # of each score, where a row has several
+    is_reversed: bool = False  # low scores mean positive
 
     @classmethod
     def of(cls, y: Any, scores: Any, positive: Any, classes: Any, others: Mapping[str, Any]) -> Self:
@@ -52,7 +53,8 @@ class Rows:
     @property
     def layout(self) -> Json:
         """What every call to one folder must agree on."""
-        return {"columns": sorted(self.columns), "positive": self.positive, "classes": self.classes}
+        direction = {"direction": "lower"} if self.is_reversed else {}
+        return {"columns": sorted(self.columns), "positive": self.positive, "classes": self.classes, **direction}
 
     @property
     def fingerprint(self) -> str:
@@ -96,11 +98,12 @@ def _is_blank(cell: object) -> bool:
 
 
 def _texts(labels: Any) -> list[str]:
-    return [] if labels is None else [str(label) for label in np.atleast_1d(np.asarray(labels, object)).tolist()]
+    listed = [] if labels is None else np.atleast_1d(np.asarray(labels, object)).tolist()
+    return [str(label).removesuffix(".0") if isinstance(label, float) else str(label) for label in listed]
 
 
 def _labels(truth: Array) -> list[str]:
-    return [text.removesuffix(".0") for text in _texts(np.unique(truth)) if text not in ("", "nan")]
+    return [text for text in _texts(np.unique(truth)) if text not in ("", "nan")]
 
 
 def _classes(truth: Array, width: int, named: Sequence[str]) -> list[str]:

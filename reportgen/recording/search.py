@@ -6,6 +6,7 @@ hands to joblib is wrapped in one that also records. The search itself is never 
 
 import os
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -21,7 +22,6 @@ from sklearn.utils.multiclass import type_of_target
 from reportgen.errors import InputError
 from reportgen.recording.folder import About, Folder, digest
 from reportgen.recording.rows import Array, Rows, as_array
-from reportgen.recording.trials import encoded_params
 from reportgen.redaction import redacted
 from reportgen.values import OBVIOUS_PAIRS, label_key
 
@@ -55,11 +55,15 @@ def record_search(
     place.require("data", joblib.hash(X), "it holds a search on other data")
     place.require("study", _signature(given), "it holds another search")
     classes = np.unique(truth)
-    recorder = _Recorder(
-        place, truth, classes, _positive(given, classes) if positive is None else positive, fit_params.get("groups")
-    )
-    with _wrapping_tasks(_Dispatcher(given, X, recorder)):
-        given.fit(X, y, **fit_params)
+    positive = _positive(given, classes) if positive is None else positive
+    is_first = len(classes) == 2 and positive is not None and label_key(str(positive)) == label_key(str(classes[0]))
+    recorder = _Recorder(place, truth, classes, positive, is_first and _gives_margins(given), fit_params.get("groups"))
+    try:
+        with _wrapping_tasks(_Dispatcher(given, X, recorder)):
+            given.fit(X, y, **fit_params)
+    except BaseException:
+        place.release_if_unused()
+        raise
     return search
 
 
@@ -67,7 +71,7 @@ def _signature(search: Any) -> str:
     params = {name: value for name, value in search.get_params().items() if not hasattr(value, "get_params")}
     kinds = [type(own).__name__ for own in (search, *search.get_params().values()) if hasattr(own, "get_params")]
     telling = {name: value for name, value in params.items() if not name.endswith((*_CHANGE_NO_SCORE, "steps"))}
-    return digest([kinds, encoded_params(telling)])
+    return digest([kinds, About.of(telling).setting])
 
 
 def _positive(search: Any, classes: Array) -> Any:
@@ -75,6 +79,24 @@ def _positive(search: Any, classes: Array) -> Any:
     named = [label for scorer in scorers if (label := getattr(scorer, "_kwargs", {}).get("pos_label")) is not None]
     is_obvious = any({label_key(str(label)) for label in classes} == set(pair) for pair in OBVIOUS_PAIRS)
     return None if len(classes) > 2 else named[0] if named else None if is_obvious else classes[-1]
+
+
+def _spaces(search: Any) -> list[Mapping[str, Any]]:
+    spaces = getattr(search, "param_distributions", getattr(search, "param_grid", []))
+    return [spaces] if isinstance(spaces, Mapping) else list(spaces)
+
+
+def _gives_margins(search: Any) -> bool:
+    listed = (
+        own
+        for space in _spaces(search)
+        for values in space.values()
+        if isinstance(values, list | tuple)
+        for own in values
+    )
+    return any(
+        hasattr(own, "decision_function") and not hasattr(own, "predict_proba") for own in (search.estimator, *listed)
+    )
 
 
 @dataclass(frozen=True)
@@ -85,6 +107,7 @@ class _Recorder:
     truth: Array
     classes: Array
     positive: Any
+    is_reversed: bool  # a margin keeps its sign, so that the rule reads it as the model gives it
     groups: Any
 
     def fit_and_record(self, fit: Callable[..., Any], about: About, estimator: Any, X: Any, y: Any, **task: Any) -> Any:
@@ -94,26 +117,40 @@ class _Recorder:
         test = np.setdiff1d(everything[task["test"]], train)
         if not len(test):
             raise InputError("cv", "a fold tests only on rows that it trained on", "Use folds that hold rows out.")
-        failure = (result["fit_error"] or "").strip().rpartition("\n  ")[2].partition("\n")[2]
-        if not result["fit_error"]:
-            try:
-                method, scores = _class_scores(model, _safe_split(model, X, y, test, train)[0], self.classes)
-            except Exception as error:  # the search goes on past a model that cannot score, and so must this
-                failure = f"{type(error).__name__}: {error}"
-            else:
-                weights = (task["score_params"] or {}).get("sample_weight")
-                others = {"id": everything, "weight": weights, "group": self.groups}
-                others = {name: as_array(cells, name)[test] for name, cells in others.items() if cells is not None}
-                rows = Rows.of(self.truth[test], scores, self.positive, self.classes, others)
-                self.folder.save(replace(about, source=about.source | {"method": method}), rows)
-                return result
-        self.folder.save(replace(about, failure=redacted(" ".join(failure.split()))[:200] or "no reason given"), None)
+        if result["fit_error"]:
+            self.folder.save(replace(about, failure=_last_message(result["fit_error"])), None)
+            return result
+        try:
+            method, scores = _class_scores(model, _safe_split(model, X, y, test, train)[0], self.classes)
+        except Exception:  # the search goes on past a model that cannot score, and so must this
+            self.folder.save(replace(about, failure=_last_message(traceback.format_exc())), None)
+        else:
+            rows = self._rows(test, scores, (task["score_params"] or {}).get("sample_weight"))
+            self.folder.save(replace(about, source=about.source | {"method": method}), rows)
         return result
+
+    def _rows(self, test: Array, scores: Array, weights: Any) -> Rows:
+        given = {"weight": weights, "group": self.groups}
+        others = {"id": test} | {
+            name: as_array(cells, name)[test] for name, cells in given.items() if cells is not None
+        }
+        rows = Rows.of(
+            self.truth[test], scores[:, 1] if self.is_reversed else scores, self.positive, self.classes, others
+        )
+        return replace(rows, is_reversed=self.is_reversed)
+
+
+def _last_message(trace: str) -> str:
+    """The exception and its message: what follows the last frame, whose lines are indented."""
+    _, _, message = trace.strip().rpartition("\n  ")[2].partition("\n")
+    return redacted(" ".join(message.split()))[:200] or "no reason given"
 
 
 def _class_scores(model: Any, X: Any, classes: Array) -> tuple[str, Array]:
     """The method that gave them, and a column for each class. One that the model never saw scores lowest."""
     method = next(name for name in ("predict_proba", "decision_function", "predict") if hasattr(model, name))
+    by_pairs = [name for name in model.get_params() if name.endswith("decision_function_shape")]
+    model.set_params(**dict.fromkeys(by_pairs, "ovr"))  # or an SVC may give a column for each pair of classes
     given = np.asarray(getattr(model, method)(X))
     known = as_array(getattr(model, "classes_", classes), "classes_")
     if method == "predict" and hasattr(model, "classes_"):
@@ -134,10 +171,9 @@ class _Dispatcher:
         self._is_halving = hasattr(search, "factor")
         self._fit_params: object = None  # the same object in all of one search's tasks
         self._round, self._first_index, self._count = -1, 0, 0
-        spaces = getattr(search, "param_distributions", [])
         self._log_scaled = [
             name
-            for space in ([spaces] if isinstance(spaces, Mapping) else spaces)
+            for space in _spaces(search)
             for name, drawn in space.items()
             if getattr(getattr(drawn, "dist", None), "name", "") in ("loguniform", "reciprocal")
         ]
@@ -150,11 +186,17 @@ class _Dispatcher:
         (candidate, count), (fold, _) = task["candidate_progress"], task["split_progress"]
         if (candidate, fold) == (0, 0):
             self._round, self._first_index, self._count = self._round + 1, self._first_index + self._count, count
-        params, index = encoded_params(task["parameters"]), self._first_index + candidate
+        index = self._first_index + candidate
+        about = About.of(
+            task["parameters"],
+            fold=fold,
+            source={"search": self._kind, "index": index},
+            log_scaled=self._log_scaled,
+            round=self._round if self._is_halving else 0,
+        )
         if fold == 0:
-            self.recorder.folder.require(f"index {index}", digest(params), "it holds a search that drew other values")
-        source = {"search": self._kind, "index": index}
-        return About(params, fold, source, self._log_scaled, self._round if self._is_halving else 0)
+            self.recorder.folder.require(f"index {index}", about.setting, "it holds a search that drew other values")
+        return about
 
 
 @contextmanager

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.deploy.exact import encoded
 from reportgen.errors import InputError
-from reportgen.recording.folder import About, Folder, digest
+from reportgen.recording.folder import START_AFRESH, About, Folder
 from reportgen.recording.params import storable
 from reportgen.recording.rows import Rows, as_array
-from reportgen.values import Json, parse_value, plain_value
+from reportgen.values import parse_value, plain_value
 
 
 def record(
@@ -41,7 +40,7 @@ def record(
         columns: More values for each row: `weight`, `group`, or any to name under `slices`.
     """
     place, rows = Folder.at(folder), Rows.of(y, scores, positive, classes, {"id": id, **columns})
-    about = About(encoded_params(params)) if isinstance(params, Mapping) else _of_trial(params, place)
+    about = About.of(params) if isinstance(params, Mapping) else _of_trial(params, place)
     if "fold" in about.params:  # it is no choice, so it is no parameter
         fold = about.params["fold"] if fold is None else fold
         about = replace(about, params={name: value for name, value in about.params.items() if name != "fold"})
@@ -56,21 +55,19 @@ def record(
     return None
 
 
-def encoded_params(params: Mapping[Any, Any]) -> Json:
-    return {str(name): encoded(value) for name, value in storable(params).items()}
-
-
 def _of_trial(trial: Any, folder: Folder) -> About:
     if not all(hasattr(trial, name) for name in ("params", "number", "distributions")):
         cause = f"this is a {type(trial).__name__}"
         raise InputError("params", cause, "Give a dict of the setting's parameters, or an Optuna trial.")
-    params, source = encoded_params(trial.params), {"trial": trial.number}
-    if study := getattr(trial, "study", None):
-        source = storable({"study": study.study_name}) | source
-        folder.require("study", source["study"], "it holds another study")
-    # A study that is begun again under its old name counts from 0 again.
-    own = [str(trial.datetime_start), digest(params)]
-    if not set(own) & set(folder.claim(f"trial {trial.number}", own)):
-        folder.require(f"trial {trial.number}", own, f"it holds another study, with another trial {trial.number}")
     log_scaled = [name for name, drawn in trial.distributions.items() if getattr(drawn, "log", False)]
-    return About(params, source=source, log_scaled=log_scaled)
+    source = {} if type(trial).__name__ == "FixedTrial" else {"trial": trial.number}  # its number is a placeholder
+    about = About.of(trial.params, source=source, log_scaled=log_scaled)
+    if not (study := getattr(trial, "study", None)):
+        return about
+    named = storable({"study": study.study_name})
+    folder.require("study", named["study"], "it holds another study")
+    # A study that is begun again under its old name counts from 0 again. That is harmless while it draws the same.
+    started, setting = folder.claim(f"trial {trial.number}", [str(trial.datetime_start), about.setting])
+    if started != str(trial.datetime_start) and setting != about.setting:
+        raise InputError(folder.name, f"it holds another study, with another trial {trial.number}", START_AFRESH)
+    return replace(about, source=named | source)

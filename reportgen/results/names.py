@@ -11,7 +11,8 @@ from reportgen.values import Params, Value
 from reportgen.wording import PIECE, shortened
 
 _FEWEST_DIGITS, _ALL_DIGITS = 3, 17
-_LONG_VALUE, _LONGEST_VALUE = 24, 48
+_LONG_VALUE, _WORDY_VALUE, _LONGEST_VALUE = 24, 32, 48  # characters
+_WORTH_CUTTING = 7
 _BEFORE_A_PART = re.compile(r"(?<=[^_]__)(?=\w)|(?<=\D\.)(?=\w)|(?<=\d\.)(?=[^\W\d])")
 _SAYS_NOTHING = re.compile(r"(?<=\w)(\.|__)(name|type|kind|_target_|value|enabled|id|class)$", re.IGNORECASE)
 
@@ -60,7 +61,12 @@ def _short_parameters(names: Collection[str]) -> dict[str, str]:
     def endings(name: str) -> list[str]:
         stem = _SAYS_NOTHING.sub("", name)
         own = [whole[at.start() :] for whole in (name, stem) for at in _BEFORE_A_PART.finditer(whole)]
-        return sorted({stem, name, *own} - {name.removeprefix(stem).lstrip("._")}, key=len)
+        parts = _BEFORE_A_PART.split(stem)
+        own += [part + parts[-1] for part in parts[:-2]]  # without the middle, as in encoder.dropout
+        return sorted(
+            {stem, name, *own} - {name.removeprefix(stem).lstrip("._")},
+            key=lambda ending: (len(_BEFORE_A_PART.split(ending)), not name.endswith(ending), len(ending), ending),
+        )
 
     options = {name: [ending for ending in endings(name) if not ending.isdigit()] for name in names}
     uses = Counter(ending for own in options.values() for ending in own)
@@ -74,12 +80,12 @@ def _short_values(texts: list[str]) -> dict[str, str]:
         shared = re.match(r".*(/|(?<!\d)\.)|", commonprefix([text[:-1] for text in texts]))
         cut = shared.end() if shared and " " not in shared[0] else 0
         short = [text[cut:] for text in texts]
-        if max(map(len, short)) > _LONG_VALUE + 8:
+        if max(map(len, short)) > _WORDY_VALUE and not any(text.startswith(("{", "[", "(")) for text in short):
             short = _without_shared_words(short)
     seen: Counter[str] = Counter()
     names = {}
     for text, own in zip(texts, short, strict=True):
-        seen[own := shortened(" ".join(own.split()), _LONGEST_VALUE)] += 1
+        seen[own := shortened(" ".join(own.split()), _LONGEST_VALUE) or "(empty)"] += 1
         names[text] = own if seen[own] == 1 else f"{own} ({seen[own]})"
     return names
 
@@ -93,8 +99,10 @@ def _without_shared_words(texts: list[str]) -> list[str]:
         head -= 1
     while tail and words[0][-tail].isalnum():
         tail -= 1
-    head, tail = head * (len("".join(words[0][:head])) > 6), tail * (len("".join(words[0][::-1][:tail])) > 6)
-    return ["…" * bool(head) + "".join(own[head : len(own) - tail]) + "…" * bool(tail) for own in words]
+    head = head if len("".join(words[0][:head])) >= _WORTH_CUTTING else 0
+    tail = tail if len("".join(words[0][::-1][:tail])) >= _WORTH_CUTTING else 0
+    before, after = "…" if head else "", "…" if tail else ""
+    return [before + "".join(own[head : len(own) - tail]) + after for own in words]
 
 
 def _may_round(value: Value) -> bool:

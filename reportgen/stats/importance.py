@@ -17,7 +17,7 @@ class Factor(NamedTuple):
     """One parameter, with an entry for each setting."""
 
     levels: Ints  # equal for equal values, from 0; -1 where the setting has no such parameter
-    numbers: Floats  # NaN where the value is not a number
+    numbers: Floats  # on the scale that they were drawn on; NaN where the value is not a number
 
 
 class Importance(NamedTuple):
@@ -54,7 +54,7 @@ def importances(factors: Sequence[Factor], outcome: Floats) -> list[Importance]:
 
 
 def _additive(factors: Sequence[Factor], outcome: Floats) -> list[Importance]:
-    """Forward selection by F test, where a number's term is a linear spline of its rank.
+    """Forward selection by F test, where a number's term is a linear spline with knots at its quantiles.
 
     A search that homes in makes its parameters move together. So a selected term gets the mean of what it explains
     alone and what it adds to the other selected ones, and any other term gets only what it would add.
@@ -113,10 +113,10 @@ def _term(factor: Factor, pieces: int) -> Floats:
     levels = np.unique(factor.levels[is_present & ~is_smooth])
     columns = [factor.levels == level for level in levels] if len(levels) <= _MOST_LEVELS else []
     if is_smooth.any():
-        ordered = np.sort(factor.numbers[is_smooth])
-        ranks = (ordered.searchsorted(factor.numbers) + ordered.searchsorted(factor.numbers, "right")) / 2
-        places = ranks / len(ordered) * pieces
-        columns += [is_smooth * np.maximum(1 - abs(places - knot), 0) for knot in range(pieces + 1)]
+        knots = np.unique(np.quantile(factor.numbers[is_smooth], np.linspace(0, 1, pieces + 1)))
+        columns += [np.where(is_smooth, np.interp(factor.numbers, knots, hat), 0) for hat in np.eye(len(knots))]
+    if is_present.sum() <= _FEWEST_SPARE:  # so few would only soak up an outlier
+        columns = []
     term = np.array(columns, float).reshape(-1, len(is_present)).T
     centred: Floats = is_present[:, None] * (term - term[is_present].mean(axis=0))
     return centred

@@ -257,3 +257,44 @@ def test_the_examples_in_the_docs_run():
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, {})
     assert [len(results(folder)["settings"]) for folder in ("runs", "study")] == [4, 20]
+
+
+@pytest.mark.parametrize("name", ["endpoint", "signature"])
+def test_settings_that_differ_only_in_what_is_withheld_stay_apart(name):
+    for word, scores in (("PLANTED1", STRONG), ("PLANTED2", WEAK)):
+        record("runs", {name: f"https://host/x?model={word}", "api_key": "PLANTED3"}, Y, scores)
+    found = reportgen.evaluate("runs")
+    assert sorted(aucs(found.to_dict())) == pytest.approx([roc_auc_score(Y, WEAK), roc_auc_score(Y, STRONG)])
+    assert (found.rule.params.keys(), "PLANTED" in found._repr_html_()) == ({name}, False)
+
+
+def test_a_trial_that_diverged_is_named_and_pooled_seeds_are_no_part_of_the_rule():
+    for seed in (0, 1):
+        record("runs", {"lr": 1, "seed": seed}, Y, STRONG + seed / 9, id=np.arange(300))
+        record("runs", {"lr": 9, "seed": seed}, Y, STRONG * np.nan, id=np.arange(300))
+    write("runs/report.yaml", Path("runs/report.yaml").read_text().replace("  label", "  fold: seed\n  label"))
+    found = reportgen.evaluate("runs", figures=False)
+    assert found.rule.params == {"lr": 1}
+    assert [(run["params"], "NaN" in run["reason"]) for run in found.to_dict()["skipped"]] == [({"lr": 9}, True)]
+
+
+def test_the_parameter_that_matters_is_found_among_the_trials_that_a_pruner_leaves():
+    firsts = []
+    for seed in range(10):
+
+        def objective(trial, folder=f"runs{seed}"):
+            skill = 2 - 0.3 * (math.log10(trial.suggest_float("lr", 1e-4, 1, log=True)) + 2) ** 2
+            for idle in "abc":
+                trial.suggest_float(idle, 0, 1)
+            trial.suggest_categorical("booster", ["gbtree", "dart", "gblinear"])
+            for fold in range(2):
+                rows = np.arange(fold, 300, 2)
+                record(folder, trial, Y[rows], (WEAK + (skill - 0.8) * Y)[rows], fold=fold)
+                trial.report(skill, fold)
+                if trial.should_prune():
+                    raise optuna.TrialPruned
+            return skill
+
+        optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed)).optimize(objective, 40)
+        firsts.append(results(f"runs{seed}")["parameters"][0]["name"])
+    assert firsts.count("lr") >= 9

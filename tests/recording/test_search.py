@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import coo_matrix
 from scipy.stats import loguniform
 from sklearn.base import clone
-from sklearn.datasets import make_classification
+from sklearn.datasets import load_iris, make_classification
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import f1_score, make_scorer, roc_auc_score
@@ -21,7 +21,7 @@ from sklearn.model_selection import (
 )
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -195,3 +195,32 @@ def test_a_folder_holds_one_search(search, features, labels):
         record_search(search, features, labels, "runs")
     assert aucs() == before
     assert clone(search).fit(features, labels).best_score_ > 0  # scikit-learn is left as it was
+
+
+def test_a_rule_reads_a_margin_as_the_model_gives_it():
+    y = np.where(Y, "ok", "fraud")
+    search = record_search(GridSearchCV(RidgeClassifier(), {"alpha": [1, 10]}), X, y, "runs", positive="fraud")
+    rule = reportgen.evaluate("runs").rule
+    assert rule.direction == "<="
+    assert (rule.predict(search.decision_function(X)) == (y == "fraud")).mean() > 0.7
+    assert aucs() == oracle(search, method="decision_function")
+
+
+def test_candidates_with_the_same_text_are_different_settings():
+    steps = [FunctionTransformer(lambda x: x), FunctionTransformer(lambda x: x[:, :1])]
+    search = GridSearchCV(Pipeline([("pick", steps[0]), ("model", LogisticRegression())]), {"pick": steps})
+    assert oracle(record_search(search, X, Y, "runs")) == aucs()
+    assert reportgen.evaluate("runs").rule.source["index"] == search.best_index_ == 0
+
+
+def test_an_svc_that_scores_pairs_of_classes():
+    search = record_search(GridSearchCV(SVC(decision_function_shape="ovo"), {}), *load_iris(return_X_y=True), "runs")
+    assert (aucs()[0] > 0.95, search.best_estimator_.decision_function_shape) == (True, "ovo")
+
+
+@pytest.mark.parametrize("mistake", [{"CC": [1]}, {"C": [-1]}])
+def test_a_search_that_failed_leaves_the_folder_free(mistake):
+    with pytest.raises(ValueError, match=r"Invalid parameter|fits failed"):
+        record_search(GridSearchCV(LogisticRegression(), mistake), X, Y, "runs")
+    assert oracle(record_search(GridSearchCV(LogisticRegression(), GRID), X, Y, "runs")) == aucs()
+    assert results()["skipped"] == []

@@ -40,8 +40,8 @@ def test_parameters_lose_what_they_share():
     short = {
         "model.optimizer.lr": "lr",
         "svc__C": "C",
-        "net.encoder.dropout": "encoder.dropout",
-        "net.decoder.dropout": "decoder.dropout",
+        "net.encoder.block.attention.dropout": "encoder.dropout",
+        "net.decoder.block.attention.dropout": "decoder.dropout",
         "net.backbone.name": "backbone",
         "layers.0": "layers.0",
         "top_0.5": "top_0.5",

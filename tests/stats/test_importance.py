@@ -15,7 +15,7 @@ def test_the_one_that_matters_comes_first(shape):
     for seed in range(100):
         rng = np.random.default_rng(seed)
         drawn, real = rng.random((5, 40)), seed % 5
-        found = importances(factors(10 ** (4 * drawn)), shape(drawn[real]) + 0.2 * rng.normal(size=40))
+        found = importances(factors(drawn), shape(drawn[real]) + 0.2 * rng.normal(size=40))
         assert np.argmax([own.variance for own in found]) == real
 
 

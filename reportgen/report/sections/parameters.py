@@ -15,7 +15,7 @@ from reportgen.results.effects import Effect
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import metric_label, shown
 from reportgen.stats.seriation import leaf_order
-from reportgen.values import Key, Value, ascending, value_key
+from reportgen.values import Key, Value, ascending, is_number, value_key
 from reportgen.wording import percent, plural, sentence_case, sentences, series, shortened
 
 _MOST_DRAWN, _MOST_CELLS = 6, 50
@@ -78,7 +78,11 @@ def _coloured(evaluation: Evaluation, effect: Effect) -> Picture:
     name, count = evaluation.names.parameter(effect.name), len(effect.settings)
     low, high = (evaluation.names.value(effect.name, effect.settings[at].id.params[effect.name]) for at in (0, -1))
     which = "Each line is one setting" if count <= MOST_COLOURED else f"These are {MOST_COLOURED} of {count:,} settings"
-    caption = f"{which}, from orange where {name} is {low} to blue where it is {high}. The thickest is the best."
+    is_ordered = all(is_number(setting.id.params[effect.name]) for setting in effect.settings)
+    colours = (
+        f"from orange where {name} is {low} to blue where it is {high}" if is_ordered else f"in a colour for its {name}"
+    )
+    caption = f"{which}, {colours}. The thickest is the best."
     title, draw = f"The curves, coloured by {name}", partial(coloured_figure, evaluation, effect)
     return Picture("coloured", title, caption, f"{title}. {caption}", draw, (FULL, 250))
 

@@ -4,17 +4,18 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from reportgen.config.grid import Grid, refuse_past_limit
 from reportgen.config.load import Origin
 from reportgen.config.predictions import PredictionsConfig
 from reportgen.deploy.exact import as_value
-from reportgen.errors import InputError, listing
+from reportgen.errors import ConfigError, InputError, listing
 from reportgen.recording.folder import SCORES, About
+from reportgen.redaction import HIDDEN
 from reportgen.results.provenance import Input, Trial
-from reportgen.sources.discovery.neighbours import cleaned
 from reportgen.sources.discovery.paths import normal_path
-from reportgen.sources.discovery.runs import PassedOver, Run, allowed_runs, refuse_twins
+from reportgen.sources.discovery.runs import PassedOver, Run, allowed_runs
 from reportgen.sources.files import File, find
 from reportgen.sources.patterns import Pattern, literal
 from reportgen.sources.storage import Stamp
@@ -45,6 +46,14 @@ class _Snapshot(File):
         return [self.as_input(self.data)]
 
 
+class _Form(NamedTuple):
+    """A parameter's value as it is stored."""
+
+    name: str
+    json: str
+    checksum: int
+
+
 def recorded_runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> list[Run]:
     folder = normal_path(entry.recorded or ".")
     found = sorted(_read(folder, origin), key=lambda pair: (_number(pair[1]), ascending(pair[1].fold)))
@@ -55,7 +64,9 @@ def recorded_runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> list[
     values, last = _values([about for _, about in found]), max(about.round for _, about in found)
     runs = allowed_runs(grid, [_run(file, about, values, last, origin) for file, about in found])
     runs = _named_by_what_varies(runs, {*grid, *entry.fold}, entry.ignore_params)
-    refuse_twins(runs, origin.shown(folder))
+    if len({params_key(run.params) for run in runs if _has_scores(run)}) < sum(map(_has_scores, runs)):
+        cause = "without these parameters, several recorded settings are the same"
+        raise ConfigError(("ignore_params",), cause, "To pool them as repeats, list them under `fold` instead.")
     runs = list(_complete(runs, {FOLD, *entry.fold}))
     if runs and not any(map(_has_scores, runs)):
         raise InputError(origin.shown(folder), "no setting has scores", f"The first was {runs[0].source}")
@@ -80,25 +91,28 @@ def _number(about: About) -> int:
     return int(about.source.get("trial", about.source.get("index", -1)) or 0)
 
 
-def _values(recorded: Sequence[About]) -> dict[tuple[str, str], Value]:
-    """For each parameter and its JSON. Values that differ in Python, as 1 and 1.0 do, must differ in a table too."""
-    values: dict[tuple[str, str], Value] = {}
+def _forms(about: About) -> dict[str, _Form]:
+    """A parameter that was withheld as a secret has only its checksum."""
+    stored = dict.fromkeys(about.checksums, HIDDEN) | about.params
+    return {name: _Form(name, json.dumps(stored[name]), about.checksums.get(name, 0)) for name in about.params | stored}
+
+
+def _values(recorded: Sequence[About]) -> dict[_Form, Value]:
+    """Values that differ in Python, as 1 and 1.0 do, must differ in a table too."""
+    values: dict[_Form, Value] = {}
     seen: Counter[tuple[str, Key]] = Counter()
-    for name, text in sorted({(name, json.dumps(own)) for about in recorded for name, own in about.params.items()}):
-        value = as_value(json.loads(text))
-        earlier = seen[name, value_key(value)]
-        seen[name, value_key(value)] += 1
-        values[name, text] = (
-            f"{value} ({earlier + 1 if isinstance(value, str) else type(value).__name__})" if earlier else value
-        )
-    return values
+    for form in sorted({form for about in recorded for form in _forms(about).values()}):
+        value = as_value(json.loads(form.json))
+        seen[key := (form.name, value_key(value))] += 1
+        mark = seen[key] if isinstance(value, str) else type(value).__name__
+        values[form] = value if seen[key] == 1 else f"{value} ({mark})"
+    return {form: value for form, value in values.items() if value != HIDDEN or seen[form.name, HIDDEN] > 1}
 
 
-def _run(file: File, about: About, values: dict[tuple[str, str], Value], last_round: int, origin: Origin) -> Run:
-    params = cleaned({name: values[name, json.dumps(stored)] for name, stored in about.params.items()}, origin)
-    exact = {name: stored for name, stored in about.params.items() if name in params and stored != params[name]}
-    exact = {name: stored for name, stored in exact.items() if params[name] == values[name, json.dumps(stored)]}
-    trial = Trial(cleaned(about.source, origin), params, exact, about.log_scaled)
+def _run(file: File, about: About, values: dict[_Form, Value], last_round: int, origin: Origin) -> Run:
+    params = {name: values[form] for name, form in _forms(about).items() if form in values}
+    exact = {name: stored for name, stored in about.params.items() if stored != params.get(name)}
+    trial = Trial(about.source, params, exact, about.log_scaled)
     source: File | InputError = file
     if about.round < last_round:
         source = _Dropped(trial.name or file.name, "the search dropped it before its last round", "")

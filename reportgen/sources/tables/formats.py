@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from threading import Lock
 from typing import Any, cast
 from zipfile import BadZipFile
 
@@ -27,6 +28,7 @@ _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOF
 _PARQUET_ROWS = re.compile(rb"\x00\x16([\x80-\xff]{0,9}[\x00-\x7f])\x19")  # Thrift's num_rows, between two lists
 _WIDEST_CELL = 16  # bytes, not counting the text or list that it points to
 NO_PICKLES = "Pickles can run code, so they are never read. Save it as CSV or Parquet, or with `.astype(str)`."
+_ONE_HEADER_AT_A_TIME = Lock()  # NumPy reads one with `ast`, which in Python 3.11 fails now and then on two threads
 
 
 def read_table(data: bytes, file: str, needs: Needs, form: Form, real_name: str) -> Table:
@@ -138,12 +140,14 @@ def _refuse_names(file: str, form: Form) -> None:
 def _read_numpy(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     """A lone array has no name, so unless the config names its columns it is taken for the first one needed."""
     try:
-        arrays: Any = np.load(io.BytesIO(data), allow_pickle=False)
+        with _ONE_HEADER_AT_A_TIME:
+            arrays: Any = np.load(io.BytesIO(data), allow_pickle=False)
         if isinstance(arrays, np.ndarray) and not arrays.dtype.names:
             name = needs[0].name if isinstance(needs[0].name, str) else UNNAMED_ARRAY
             arrays = _named_columns(arrays, file, form.columns) if form.columns else {name: arrays}
         header = tuple(arrays.dtype.names or () if isinstance(arrays, np.ndarray) else arrays)
-        wanted = {at: arrays[header[at]] for at in needed(header, needs)}
+        with _ONE_HEADER_AT_A_TIME:
+            wanted = {at: arrays[header[at]] for at in needed(header, needs)}
         if not any(need.required for need in needs):  # then a scalar, or a list of classes, may stand beside the rows
             rows = max((array.shape[:1] for array in wanted.values()), default=())
             wanted = {at: array for at, array in wanted.items() if array.shape[:1] == rows and array.ndim in (1, 2)}
