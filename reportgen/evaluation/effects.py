@@ -106,7 +106,7 @@ def _scale(numbers: Floats, is_declared: bool) -> Scale:
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers) or (low := numbers.min()) <= 0:
         return "linear"
-    high, median = numbers.max(), np.median(numbers)
+    high, median = numbers.max(), np.sort(numbers)[len(numbers) // 2]
     looks_so = high / 20 > low and (median - low) / (high - low) < 0.25
     return "log" if is_declared or looks_so else "linear"
 

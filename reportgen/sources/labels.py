@@ -128,6 +128,8 @@ def distinct_labels(texts: Sequence[str], declared: Sequence[str]) -> dict[Key, 
 
 def renamed(texts: Sequence[str], class_codes: dict[str, str]) -> list[str]:
     """With each code as its name."""
+    if not class_codes:
+        return list(texts)
     codes = by_label(class_codes)
     return [class_codes[codes[key]] if (key := label_key(text, codes)) in codes else text for text in texts]
 

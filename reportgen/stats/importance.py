@@ -1,5 +1,6 @@
 """How much each parameter matters to an outcome, and the trend along one."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -90,20 +91,25 @@ class _Model:
 
     def gain(self, term: int, given: set[int]) -> _Gain:
         """What a term adds to the `given` ones, less what noise would."""
-        from scipy.special import fdtrc  # which takes longer to load than a small grid takes to report on
-
         (before, old_rank), (after, rank) = self._explained(given), self._explained(given | {term})
         degrees, spare = rank - old_rank, self._degrees - rank
         if degrees < 1 or spare < _FEWEST_SPARE:
             return _Gain(np.nan, 1)
         gain, noise = max(after - before, 0), max(self._total - after, 1e-9 * self._total) / spare
-        return _Gain(max(gain - degrees * noise, 0), float(fdtrc(degrees, spare, gain / degrees / noise)))
+        return _Gain(max(gain - degrees * noise, 0), f_tail(gain / degrees / noise, degrees, spare))
 
     def _explained(self, terms: set[int]) -> tuple[float, int]:
         """The sum of squares, and the rank."""
         kept = np.isin(self._owners, list(terms))
         fit, _, rank, _ = np.linalg.lstsq(self._gram[np.ix_(kept, kept)], self._moments[kept], rcond=1e-10)
         return float(fit @ self._moments[kept]), int(rank)
+
+
+def f_tail(f: float, degrees: int, spare: int) -> float:
+    """The p of an F test, by Paulson's approximation. SciPy takes longer to load than most sweeps take to score."""
+    above, below, root = 2 / (9 * degrees), 2 / (9 * spare), f ** (1 / 3)
+    z = ((1 - below) * root - (1 - above)) / math.sqrt(above + below * root**2)
+    return math.erfc(z / math.sqrt(2)) / 2
 
 
 def _term(factor: Factor, pieces: int) -> Floats:

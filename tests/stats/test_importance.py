@@ -2,8 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from reportgen.stats.importance import Factor, importances, trend
+from reportgen.stats.importance import Factor, f_tail, importances, trend
 
 
 def factors(columns):
@@ -48,3 +49,9 @@ def test_a_trend_rises_to_an_end_only_if_the_truth_does():
     x, noise = rng.random(60), 0.03 * rng.normal(size=60)
     shapes = [x, -x, -4 * (x - 0.6) ** 2, np.minimum(x, 0.5), 0 * x]
     assert [trend(x, y + noise).rising_end() for y in shapes] == [1, -1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("degrees", "spare"), list(itertools.product([1, 2, 4], [7, 30, 1000])))
+def test_the_f_test_agrees_with_scipy(degrees, spare):
+    for p in (0.05, 0.01):
+        assert f_tail(stats.f.isf(p, degrees, spare), degrees, spare) == pytest.approx(p, rel=0.12)

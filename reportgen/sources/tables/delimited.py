@@ -143,11 +143,14 @@ def _is_hollow(data: bytes, separator: str, width: int, columns: int) -> bool:
         return False
     starts, mark, filler = range(0, len(data), _SAMPLE_EVERY), separator.encode(), f' \t\r"{separator}'.encode()
     pieces = [data[start : start + _SAMPLE] for start in starts]
+    most_lines = 2 * sum(map(len, pieces)) / (columns * _CELL)
+    if sum(piece.count(b"\n") for piece in pieces) <= most_lines:
+        return False
 
     def is_wasteful(samples: Iterable[bytes]) -> bool:
         lines = (line for sample in samples for line in sample.split(b"\n")[1:-1])
         hollow = sum(line.count(mark) < width - 1 or not line.strip(filler) for line in lines)
-        return hollow * columns * _CELL > 2 * sum(map(len, pieces))
+        return hollow > most_lines
 
     # Lines within a quoted cell are no rows. Telling which they are takes a pass over the file, so it comes second.
     quotes = accumulate((data.count(b'"', start, start + _SAMPLE_EVERY) for start in starts), initial=0)

@@ -133,7 +133,11 @@ class Table:
     def with_constants(self, named: Mapping[str, str]) -> Self:
         """With a column for each of these that it does not have already, the same on every row."""
         cells = {name: pl.repeat(text, len(self), eager=True) for name, text in named.items() if not self.has(name)}
-        return self.with_columns({name: Column(name, own, Places(self.file)) for name, own in cells.items()})
+        return (
+            self.with_columns({name: Column(name, own, Places(self.file)) for name, own in cells.items()})
+            if cells
+            else self
+        )
 
     def with_unnamed_after(self, column: Column) -> list[Column]:
         start = next(at for at, candidate in self.columns.items() if candidate is column)
