@@ -118,11 +118,11 @@ def recording(scratch):
         shutil.rmtree(scratch / "runs", ignore_errors=True)
         return process(sys.executable, HERE / "searching.py", how, scratch / "runs")
 
-    calls = [partial(search, how) for how in ("plain", "recorded", "predicted_again", "reported")]
-    plain, recorded, again, reported = in_turn(*calls, repeats=3)
+    calls = [partial(search, how) for how in ("plain", "predicted_again", "recorded")]
+    plain, again, recorded, report = in_turn(*calls, partial(reportgen, scratch / "runs"), repeats=3)
     yield RATIOS
     yield ratio("Search and record", "the search alone", plain, recorded, 0.95)
-    yield ratio("Search, record and whole report", "search, then `cross_val_predict`", again, reported, 1.8)
+    yield ratio("Search, record and whole report", "search, then `cross_val_predict`", again, recorded + report, 1.8)
 
 
 def scale(scratch):
