@@ -12,7 +12,9 @@ from reportgen.values import Value, parse_value
 
 def _one_value(given: Any) -> Value:
     if isinstance(given, dict | list | tuple):
-        raise ConfigError((), "a parameter needs a plain value here", "Give a number or a word.")
+        raise ConfigError(
+            (), "a parameter needs a plain value here", "Give a number or a word, or quote it as the report has it."
+        )
     return parse_value(given)
 
 

@@ -65,7 +65,8 @@ class Outputs(NamedTuple):
             return Update([], writing | {STAMP: msgspec.json.encode(latest)})
         if self.stamp.started < held.started <= time.time():  # one from the future is from a clock that was wrong
             return Update([], {})
-        old = [name for name in CONTENT_TYPES if name in writing or name in held.files or is_own(name, read(name))]
+        ours = {*writing, *held.files, RULE_FILE}  # any rule that stayed after a hold could be deployed
+        old = [name for name in CONTENT_TYPES if name in ours or is_own(name, read(name))]
         replaced_in_place = next(iter(writing), None)  # so that a page that is being served never goes missing
         removing = [STAMP, *(name for name in reversed(old) if name != replaced_in_place)]
         return Update(removing, writing | {STAMP: msgspec.json.encode(self.stamp)})

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import boto3
 import pytest
+import s3fs
+from filelock import FileLock, Timeout
 from helpers import config, free_port, night, serving, sweep, write
 from s3fs import S3FileSystem
 
@@ -173,3 +175,20 @@ def test_an_unreachable_scheduler_is_a_clear_error(run):
     night("2024-03-01")
     ran = run(config("days/2024-03-01/d1.csv"), "--scheduler", f"tcp://127.0.0.1:{free_port()}")
     assert (ran.code, "Cannot reach the Dask scheduler" in ran.err, ran.folder.exists()) == (1, True, False)
+
+
+def test_runs_take_turns_to_publish_to_a_store(run, bucket, monkeypatch):
+    put, waited = s3fs.S3FileSystem._pipe_file, []
+
+    async def put_while_another_run_tries(*arguments, **options):
+        with pytest.raises(Timeout) as refusal:
+            FileLock("out/.lock").acquire(timeout=0)
+        waited.append(refusal)
+        return await put(*arguments, **options)
+
+    night("2024-03-01")
+    s3fs.S3FileSystem.clear_instance_cache()
+    monkeypatch.setattr(s3fs.S3FileSystem, "_pipe_file", put_while_another_run_tries)
+    assert run(config("days/2024-03-01/d{depth}.csv", output={"publish": "s3://rain/out"})).code == 0
+    s3fs.S3FileSystem.clear_instance_cache()
+    assert len(waited) == 3
