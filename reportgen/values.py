@@ -143,6 +143,11 @@ def _label_keys(text: str) -> tuple[Key, Key]:
 
 def by_label(texts: Iterable[str]) -> dict[Key, str]:
     """The first of each label, by its key. Two spellings of a number are two labels."""
+    return dict(_by_label(tuple(texts)))
+
+
+@lru_cache(maxsize=32)  # the files of a sweep have the same labels
+def _by_label(texts: tuple[str, ...]) -> dict[Key, str]:
     written: dict[Key, str] = {}
     for text in texts:
         written.setdefault(written_label_key(text), text)
