@@ -129,3 +129,8 @@ def test_what_changed_tells_winners_apart_that_round_alike(run):
         write(f"{rate}/lr0.5.csv", {"y": y, "s": weak})
         assert run(config(f"{rate}/lr{{lr}}.csv"), formats="html").code == 0
     assert "the best setting went from lr=0.123401 to lr=0.123402" in Path("out/report.html").read_text()
+
+
+def test_the_coloured_curves_name_poor_values_beside_a_near_perfect_winner():
+    figure = reportgen.evaluate(random_search(0, lambda x: 6 * x)).figures()["coloured"]
+    assert sum(text.get_text().startswith("real=") for text in figure.axes[0].texts) == 5

@@ -42,14 +42,15 @@ def coloured_figure(evaluation: Evaluation, effect: Effect, width: float, height
     winner, name = evaluation.winner, evaluation.names.parameter(effect.name)
     settings = _spread_out(effect.settings, winner, MOST_COLOURED)
     keys = {setting: value_key(setting.id.params[effect.name]) for setting in settings}
-    typical = {key: setting for setting, key in keys.items()} | {keys[winner]: winner}
-    colours = dict(zip(typical, ramp(len(typical)), strict=True))
+    best = {key: next(own for own in settings if keys[own] == key) for key in keys.values()} | {keys[winner]: winner}
+    colours = dict(zip(best, ramp(len(best)), strict=True))
+    named = _spread_out(list(best.values()), winner, _MOST_CURVES)
     tracks = {setting: setting_track(evaluation, setting) for setting in settings}
-    chart = roc_chart(class_nouns(evaluation), width, height, *zoom_window([tracks[winner]], winner.point))
+    across, down = np.max([zoom_window([tracks[own]], own.point) for own in named], axis=0)  # all are in view
+    chart = roc_chart(class_nouns(evaluation), width, height, across, down)
     chart.line([0, 1], [0, 1], GUIDE, weight=0.3)
     for setting, track in tracks.items():
         chart.line(track.counts.fpr, track.counts.tpr, Pen(colours[keys[setting]], 0.35), order=2, weight=0.1)
-    named = _spread_out(list(typical.values()), winner, _MOST_CURVES)
     ink = [Pen(colours[keys[setting]], 2.2 if setting is winner else 1.3) for setting in named]
     drawn = draw_lines(chart, [(tracks[own].counts.fpr, tracks[own].counts.tpr) for own in named], ink)
     chart.dots(winner.point.counts.fpr, winner.point.counts.tpr, INK, 7)
