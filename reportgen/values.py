@@ -160,6 +160,11 @@ def target_key(name: str) -> Key:
     return YES[0] if label_key(name) in YES else label_key(name)
 
 
+def is_obvious_pair(labels: Iterable[Key]) -> bool:
+    """Whether these are two classes of which the positive goes without saying, such as 1 and 0."""
+    return set(labels) in map(set, OBVIOUS_PAIRS)
+
+
 def is_number(value: Value) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
@@ -172,11 +177,10 @@ def ascending(value: Value) -> tuple[int, float, list[str]]:
     return 1 + (value is None), 0, [piece.zfill(30) if piece.isdigit() else piece for piece in pieces]
 
 
-def setting_name(params: Mapping[str, Value], joiner: str = "=") -> str:
+def setting_name(params: Mapping[str, Value]) -> str:
     """A setting's name, such as "svm, C=10". A model's name speaks for itself."""
     return ", ".join(
-        value if name == "model" and isinstance(value, str) else f"{name}{joiner}{value}"
-        for name, value in params.items()
+        value if name == "model" and isinstance(value, str) else f"{name}={value}" for name, value in params.items()
     )
 
 

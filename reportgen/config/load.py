@@ -16,7 +16,7 @@ from reportgen.config.model import Config
 from reportgen.config.output import Format, Output
 from reportgen.config.section import ConfigSection, as_word
 from reportgen.errors import ConfigError, InputError, KeyPath
-from reportgen.recording.folder import CONFIG
+from reportgen.recording import CONFIG
 from reportgen.redaction import redacted, without_credentials
 
 ConfigLike = str | PathLike[str] | Mapping[str, Any]

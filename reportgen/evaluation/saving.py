@@ -32,7 +32,7 @@ def deployable(rule: Assessment, expected: ExpectedPerformance, sweep: Sweep, or
         "chance": expected.chance,
         **{name: expected.metrics[name]._asdict() for name in names},
     }
-    trial = run.trial or Trial({}, rule.setting.params, {}, [])
+    trial = run.trial or Trial({}, {}, {}, [])
     pooled = sweep.tasks[rule.setting].layout.repeats
     params = rule.setting.params | {name: value for name, value in trial.params.items() if name not in pooled}
     return Rule.of(params, trial.exact, source | trial.source, rule.policy, provenance.transform, outlook)

@@ -22,12 +22,13 @@ import numpy as np
 
 from reportgen.deploy.exact import encoded
 from reportgen.errors import InputError, ReportgenError
+from reportgen.recording import CONFIG, SCORES
 from reportgen.recording.params import checksums, storable
 from reportgen.recording.rows import Array, Rows
 from reportgen.values import Json, Value
 
 FORMAT = 1
-CONFIG, SCORES, ABOUT = "report.yaml", "scores", "about.json"
+ABOUT = "about.json"
 _CLAIMS = ".claims"
 START_AFRESH = "Record in a new folder, or delete this one first."
 

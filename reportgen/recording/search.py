@@ -23,7 +23,7 @@ from reportgen.errors import InputError
 from reportgen.recording.folder import About, Folder, digest
 from reportgen.recording.rows import Array, Rows, as_array
 from reportgen.redaction import redacted
-from reportgen.values import OBVIOUS_PAIRS, label_key
+from reportgen.values import is_obvious_pair, label_key
 
 Search = TypeVar("Search")
 
@@ -77,8 +77,11 @@ def _signature(search: Any) -> str:
 def _positive(search: Any, classes: Array) -> Any:
     scorers = search.scoring.values() if isinstance(search.scoring, Mapping) else [search.scoring]
     named = [label for scorer in scorers if (label := getattr(scorer, "_kwargs", {}).get("pos_label")) is not None]
-    is_obvious = any({label_key(str(label)) for label in classes} == set(pair) for pair in OBVIOUS_PAIRS)
-    return None if len(classes) > 2 else named[0] if named else None if is_obvious else classes[-1]
+    if len(classes) > 2:
+        return None
+    if named:
+        return named[0]
+    return None if is_obvious_pair(label_key(str(label)) for label in classes) else classes[-1]
 
 
 def _spaces(search: Any) -> list[Mapping[str, Any]]:

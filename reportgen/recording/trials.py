@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.recording import FOLD
 from reportgen.recording.folder import START_AFRESH, About, Folder
 from reportgen.recording.params import storable
 from reportgen.recording.rows import Rows, as_array
@@ -41,18 +42,18 @@ def record(
     """
     place, rows = Folder.at(folder), Rows.of(y, scores, positive, classes, {"id": id, **columns})
     about = About.of(params) if isinstance(params, Mapping) else _of_trial(params, place)
-    if "fold" in about.params:  # it is no choice, so it is no parameter
-        fold = about.params["fold"] if fold is None else fold
-        about = replace(about, params={name: value for name, value in about.params.items() if name != "fold"})
+    if FOLD in about.params:  # it is no choice, so it is no parameter
+        fold = about.params[FOLD] if fold is None else fold
+        about = replace(about, params={name: value for name, value in about.params.items() if name != FOLD})
     if fold is None:
-        return place.save(about, rows)
+        place.save(about, rows)
+        return
     folds = as_array(fold, "fold")
     if folds.shape not in ((), rows.columns["y"].shape):
         raise InputError("fold", f"this has the shape {folds.shape}", "Give one name, or one for each row.")
     for name in np.unique(folds):
         own = rows.take(folds == name) if folds.ndim else rows
         place.save(replace(about, fold=plain_value(parse_value(name.item()))), own)
-    return None
 
 
 def _of_trial(trial: Any, folder: Folder) -> About:

@@ -15,6 +15,7 @@ from reportgen.report.tracks import (
     subject_tracks,
 )
 from reportgen.report.words import (
+    NAMED_CURVES,
     Nouns,
     class_name,
     class_nouns,
@@ -29,7 +30,7 @@ from reportgen.stats.intervals import confidence_band
 from reportgen.wording import plural, series, shortened
 
 _TITLE = "What each choice catches, and its price in false alarms"
-ALL_NAMED_UP_TO, _NAMED = 7, 5
+ALL_NAMED_UP_TO = 7
 
 
 def main_picture(evaluation: Evaluation, height: float) -> Picture:
@@ -43,7 +44,7 @@ def main_picture(evaluation: Evaluation, height: float) -> Picture:
 
 
 def _how_many_named(curves: int) -> int:
-    return curves if curves <= ALL_NAMED_UP_TO else _NAMED
+    return curves if curves <= ALL_NAMED_UP_TO else NAMED_CURVES
 
 
 def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:

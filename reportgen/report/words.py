@@ -19,7 +19,7 @@ from reportgen.values import NO, YES, label_key
 from reportgen.wording import count, decimal, exact, percent, sentence_case, series, shortened
 
 _BRIEF = 60  # characters
-_NAMED_CURVES = 5
+NAMED_CURVES = 5
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def spoken_setting(evaluation: Evaluation, setting: SettingId) -> str:
 
 def curve_label(evaluation: Evaluation, setting: SettingId, most: int = 48) -> str:
     """Its rank, and its parameters or else the one or two that matter most, in about so many characters."""
-    names, params, leaders = evaluation.names, setting.params, evaluation.ranked[:_NAMED_CURVES]
+    names, params, leaders = evaluation.names, setting.params, evaluation.ranked[:NAMED_CURVES]
     first, *others = [name for name in evaluation.effects.names if name in params] or [""]
     others.sort(key=lambda name: all(own.id.params.get(name) == params[name] for own in leaders))  # stable
     texts = [names.setting(setting)]

@@ -6,6 +6,7 @@ from typing import Self
 
 from reportgen.deploy.policy import Cutoff
 from reportgen.results.evaluation import Evaluation
+from reportgen.results.setting import FLIPPED
 from reportgen.stats.intervals import Estimate
 from reportgen.values import Params, plain_params
 
@@ -80,7 +81,7 @@ class Record:
 
     @property
     def is_flipped(self) -> bool:
-        return self.name.endswith(" (flipped)")
+        return self.name.endswith(FLIPPED)
 
     @property
     def day(self) -> str:

@@ -13,6 +13,8 @@ from reportgen.stats.multiclass import Confusion
 from reportgen.stats.point import Point
 from reportgen.values import StoredParams, params_key, setting_name
 
+FLIPPED = " (flipped)"  # ends a twin's name; stored history records tell a twin by it
+
 
 @dataclass(frozen=True, eq=False)
 class SettingId:
@@ -39,7 +41,7 @@ class SettingId:
 
     @property
     def suffix(self) -> str:
-        return " (flipped)" if self.flipped else ""
+        return FLIPPED if self.flipped else ""
 
 
 class PairedTest(NamedTuple):

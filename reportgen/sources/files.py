@@ -118,10 +118,7 @@ class File:
 
     def parts(self) -> list[str]:
         """The files of a folder that decide what it holds."""
-        paths = self._files_under()
-        if _is_delta(paths):
-            return [path for path in paths if path.startswith(DELTA_LOG)]
-        return [path for path in paths if not _is_bookkeeping(path) and not is_no_table(path)]
+        return _parts_among(self._files_under())
 
     def _files_under(self) -> list[str]:
         with self._failing_clearly():
@@ -149,7 +146,7 @@ class File:
             return read_delta(self.location, self.name, needs), inputs
         if kind := table_format(paths):
             raise not_read(self.name, kind)
-        tables, inputs, parts = [], [], self.parts()
+        tables, inputs, parts = [], [], _parts_among(paths)
         for path in parts:
             pairs = (folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder)
             partition = {name: unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}
@@ -170,6 +167,12 @@ class File:
         others = [path for path in others if not path.startswith((".", "_temporary/"))]
         note = Finding("unread_files", f"Not read as part of the predictions: {series(others)}.", prominent=False)
         return replace(concatenated(tables, self.name), notes=(note,) if others else ()), inputs
+
+
+def _parts_among(paths: Sequence[str]) -> list[str]:
+    if _is_delta(paths):
+        return [path for path in paths if path.startswith(DELTA_LOG)]
+    return [path for path in paths if not _is_bookkeeping(path) and not is_no_table(path)]
 
 
 def _is_delta(paths: Sequence[str]) -> bool:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from typing import cast
 
 import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.extras import imported
-from reportgen.sources.tables.column import Places
-from reportgen.sources.tables.table import Needs, Table, columns_at, needed
+from reportgen.sources.tables.formats import needed_columns
+from reportgen.sources.tables.table import Needs, Table
 
 DELTA_LOG = "_delta_log"
 _MARKS = {"Delta": rf"(^|/){DELTA_LOG}/", "Iceberg": r"(^|/)metadata/[^/]*metadata\.json", "Hudi": r"(^|/)\.hoodie/"}
@@ -30,11 +31,9 @@ def not_read(place: str, kind: str) -> InputError:
 def read_delta(location: str, name: str, needs: Needs) -> Table:
     deltalake = imported("deltalake", "delta")
     try:
-        scan = pl.scan_delta(location)
-        header = tuple(scan.collect_schema())
-        wanted = needed(header, needs)
-        frame = scan.select(columns_at(tuple(wanted))).collect()
+        scan = needed_columns(pl.scan_delta(location), name, needs)
+        frame = scan.frame.collect()
     except (deltalake.exceptions.DeltaError, pl.exceptions.PolarsError, OSError) as error:
         cause = f"cannot be read as a Delta table ({str(error).partition(chr(10))[0][:200]})"
         raise InputError(name, cause, "Export it to Parquet.") from None
-    return Table.of(header, dict(zip(wanted, frame, strict=True)), Places(name))
+    return cast(Table, scan.table(frame))

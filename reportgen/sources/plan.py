@@ -13,11 +13,11 @@ from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
+from reportgen.recording import FOLD
 from reportgen.results.provenance import Skipped
 from reportgen.results.setting import SettingId
 from reportgen.sources.discovery.dates import newest, newest_date
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
-from reportgen.sources.discovery.recorded import FOLD, recorded_runs
 from reportgen.sources.discovery.runs import PassedOver, Run
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.layout import Layout
@@ -161,6 +161,8 @@ def _runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> tuple[list[Ru
 
         runs = runs_in_mlflow(entry, entry.mlflow, grid, origin)
     elif entry.recorded:
+        from reportgen.sources.discovery.recorded import recorded_runs
+
         runs = recorded_runs(entry, grid, origin)
     else:
         runs = runs_by_path(entry, grid, origin)

@@ -10,7 +10,7 @@ from reportgen.drafting.profile import Profile, partition
 from reportgen.drafting.scores.base import AN_INPUT, NAMED, Scoring, are_chances
 from reportgen.drafting.vocabulary import SCALES, words_in
 from reportgen.sources.patterns import literal
-from reportgen.values import OBVIOUS_PAIRS, folded
+from reportgen.values import OBVIOUS_PAIRS, folded, is_obvious_pair
 
 _SOURCE = 3  # points for being what the model's answers come from
 
@@ -32,17 +32,15 @@ def as_score(column: Profile, label: Profile, answers: Sequence[Scoring]) -> Sco
     cuts, keys = [best_separation(column.ranks, own.classes) for own in named_answers], {"score": literal(column.name)}
     if cut := next((own for own in cuts if own.is_perfect), None):
         points += _SOURCE
-        keys |= {"direction": "lower"} if cut.auc == 0 and _is_obvious(label) else {}  # as the model itself reads it
+        keys |= (
+            {"direction": "lower"} if cut.auc == 0 and is_obvious_pair(label.values) else {}
+        )  # as the model itself reads it
     elif points >= NAMED and (answer := next((own for own in named_answers if _is_confidence(numbers, own)), None)):
         return _as_confidence(column, answer, label, points + _SOURCE)
     found, doubt = best_separation(column.ranks, label.classes), ""
     if found.points <= 0 and are_chances(numbers) and column.distinct > 2 and not (numbers < 0.5).any():
         doubt = "it is never under 0.5, so it may be the confidence in whichever class was predicted"
     return Scoring(("--score", column.name), keys, [column], points, found, column.ranks.tobytes(), doubt=doubt)
-
-
-def _is_obvious(label: Profile) -> bool:
-    return any(label.values.keys() == set(pair) for pair in OBVIOUS_PAIRS)
 
 
 def _is_confidence(numbers: Floats, answer: Profile) -> bool:
@@ -63,7 +61,7 @@ def _as_confidence(column: Profile, answer: Profile, label: Profile, points: int
 
 def as_answers(column: Profile, label: Profile) -> Scoring | None:
     keys, own, senses = list(label.values), list(column.values), column.senses
-    is_obvious = _is_obvious(label)
+    is_obvious = is_obvious_pair(label.values)
     if is_obvious:  # any yes and no will do
         keys = next(([no, yes] for yes, no in OBVIOUS_PAIRS if set(own) == {yes, no}), keys)
     if column.is_fractional or 2 * len(set(own) & set(keys)) <= len(own):

@@ -11,6 +11,7 @@ from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import FOLLOWED, Record
 from reportgen.results.names import Names
+from reportgen.results.setting import FLIPPED
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import metric_label, shown, spoken
 from reportgen.values import params_key
@@ -59,7 +60,7 @@ def _change_of_setting(last: Record, today: Record) -> str:
     def name(record: Record) -> str:
         own = {name: value for name, value in record.params.items() if not params_key({name: value}) <= shared}
         text = names.params(own if is_long and own else record.params)
-        return text + " (flipped)" * record.is_flipped if text else record.name
+        return text + FLIPPED * record.is_flipped if text else record.name
 
     return f"went from {name(last)} to {name(today)}"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from reportgen.recording.folder import SCORES
+from reportgen.recording import SCORES
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, TextTable
 from reportgen.report.words import conditions_in_words
 from reportgen.results.evaluation import Evaluation

@@ -11,7 +11,8 @@ from reportgen.config.load import Origin
 from reportgen.config.predictions import PredictionsConfig
 from reportgen.deploy.exact import as_value
 from reportgen.errors import ConfigError, InputError, listing
-from reportgen.recording.folder import SCORES, About
+from reportgen.recording import FOLD, SCORES
+from reportgen.recording.folder import About
 from reportgen.redaction import HIDDEN
 from reportgen.results.provenance import Input, Trial
 from reportgen.sources.discovery.paths import normal_path
@@ -22,7 +23,6 @@ from reportgen.sources.storage import Stamp
 from reportgen.values import Key, Value, ascending, params_key, value_key
 from reportgen.wording import plural
 
-FOLD = "fold"
 _KEPT_IN_ALL = 1 << 28  # bytes
 
 

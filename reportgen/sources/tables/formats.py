@@ -107,10 +107,10 @@ def _without_fixed_offsets(data: bytes) -> bytes:
 
 
 def _scan_parquet(data: bytes, file: str, needs: Needs) -> Scan:
-    return _needed_columns(pl.scan_parquet(_without_fixed_offsets(data)), file, needs)
+    return needed_columns(pl.scan_parquet(_without_fixed_offsets(data)), file, needs)
 
 
-def _needed_columns(scan: pl.LazyFrame, file: str, needs: Needs) -> Scan:
+def needed_columns(scan: pl.LazyFrame, file: str, needs: Needs) -> Scan:
     header = tuple(scan.collect_schema())
     wanted = needed(header, needs)
     return Scan(
@@ -128,7 +128,7 @@ def _read_parquet(data: bytes, file: str, needs: Needs, form: Form) -> Table:
 def _read_arrow(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     _refuse_names(file, form)
     scan = pl.scan_ipc(data) if data.startswith(b"ARROW1") else pl.read_ipc_stream(data).lazy()
-    frame, table = _needed_columns(scan, file, needs)
+    frame, table = needed_columns(scan, file, needs)
     return cast(Table, table(frame.collect()))
 
 
