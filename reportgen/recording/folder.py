@@ -14,6 +14,7 @@ import os
 import uuid
 import zipfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -80,7 +81,7 @@ class Folder:
     def at(cls, path: str | os.PathLike[str]) -> Self:
         if "://" in str(path):
             raise InputError("folder", "scores are recorded on a disk", "Name a folder, and copy it afterwards.")
-        return cls(str(path), Path(path).expanduser().absolute())
+        return cls(str(path), Path(os.path.expanduser(path)).absolute())
 
     def require(self, subject: str, value: Any, otherwise: str, remedy: str = START_AFRESH) -> None:
         if self.claim(subject, value) != value:
@@ -97,11 +98,10 @@ class Folder:
             if "score" in rows.columns and np.isnan(rows.columns["score"]).all():  # as when training diverges
                 about, rows = replace(about, failure="every score is NaN"), None
         path, columns = self.path / SCORES / about.file_name, rows.columns if rows else {}
-        if path.exists():  # an equal trial changes nothing, and so cannot disturb a report that is reading
-            with zipfile.ZipFile(path) as archive:
-                first = json.loads(archive.read(ABOUT))["source"]
-            if path.read_bytes() == _archive(replace(about, source=first), columns):
-                return
+        with suppress(FileNotFoundError, InputError):  # a damaged file is replaced like any other
+            first = About.read(held := path.read_bytes(), path.name)
+            if held == _archive(replace(about, source=first.source), columns):
+                return  # an equal trial changes nothing, and so cannot disturb a report that is reading
         self._write(path, _archive(about, columns))
 
     def release_if_unused(self) -> None:

@@ -239,6 +239,8 @@ def test_a_damaged_file_is_named(cli):
     (file,) = Path("runs/scores").iterdir()
     file.write_bytes(file.read_bytes()[:500])
     cli("run", "runs").fails_with(file.name, "damaged")
+    record("runs", {"a": 1}, Y, STRONG)  # as the message advises
+    assert aucs(results()) == pytest.approx([roc_auc_score(Y, STRONG)])
 
 
 def test_a_folder_in_format_1_opens_and_takes_more():
