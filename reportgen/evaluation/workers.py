@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -66,6 +66,8 @@ class Workers:
         futures = [(self.cluster or threads).submit(work, items[at : at + size]) for at in range(0, len(items), size)]
         try:
             for future in futures:
+                while not future.done():  # a signal's handler runs only when this thread wakes, and it may not be woken
+                    wait([future], timeout=0.5)
                 results += future.result()
                 self.progress(step, len(results), len(items))
         finally:

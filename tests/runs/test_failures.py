@@ -41,6 +41,16 @@ def test_a_signal_during_a_read_that_hangs(run, webhook, stop):
     assert Path("out/results.json").read_bytes() == before
 
 
+def test_a_signal_that_lands_on_the_thread_that_hangs():
+    script = """if True:
+        import signal, time, reportgen.cli, reportgen.sources.files
+        reportgen.sources.files.File.hashed = lambda file: (time.sleep(0.2), signal.raise_signal(15), time.sleep(99))
+        reportgen.cli.main()"""
+    write("report.yaml", config("days/2024-03-01/d1.csv"))
+    ran = subprocess.run([sys.executable, "-c", script, "run", "report.yaml"], capture_output=True, timeout=30)
+    assert (ran.returncode, ran.stderr) == (-signal.SIGTERM, b"Error: reportgen was stopped (SIGTERM).\n")
+
+
 def test_a_lock_that_is_never_freed(run, webhook, monkeypatch):
     monkeypatch.setattr(writing, "LOCK_WITHIN", 1)
     with FileLock("out/.lock"):
