@@ -53,6 +53,7 @@ bench: .venv/installed-dev pango
 simulate: .venv/installed-dev
 	$(BIN)/python benchmarks/simulate.py
 	$(BIN)/python benchmarks/promises.py
+	$(BIN)/python benchmarks/policies.py
 
 examples: .venv/installed-dev
 	for script in examples/*.py; do $(BIN)/python $$script || exit 1; done

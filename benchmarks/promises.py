@@ -127,7 +127,7 @@ def areas(population, rows, weighted, by, rng):
 
 def classes(population, rows, rng):
     (y, scores), (labels, drawn, _) = scored(population), draw(population, rows, rng)
-    results = evaluated((labels, drawn, None), by="f1", classes=np.unique(y).tolist())
+    results = evaluated((labels, drawn, None), by="f1", predict="each", classes=np.unique(y).tolist())
     chosen, found = results["recommendation"], judged_areas(population, results)
     model = chosen["params"]["model"]
     truths = {
@@ -212,6 +212,13 @@ def described(part):
     return part or "no condition"
 
 
+def markdown_tables():
+    pl.Config(
+        tbl_formatting="MARKDOWN", tbl_rows=-1, tbl_cols=-1, tbl_width_chars=400, float_precision=3, fmt_str_lengths=80
+    )
+    pl.Config(tbl_hide_column_data_types=True, tbl_hide_dataframe_shape=True)
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("studies", nargs="*")
@@ -221,10 +228,7 @@ def main():
     populations = (TUNING, TUNING_CLASSES) if options.tuning else (REPORTED, REPORTED_CLASSES)
     for population in (*populations[0], *populations[1]):
         scored(population)
-    pl.Config(
-        tbl_formatting="MARKDOWN", tbl_rows=-1, tbl_cols=-1, tbl_width_chars=400, float_precision=3, fmt_str_lengths=80
-    )
-    pl.Config(tbl_hide_column_data_types=True, tbl_hide_dataframe_shape=True)
+    markdown_tables()
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         for study, its_scenarios in scenarios(*populations).items():
             if options.studies and study.__name__ not in options.studies:

@@ -15,8 +15,9 @@ import polars as pl
 
 from reportgen.arrays import Floats, distinct
 from reportgen.config.load import ConfigLike, load_config, open_config, parse_formats
-from reportgen.config.model import Config, Recommend, Statistics
+from reportgen.config.model import Config, Statistics
 from reportgen.config.output import FILE_NAMES
+from reportgen.config.recommend import Recommend
 from reportgen.deploy.policy import oriented
 from reportgen.deploy.rule import Rule
 from reportgen.errors import InputError
@@ -31,7 +32,7 @@ from reportgen.runs.outputs import Outputs
 from reportgen.runs.run import out_folder, without_pdf
 from reportgen.runs.study import study
 from reportgen.runs.writing import writing_in
-from reportgen.sources.arrays import array_sources
+from reportgen.sources.arrays import array_sources, as_columns
 from reportgen.sources.plan import plan_sources
 from reportgen.stats.areas import roc_auc
 from reportgen.stats.curve import Curve
@@ -96,24 +97,29 @@ def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, figures: b
     """Evaluates labels and scores that are in memory.
 
     Args:
-        y: The true class of each row.
+        y: The true class of each row, or an (n, k) array of 0 and 1 if a row may have several.
         scores: An array, or a mapping or data frame of them whose keys become the parameter `model`.
         title: The report's.
         figures: As for `evaluate`.
         options: `baseline`, `gates`, and keys of `recommend`, `statistics` or `predictions`. Those that name a column
-            in a config, such as `weight`, take an array here, and `slices` takes a mapping of arrays.
+            in a config, such as `weight`, take an array here, and `slices` takes a mapping of arrays. So may `costs`,
+            and each of the `attributes` may be a mapping by model.
     """
 
     def taken(keys: Iterable[str]) -> dict[str, Any]:
         return {key: options.pop(key) for key in keys if key in options}
 
-    keys = {"recommend": taken(Recommend.model_fields), "statistics": taken(Statistics.model_fields)}
+    recommend, columns = as_columns(taken(["per"]))
+    if isinstance(options.get("costs"), Mapping):
+        recommend["costs"], costs = as_columns(options.pop("costs"), "costs.")
+        columns |= costs
+    keys = {"recommend": recommend | taken(Recommend.model_fields), "statistics": taken(Statistics.model_fields)}
     origin = open_config({"title": title, **keys, **taken(["baseline", "gates"])})
     with origin.locating():
-        config, models = (
-            Config.model_validate(origin.document.data),
-            plan_sources(array_sources(y, scores, options), origin),
+        config = Config.model_validate(
+            origin.document.data, context={"attributes": list(options.get("attributes", ()))}
         )
+        models = plan_sources(array_sources(y, scores, options, columns), config.recommend, origin)
         return Results(study(config, origin, Workers(), Past(), figures, models=models))
 
 
@@ -163,7 +169,7 @@ class Roc:
 def roc(y: Any, scores: Any, **options: Any) -> Roc:
     """The ROC curve of one array of scores. `options` are keys of `predictions`, such as `positive`."""
     with (origin := open_config({})).locating():
-        model, *other_models = plan_sources(array_sources(y, scores, options), origin)
+        model, *other_models = plan_sources(array_sources(y, scores, options, {}), Recommend.model_validate({}), origin)
     (candidate,) = model.tasks[0].open().candidates
     target, *other_classes = candidate.load().targets().values()
     if other_models or other_classes:

@@ -25,7 +25,7 @@ def distinct(*parts: NDArray[Any]) -> NDArray[Any]:
     return merged[run_starts(merged)]
 
 
-def defined(value: float | np.floating[Any]) -> float | None:
+def defined(value: float | np.floating[Any] | Floats) -> float | None:
     """A plain float, or None in place of NaN."""
     return None if value != value else float(value)
 

@@ -11,7 +11,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeGuard
 
 Value = int | float | str | bool | None
 Params = dict[str, Value]
@@ -165,7 +165,7 @@ def is_obvious_pair(labels: Iterable[Key]) -> bool:
     return set(labels) in map(set, OBVIOUS_PAIRS)
 
 
-def is_number(value: Value) -> bool:
+def is_number(value: Value) -> TypeGuard[int | float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 

@@ -33,11 +33,16 @@ def _clear_of(value: float, digits: int, ends: tuple[int, ...]) -> str:
     return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
 
 
-def count(amount: float) -> str:
+def count(number: float) -> str:
     """A number of rows, or a sum of weights."""
-    if (amount == int(amount) or amount >= 1000) and amount < 1e15:
-        return f"{amount:,.0f}"
-    return f"{amount:.4g}"
+    if (number == int(number) or abs(number) >= 1000) and abs(number) < 1e15:
+        return f"{number:,.0f}"
+    return f"{number:.4g}"
+
+
+def amount(value: float | None) -> str:
+    """A price, a time or the like, to four digits."""
+    return UNDEFINED if value is None else re.sub("^-", "−", count(value))
 
 
 def exact(number: float) -> str:
@@ -45,8 +50,8 @@ def exact(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def plural(amount: float, noun: str, nouns: str = "") -> str:
-    return f"{count(amount)} {noun if amount == 1 else nouns or noun + 's'}"
+def plural(number: float, noun: str, nouns: str = "") -> str:
+    return f"{count(number)} {noun if number == 1 else nouns or noun + 's'}"
 
 
 def series(items: Sequence[str], most: int = 6, comma: str = ", ") -> str:

@@ -4,7 +4,7 @@
   const byId = (id) => document.getElementById(id);
   const table = document.querySelector("#ranking table");
   if (!table || !byId("explore")) return;
-  const { curves, parameters, otherAxes, hasOwnGrids, rows: rowValues, names, windows, positive, negative } = JSON.parse(byId("explorer").textContent);
+  const { curves, parameters, otherAxes, hasOwnGrids, rows: rowValues, names, windows, isTop } = JSON.parse(byId("explorer").textContent);
   const rows = [...table.tBodies[0].rows];
   const [plot, menu, slider] = ["plot", "setting", "slider"].map(byId);
   const frame = { left: 56, top: 10, width: 326, height: 326 };
@@ -29,13 +29,11 @@
   }
 
   function cellsOf({ curve, at }) {
-    const [threshold, ...rest] = curve.points[at].split("|");
-    const plain = curve.answers ? "as answered" : curve.y[at] === 1 ? "flag none" : "flag all";
-    return [nameOf(curve), threshold ? `${curve.direction === ">=" ? "≥" : "≤"} ${threshold}` : plain, ...rest];
+    return [nameOf(curve), ...curve.points[at].split("|").slice(1)];
   }
 
   function configOf({ curve, at }) {
-    const threshold = curve.points[at].split("|")[0];
+    const [threshold, review] = curve.points[at].split("|")[0].split(" ").map((code) => (isNaN(code) ? "" : code));
     const quoted = (text) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
     const values = [
       ...parameters.flatMap(({ name, texts }, place) => {
@@ -49,7 +47,8 @@
       ...(hasOwnGrids ? ["# First remove the `grid` under each model, which would override this one."] : []),
       ...(values.length ? ["grid:", ...values] : []),
       "recommend:",
-      threshold ? `  threshold: ${threshold}` : "  # This point has no threshold.",
+      isTop ? "  predict: top" : threshold ? `  threshold: ${threshold}` : "  # This point has no threshold.",
+      ...(review ? [`  review: ${review}`] : []),
       ...(curve.flipped ? ["# Set `direction: lower` under `predictions`."] : []),
       ...(curve.class ? ["# Name this class under `positive`."] : []),
     ].join("\n");
@@ -69,8 +68,8 @@
       add(plot, "text", { x: frame.left - 6, y: down(1 - at) + 4, "text-anchor": "end" }, text);
     }
     const title = { class: "axis", "text-anchor": "middle" };
-    add(plot, "text", { ...title, x: (frame.left + right) / 2, y: bottom + 36 }, `False alarms: share of ${negative} flagged`);
-    add(plot, "text", { ...title, transform: `translate(11 ${(frame.top + bottom) / 2}) rotate(-90)` }, `Share of ${positive} caught`);
+    add(plot, "text", { ...title, x: (frame.left + right) / 2, y: bottom + 36 }, x.title);
+    add(plot, "text", { ...title, transform: `translate(11 ${(frame.top + bottom) / 2}) rotate(-90)` }, y.title);
     const inside = add(plot, "g", { "clip-path": "url(#plot-frame)" });
     add(inside, "path", { class: "chance", d: pathOf({ x: [0, 1], y: [1, 0] }) });
     add(inside, "path", { class: "family", d: listedCurves().map(pathOf).join("") });

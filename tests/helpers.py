@@ -152,7 +152,9 @@ def assert_one_decision(ran):
         rule = json.loads((ran.folder / "rule.json").read_text())
         told = results["recommendation" if action == "ship" else "baseline"]
         assert rule["params"] == told["params"]
-        saved, points = rule.get("classes", {"": rule}), told.get("classes") or {"": told["point"]}
+        points = told.get("classes") or {"": told["point"]}
+        saved = rule.get("classes") or dict.fromkeys(points, rule)
+        assert all(saved[name].get("review", {}).items() <= points[name].get("review", {}).items() for name in points)
         assert all(
             saved[name][key] == points[name][key] for name in points for key in ("kind", "threshold", "direction")
         )

@@ -1,50 +1,32 @@
 """The config's keys."""
 
-from contextlib import suppress
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
-    PlainValidator,
-    TypeAdapter,
-    ValidationError,
     ValidationInfo,
     WrapValidator,
     field_validator,
     model_validator,
 )
 
-from reportgen.config.conditions import metric_name, parse_condition
-from reportgen.config.gates import Gates
+from reportgen.config.conditions import named
+from reportgen.config.gates import Gate, Gates, named_gate
 from reportgen.config.grid import Grid, fewest_settings, refuse_past_limit
 from reportgen.config.output import Output
 from reportgen.config.points import PointsConfig
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
-from reportgen.config.scheduling import Notify, ParameterValue, PathOrBaseline
-from reportgen.config.section import ConfigSection, Scalar, Text, as_list, as_word
-from reportgen.deploy.policy import Cutoff
+from reportgen.config.recommend import Recommend
+from reportgen.config.scheduling import Notify, PathOrBaseline
+from reportgen.config.section import ConfigSection, Share, Text, as_list, as_word
 from reportgen.errors import ConfigError
-from reportgen.stats.metrics import AREAS, METRIC, MetricParams
-from reportgen.stats.objective import Condition, Objective
+from reportgen.stats.objective import Objective
 from reportgen.stats.resampling import Bootstrap
-from reportgen.values import NUMBER, folded
+from reportgen.values import folded
 
-
-def _from_percent(given: Any) -> Any:
-    is_percent = isinstance(given, str) and given.endswith("%") and NUMBER.fullmatch(given[:-1].strip())
-    return float(given[:-1]) / 100 if is_percent else given
-
-
-def _margin(given: Any) -> bool | float:
-    with suppress(ValidationError):
-        return TypeAdapter(bool).validate_python(given)
-    with suppress(TypeError, ValueError):
-        if 0.5 <= (chance := float(_from_percent(given))) < 1:
-            return chance
-    fix = "Give a chance from 50% to under 100%, or true, or false to go by these rows alone."
-    raise ConfigError((), f"{given!r} is not a margin", fix)
+Item = TypeVar("Item")
 
 
 def _says_where(entry: PredictionsConfig) -> PredictionsConfig:
@@ -61,44 +43,19 @@ def _entries(given: Any) -> Any:
     return entries
 
 
-Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_from_percent)]
-MetricName = Annotated[
-    str,
-    PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),
-]
-Values = Annotated[
-    tuple[ParameterValue, ...],
-    BeforeValidator(as_list, json_schema_input_type=Scalar | list[Scalar | None] | None),
-    Field(min_length=1),
-]
-Conditions = Annotated[
-    tuple[Annotated[Condition, PlainValidator(lambda text: parse_condition(text))], ...],
-    BeforeValidator(as_list, json_schema_input_type=str | list[str]),
-]
-
-
-class Costs(ConfigSection):
-    fp: float = Field(1, ge=0, description="The cost of a false alarm.")
-    fn: float = Field(1, ge=0, description="The cost of a miss.")
-
-
-class Recommend(ConfigSection):
-    by: MetricName = Field("corner_distance", description="The metric to make best.")
-    subject_to: Conditions = Field((), description='Conditions to meet, such as "specificity >= 0.9".')
-    among: dict[str, Values] = Field({}, description="Choose only among the settings with these parameter values.")
-    threshold: float | None = Field(None, description="Fix the threshold, and choose only the setting.")
-    beta: float = Field(1, gt=0, le=1e6, description="For fbeta: how much more recall counts than precision.")
-    costs: Costs = Field(default_factory=dict, validate_default=True, description="For cost.")
-    prevalence: Share | None = Field(None, description="The share of positives where the rule will be used.")
-    margin: Annotated[bool | float, PlainValidator(_margin, json_schema_input_type=bool | float | str)] = Field(
-        0.8, description="The chance with which the conditions must hold on new data; true for `confidence`, or false."
-    )
-
-    @property
-    def objective(self) -> Objective:
-        metric_params = MetricParams(self.beta, self.costs.fp, self.costs.fn, self.prevalence)
-        fixed = None if self.threshold is None else Cutoff("threshold", self.threshold, ">=")
-        return Objective(self.by, self.subject_to, metric_params, fixed=fixed)
+def _each_named(
+    name: Callable[[Item, list[str]], Item], items: Sequence[Item], info: ValidationInfo, *key: str
+) -> tuple[Item, ...]:
+    """Conditions or gates, which may be on the attributes that every model has."""
+    models = [entry.attributes for entry in info.data.get("predictions", ())]
+    shared = [attribute for own in models[:1] for attribute in own if all(attribute in other for other in models)]
+    attributes, found = [*shared, *(info.context or {}).get("attributes", ())], []
+    for index, item in enumerate(items):
+        try:
+            found.append(name(item, attributes))
+        except ConfigError as error:
+            raise ConfigError((*key, index), error.cause, error.fix) from None
+    return tuple(found)
 
 
 class Statistics(ConfigSection):
@@ -142,9 +99,20 @@ class Config(ConfigSection):
         if not ranks or not isinstance(given, dict):
             return given
         return {
-            key: ranks.get(folded(str(value)), value) if as_word(key) == "threshold" else value
+            key: ranks.get(folded(str(value)), value) if as_word(key) in ("threshold", "review") else value
             for key, value in given.items()
         }
+
+    @field_validator("recommend")
+    @classmethod
+    def _named_conditions(cls, recommend: Recommend, info: ValidationInfo) -> Recommend:
+        conditions = _each_named(named, recommend.subject_to, info, "subject_to")
+        return recommend.model_copy(update={"subject_to": conditions}) if conditions else recommend
+
+    @field_validator("gates")
+    @classmethod
+    def _named_gates(cls, gates: tuple[Gate, ...], info: ValidationInfo) -> tuple[Gate, ...]:
+        return _each_named(named_gate, gates, info)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -159,10 +127,15 @@ class Config(ConfigSection):
         return self
 
     @property
+    def objective(self) -> Objective:
+        baseline = self.baseline
+        return self.recommend.objective(bool(baseline and (baseline.threshold is not None or baseline.thresholds)))
+
+    @property
     def required_chance(self) -> float | None:
         """With which the conditions must hold on new data."""
         margin = self.statistics.confidence if self.recommend.margin is True else self.recommend.margin
-        return margin if margin and self.recommend.subject_to else None
+        return margin if margin and self.objective.conditions else None
 
     def require_inputs(self) -> Self:
         """A config on its own must say what to read. Arrays come with one that does not."""

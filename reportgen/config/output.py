@@ -17,8 +17,8 @@ FILE_NAMES: dict[Format, str] = {
     "md": "summary.md",
 }
 SectionName = Literal[
-    "history", "trust", "matrix", "confusions", "classes", "ranking", "thresholds", "slices", "folds", "parameters",
-    "similarity", "views", "points", "glossary", "method",
+    "history", "trust", "matrix", "review", "frontier", "confusions", "classes", "ranking", "thresholds", "slices",
+    "folds", "parameters", "similarity", "views", "points", "glossary", "method",
 ]  # fmt: skip
 _QUOTE_IT = 'Write it in quotes, as in "#0b5cad": to YAML a bare # starts a comment.'
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainValidator, TypeAdapter, model_validator
 
 from reportgen.config.grid import Grid
-from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word, as_list
+from reportgen.config.section import ConfigSection, NumberOrName, Scalar, Text, Texts, Word, as_list
 from reportgen.errors import ConfigError
 from reportgen.values import by_label, parse_value, spelling, written_label_key
 
@@ -75,7 +75,9 @@ class PredictionsConfig(ConfigSection):
         "stop", description="`stop` at a setting whose file is absent or unreadable, or `skip` it."
     )
 
-    label: Text | None = Field(None, description="The column, or parameter, of true classes.")
+    label: Text | None = Field(
+        None, description="The column, or parameter, of true classes; with {class}, one for each label."
+    )
     positive: Texts = Field((), description="The label, or labels, to catch.")
     negative: Texts = Field((), description="The other labels, or `rest`. Needed with more than two values.")
     ignore: Texts = Field((), description="Labels whose rows are left out.")
@@ -106,6 +108,9 @@ class PredictionsConfig(ConfigSection):
     group: Text | None = Field(None, description="A column, such as patient, whose rows are not independent.")
     slices: Texts = Field((), description="Columns, or parameters, whose subgroups the recommended rule is shown on.")
     split: Split | None = Field(None, description="Choose on one part of the rows, and confirm on another.")
+    attributes: dict[str, NumberOrName] = Field(
+        {}, description="A setting's price, latency or the like: a column to average, a logged value or a number."
+    )
     missing: Annotated[Literal["stop", "drop"], Word] = Field(
         "stop", description="`stop` at a row with no label or no score, or `drop` it."
     )
@@ -114,6 +119,11 @@ class PredictionsConfig(ConfigSection):
     @property
     def label_column(self) -> str:
         return "label" if self.label is None else self.label
+
+    @property
+    def attribute_sources(self) -> list[str]:
+        """The columns or logged values that `attributes` name."""
+        return [source for source in self.attributes.values() if isinstance(source, str)]
 
     @property
     def declared_labels(self) -> tuple[str, ...]:
@@ -164,14 +174,6 @@ class PredictionsConfig(ConfigSection):
             if len(by_label(names)) < len(names):
                 raise ConfigError((key,), "a value is listed twice", "Remove the repeat.")
         return self
-
-    def exactly_one(self, *keys: str) -> None:
-        given = [key for key in keys if getattr(self, key) is not None]
-        if not given:
-            others = " or ".join(f"`{key}`" for key in keys[1:])
-            raise ConfigError((), f"the key {keys[0]!r} is missing", f"Add it, or {others} in its place.")
-        if len(given) > 1:
-            raise ConfigError((given[1],), f"`{given[0]}` and `{given[1]}` exclude each other", "Keep one.")
 
 
 def require_distinct_names(entries: Sequence[PredictionsConfig]) -> None:

@@ -26,6 +26,7 @@ class BaselineConfig(ConfigSection):
     params: dict[str, ParameterValue] = Field({}, description="The setting in use, in place of `rule`.")
     threshold: float | None = Field(None, description="The threshold in use; yes/no answers need none.")
     thresholds: dict[Text, float] = Field({}, description="With several classes, the threshold of each.")
+    review: float | None = Field(None, description="The review threshold in use, if there is one.")
 
     @model_validator(mode="after")
     def _named_once(self) -> Self:

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from reportgen.errors import ConfigError, suggestion
+from reportgen.values import NUMBER, is_number, parse_value
 
 
 class ConfigSection(BaseModel):
@@ -27,6 +28,14 @@ class ConfigSection(BaseModel):
             tidy[name] = value
         return {name: value for name, value in tidy.items() if value is not None}
 
+    def exactly_one(self, *keys: str) -> None:
+        given = [key for key in keys if getattr(self, key) is not None]
+        if not given:
+            others = " or ".join(f"`{key}`" for key in keys[1:])
+            raise ConfigError((), f"the key {keys[0]!r} is missing", f"Add it, or {others} in its place.")
+        if len(given) > 1:
+            raise ConfigError((given[1],), f"`{given[0]}` and `{given[1]}` exclude each other", "Keep one.")
+
 
 def as_text(given: Any) -> Any:
     if isinstance(given, dict) and list(given.values()) == [None]:
@@ -44,6 +53,19 @@ def as_word(given: Any) -> Any:
     return given.strip().lower() if isinstance(given, str) else given
 
 
+def from_percent(given: Any) -> Any:
+    is_percent = isinstance(given, str) and given.endswith("%") and NUMBER.fullmatch(given[:-1].strip())
+    return float(given[:-1]) / 100 if is_percent else given
+
+
+def _number_or_name(given: Any) -> float | str:
+    if isinstance(given, bool) or not isinstance(text := as_text(given), str) or not text.strip():
+        raise ConfigError((), "this is neither a number nor the name of a column", "Give one of those.")
+    return float(text) if is_number(parse_value(text)) else text
+
+
+Share = Annotated[float, Field(gt=0, lt=1), BeforeValidator(from_percent)]
+NumberOrName = Annotated[float | str, PlainValidator(_number_or_name, json_schema_input_type=float | str)]
 Scalar = str | float | bool
 Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=Scalar)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(as_list, json_schema_input_type=Scalar | list[Scalar])]

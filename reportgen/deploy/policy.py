@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.values import Json, ascending, parse_value
 
 Direction = Literal[">=", "<="]
-CutoffKind = Literal["threshold", "none", "all", "answers", "per_class"]  # the last only sums up a policy
+CutoffKind = Literal["threshold", "none", "all", "answers", "top", "per_class"]  # the last only sums up a policy
 ScoreOrScores = TypeVar("ScoreOrScores", float, Floats)
 
 _ANSWER_BOUNDARY = 0.5  # yes/no answers are held as scores of 1 and 0
@@ -36,11 +37,16 @@ def in_precision_of(scores: Floats, threshold: float) -> np.floating[Any]:
 
 @dataclass(frozen=True)
 class Cutoff:
-    """Which scores of one target are flagged: those from a threshold on, none, all, or those answered yes."""
+    """Which rows of one target are flagged: those from a threshold on, none, all, those answered yes, or the top.
+
+    A row is `top` for the class with its highest score. Then a row that `review` does not reach goes to a person.
+    With any other kind, a row does so if `review` reaches it and it is not flagged.
+    """
 
     kind: CutoffKind
     threshold: float | None
     direction: Direction
+    review: "Cutoff | None" = field(default=None, kw_only=True)
 
     @property
     def boundary(self) -> float:
@@ -57,7 +63,23 @@ class Cutoff:
 
     def bare(self) -> "Cutoff":
         """Without what a subclass adds."""
-        return Cutoff(self.kind, self.threshold, self.direction)
+        return Cutoff(self.kind, self.threshold, self.direction, review=self.review)
+
+    def to_dict(self) -> Json:
+        review = {"review": {"kind": self.review.kind, "threshold": self.review.threshold}} if self.review else {}
+        return {"kind": self.kind, "threshold": self.threshold, "direction": self.direction, **review}
+
+
+def top_class(scores: Mapping[str, Floats], direction: Direction) -> tuple[Ints, Floats]:
+    """Each row's top class, as a place in `scores`, and its score. A tie goes to the first by name."""
+    names, columns = list(scores), list(scores.values())
+    first, *others = sorted(range(len(names)), key=lambda at: ascending(parse_value(names[at])))
+    top, best = np.full(len(columns[first]), first, np.int16), columns[first]
+    beats, better = (np.greater, np.maximum) if direction == ">=" else (np.less, np.minimum)
+    for at in others:
+        top += beats(columns[at], best) * (at - top)
+        best = better(best, columns[at])
+    return top, best
 
 
 @dataclass(frozen=True)
@@ -72,6 +94,22 @@ class Policy:
         cutoff, *others = set(self.cutoffs.values())
         return Cutoff("per_class", None, cutoff.direction) if others else cutoff
 
+    @property
+    def is_top(self) -> bool:
+        return next(iter(self.cutoffs.values())).kind == "top"
+
     def decide(self, scores: Mapping[str, Floats]) -> dict[str, Bools]:
         """For each target, whether each row is flagged."""
-        return {target: cutoff.flags(scores[target]) for target, cutoff in self.cutoffs.items()}
+        if not self.is_top:
+            return {target: cutoff.flags(scores[target]) for target, cutoff in self.cutoffs.items()}
+        top, is_answered = top_class(scores, self.overall.direction)[0], ~self.reviews(scores)
+        return {target: (top == at) & is_answered for at, target in enumerate(scores)}
+
+    def reviews(self, scores: Mapping[str, Floats]) -> Bools:
+        """Whether each row goes to a person."""
+        cutoff, first = self.overall, next(iter(scores.values()))
+        if cutoff.review is None:
+            return np.zeros(len(first), bool)
+        if self.is_top:
+            return ~cutoff.review.flags(top_class(scores, cutoff.direction)[1])
+        return cutoff.review.flags(first) & ~cutoff.flags(first)

@@ -3,17 +3,19 @@
 import json
 import math
 import os
+import re
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reportgen.arrays import Bools
+from reportgen.arrays import Bools, Floats
 from reportgen.deploy.exact import decoded
 from reportgen.deploy.formula import parse_formula
 from reportgen.deploy.inputs import make_scores
-from reportgen.deploy.policy import Cutoff, Direction, Policy
+from reportgen.deploy.policy import Cutoff, Direction, Policy, top_class
 from reportgen.deploy.transform import ScoreKind, ScoreTransform
 from reportgen.errors import ConfigError, InputError
 from reportgen.values import Json, Params, by_label, label_key
@@ -31,6 +33,7 @@ class Rule:
         params: The parameters of the model that gives the scores. Those that were recorded come back as they were.
         classes: The class of each score, where the model gives one for each; otherwise empty.
         threshold: The score at which a case is flagged. None if there is none, or one for each class.
+        review_threshold: The score that bounds the cases for a person, if there is one.
         direction: ">=" if high scores are flagged, and "<=" if low ones are.
     """
 
@@ -49,17 +52,19 @@ class Rule:
         self.policy = Policy(self._cutoffs())
         cutoff = next(iter(self.policy.cutoffs.values()))
         self.threshold = None if self._is_per_class else cutoff.threshold
+        self.review_threshold = cutoff.review.threshold if cutoff.review else None
         self.direction: Direction = cutoff.direction
 
     @classmethod
     def of(
         cls, params: Params, exact: Json, source: Json, policy: Policy, transform: ScoreTransform, expected: Json
     ) -> Self:
-        cutoffs = {target: vars(cutoff) for target, cutoff in policy.cutoffs.items()}
+        cutoffs = {target: cutoff.to_dict() for target, cutoff in policy.cutoffs.items()}
         target, *others = cutoffs
         spelt = by_label(transform.classes)  # columns may spell a class as labels do not
         by_class = {spelt.get(label_key(name, spelt)): cutoff for name, cutoff in cutoffs.items()}
         flagging = {"classes": by_class} if others else {"positive": target, **cutoffs[target]}
+        flagging = cutoffs[target] if policy.is_top else flagging
         named = {"params": params, "exact_params": exact} if exact else {"params": params}
         content = {"format": FORMAT, **named, "source": source, **flagging}
         return cls(json.loads(json.dumps(content | {"score": vars(transform), "expected": expected})))
@@ -78,16 +83,30 @@ class Rule:
             problem = f"not valid JSON: {error}" if isinstance(error, json.JSONDecodeError) else error
             raise InputError(file, f"this is damaged, or is not a rule ({problem})", _COPY_AGAIN) from None
 
-    def predict(self, scores: Any) -> Bools:
+    def predict(self, scores: Any) -> NDArray[Any]:
         """Whether each row is flagged: an (n,) array or, with a threshold for each class, (n, k) as in `classes`.
+
+        A rule that picks the top class gives each row's label instead: a whole number if all classes are, else text.
+        A row that needs review is not flagged, and its label is None.
 
         Args:
             scores: An array with a score for each row, an (n, k) array in the order of `classes`, or a data frame or
                 mapping with the columns that the config named. A missing score raises `InputError`.
         """
-        by_target = dict(zip(self.policy.cutoffs, make_scores(self.transform, scores), strict=True))
-        flags = list(self.policy.decide(by_target).values())
-        return np.column_stack(flags) if self._is_per_class else flags[0]
+        by_target = self._scores(scores)
+        if not self.policy.is_top:
+            flags = list(self.policy.decide(by_target).values())
+            return np.column_stack(flags) if self._is_per_class else flags[0]
+        are_numbers = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in self.classes)
+        labels = np.array(self.classes).astype(int if are_numbers else str)[top_class(by_target, self.direction)[0]]
+        if self.policy.overall.review:
+            labels = labels.astype(object)
+            labels[self.policy.reviews(by_target)] = None
+        return labels
+
+    def needs_review(self, scores: Any) -> Bools:
+        """Whether each row should go to a person. `scores` are as for `predict`."""
+        return self.policy.reviews(self._scores(scores))
 
     def to_json(self) -> bytes:
         return (json.dumps(self._content, indent=1) + "\n").encode()
@@ -103,8 +122,13 @@ class Rule:
     def __repr__(self) -> str:
         return f"<Rule: {self.params}, threshold {self.threshold}>"
 
+    def _scores(self, given: Any) -> dict[str, Floats]:
+        return dict(zip(self.policy.cutoffs, make_scores(self.transform, given), strict=True))
+
     def _cutoffs(self) -> dict[str, Cutoff]:
         match self._content:
+            case {"kind": "top", "direction": ">=" | "<=" as direction} if self._is_per_class:
+                return dict.fromkeys(self.classes, Cutoff("top", None, direction, review=_review(self._content)))
             case {"classes": dict(by_class)} if self._is_per_class and by_class.keys() == set(self.classes):
                 return {name: _cutoff(by_class[name]) for name in self.classes}
             case {"positive": str(target)} if not self._is_per_class:
@@ -131,10 +155,16 @@ def _exact(stored: Any) -> dict[str, Any]:
 def _cutoff(stored: Any) -> Cutoff:
     match stored:
         case {"kind": "threshold", "threshold": threshold, "direction": ">=" | "<="} if _is_number(threshold):
-            return Cutoff("threshold", float(threshold), stored["direction"])
+            return Cutoff("threshold", float(threshold), stored["direction"], review=_review(stored))
         case {"kind": "none" | "all" | "answers", "threshold": None, "direction": ">=" | "<="}:
-            return Cutoff(stored["kind"], None, stored["direction"])
+            return Cutoff(stored["kind"], None, stored["direction"], review=_review(stored))
     raise ValueError("its `kind`, `threshold` and `direction` do not make a cutoff")
+
+
+def _review(stored: Json) -> Cutoff | None:
+    if (review := stored.get("review")) is None:
+        return None
+    return _cutoff(review | {"direction": stored["direction"]} if isinstance(review, dict) else review)
 
 
 def _is_number(value: Any) -> bool:

@@ -14,6 +14,7 @@ from reportgen.drafting.config import Draft
 from reportgen.drafting.evidence import midranks
 from reportgen.errors import InputError
 from reportgen.sources.bundles import read_together
+from reportgen.sources.label_sets import LabelSets
 from reportgen.sources.labels import class_categories
 from reportgen.sources.stacks import Stacking
 from reportgen.sources.tables.column import BLANKS
@@ -88,7 +89,9 @@ def _scores(task: Task, table: Table) -> list[Floats]:
 
 def _blocks(task: Task, read: FileRead, scores: Floats | None) -> Iterator[Block]:
     layout, table = task.layout, read.table
-    codes, texts = class_categories(table.column(read.label, "label"), {})
+    column = table.column(read.label, "label")
+    sets = LabelSets.of(column, layout.entry)
+    codes, texts = sets.combinations() if sets and not sets.is_one_hot else class_categories(column, {})
     texts = ["" if folded(text) in BLANKS else text for text in texts]
     hashes = np.array([hash(repr(NO if label_key(text) in NO else target_key(text))) for text in texts])[codes]
     ids = table.column(layout.entry.id, "id").ids().view(np.int64) if layout.entry.id else None

@@ -15,12 +15,6 @@ from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
 from reportgen.sources.plan import Model, plan_models
 
-_ADVICE = """
-recommend:
-  by: corner_distance  # Or f1, youden, recall, cost, ...
-  # subject_to: ["precision >= 0.5"]
-"""
-
 
 @dataclass
 class Draft:
@@ -29,18 +23,19 @@ class Draft:
     grid: dict[str, Any] = field(default_factory=dict)
     told: list[str] = field(default_factory=list)  # what was taken for what
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by the file's name
+    advice: list[str] = field(default_factory=list)  # the last lines
 
     @property
     def text(self) -> str:
         lines = ["# Drafted by `reportgen init`. Check the guesses, then use `reportgen run`."]
         if self.grid:
             lines.append("grid:  # The values to use; `auto` takes all that are found.")
-            lines += [f"  {_plain(name)}: {_plain(axis)}" for name, axis in self.grid.items()]
+            lines += [f"  {plain(name)}: {plain(axis)}" for name, axis in self.grid.items()]
         lines.append("predictions:")
         for key, about in PredictionsConfig.model_fields.items():
             if key in self.entry:
-                lines.append(f"  {key}: {_plain(self.entry[key])}  # {about.description}")
-        return "\n".join(lines) + "\n" + _ADVICE
+                lines.append(f"  {key}: {plain(self.entry[key])}  # {about.description}")
+        return "\n".join([*lines, *self.advice]) + "\n"
 
     @contextmanager
     def planned(self) -> Iterator[Model]:
@@ -56,10 +51,10 @@ class Draft:
             raise InputError(error.place, error.cause, fix) from None
 
 
-def _plain(value: Any, within_list: bool = False) -> str:
+def plain(value: Any, within_list: bool = False) -> str:
     """YAML for a value, quoted only where it must be."""
     if isinstance(value, list | tuple):
-        return f"[{', '.join(_plain(str(item), within_list=True) for item in value)}]"
+        return f"[{', '.join(plain(str(item), within_list=True) for item in value)}]"
     is_safe = isinstance(value, str) and re.fullmatch(r"[\w./][\w./{}=*-]*", value) and value.lower() != "null"
     return (
         value if is_safe and not (within_list and re.search("[{}]", value)) else json.dumps(value, ensure_ascii=False)

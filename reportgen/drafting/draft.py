@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from reportgen.drafting.advice import advice
 from reportgen.drafting.blocks import Block, scan_files
 from reportgen.drafting.choice import best_reading
 from reportgen.drafting.classes import add_classes
 from reportgen.drafting.config import Draft
 from reportgen.drafting.factors import find_factors, is_fold
+from reportgen.drafting.multilabel import multilabel_reading
 from reportgen.drafting.parameters import Parameters
 from reportgen.drafting.paths import add_paths
 from reportgen.drafting.profile import Profile, determines
@@ -30,7 +32,7 @@ def write_draft(paths: Sequence[Path], flags: Flags, out: Path) -> str:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         found = survey(paths, folder, flags)
-        reading = best_reading(found, _from_folder(flags, found), str(paths[0]))
+        reading = multilabel_reading(found, flags) or best_reading(found, _from_folder(flags, found), str(paths[0]))
         draft, used = _drafted(reading, found, flags)
         with out.open("x", encoding="utf-8") as file:
             file.write(draft.text)
@@ -66,7 +68,12 @@ def _drafted(reading: Reading, found: Survey, flags: Flags) -> tuple[Draft, set[
     blocks = parameters.settle()
     files = list(dict.fromkeys(block.file for block in blocks))
     told, draft.told = draft.told, [f"Predictions: {listing(files, most=3)}", f"Score: {reading.scoring.text}"]
-    add_classes(draft, reading, _label_counts(blocks, parameters.settings), flags)
+    if reading.labels is None:
+        add_classes(draft, reading, _label_counts(blocks, parameters.settings), flags)
+    else:
+        draft.entry |= {"missing": "drop"} if any(block.labels[""] for block in blocks) else {}
+        draft.told.append(f"True labels, of which a row may have several: {listing(reading.scoring.classes)}")
+    draft.advice = advice(reading, draft)
     draft.told += told
     if unscored:
         draft.entry["missing"] = "drop"
@@ -103,6 +110,7 @@ def _add_factors(draft: Draft, reading: Reading, flags: Flags) -> tuple[list[str
     taken = {
         truth.name if not truth.file else "",
         *(own.name for own in reading.scoring.columns),
+        *(own.name for own in reading.labels or ()),
         *flags.all("--unused"),
     }
     label = next((own for own in sample.columns if own.name == truth.name and not truth.file), None)

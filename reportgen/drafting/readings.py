@@ -31,6 +31,7 @@ class Reading:
     scoring: Scoring
     is_cut: bool  # the label is the thresholded, or top, score on every row
     is_shared: bool  # its score is the same in every file, as an input is
+    labels: Sequence[Profile] | None = None  # if a row may have several: those of their columns that are in the sample
 
     @lazy
     def files(self) -> tuple[str, ...]:
@@ -63,7 +64,7 @@ def readings_of(group: Group, groups: Sequence[Group], flags: Flags) -> list[Rea
         is_cut = any(own.separation.is_perfect and own.own_points >= 0 and not own.are_answers for own in scorings)
         return [
             Reading(
-                _family(group, groups, truth, own),
+                family(group, groups, truth, own),
                 sample,
                 truth,
                 own,
@@ -128,7 +129,7 @@ def _across_files(group: Group) -> Iterator[tuple[Sample, Truth]]:
             yield from ((pooled, Truth(own)) for own in columns if own.name in constant and own.may_be_classes)
 
 
-def _family(group: Group, groups: Sequence[Group], truth: Truth, scoring: Scoring) -> frozenset[Group]:
+def family(group: Group, groups: Sequence[Group], truth: Truth, scoring: Scoring) -> frozenset[Group]:
     """The group, and any other that has the columns that the reading needs."""
     needed = [*scoring.columns, *([] if truth.file or truth.parameter else [truth.profile])]
 

@@ -13,6 +13,7 @@ from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
+from reportgen.stats.objective import Objective
 from reportgen.values import as_found, by_label, folded, label_key, params_key, setting_name, target_key, value_key
 
 _BY_HAND = "or name the rule in use by `params` and `threshold`"
@@ -52,12 +53,29 @@ def find_setting(baseline: BaselineConfig, saved: Rule | None, sweep: Sweep, ori
     raise ConfigError(("baseline",), f"cannot find the rule in use: {cause}", f"{fix}. The settings are {names}.")
 
 
-def policy_in_use(baseline: BaselineConfig, saved: Rule | None, setting: Setting) -> Policy:
+def policy_in_use(baseline: BaselineConfig, saved: Rule | None, setting: Setting, objective: Objective) -> Policy:
+    """It must be of the kind that the config asks for, or the metrics would not be its own."""
+    policy = _named_policy(baseline, saved, setting)
+    if policy.is_top != objective.top:
+        cause = f"the rule in use {'gives each case its top class' if policy.is_top else 'has thresholds'}"
+        fix = f"Set `predict: {'top' if policy.is_top else 'each'}` under `recommend`, or name its setting by `params`."
+        raise ConfigError(("baseline",), f"{cause}, and this config does not", fix)
+    if policy.overall.review and not objective.metric_params.review:
+        cause = "the rule in use sends some cases to a person, and this config does not"
+        raise ConfigError(("baseline",), cause, "Set `review: true` under `recommend`.")
+    return policy
+
+
+def _named_policy(baseline: BaselineConfig, saved: Rule | None, setting: Setting) -> Policy:
     """For the setting's targets, as today's files spell them."""
     if saved:
         return _saved_policy(saved, setting)
     if not setting.has_curve:
         return setting.policy
+    direction = setting.point.direction
+    review = None if baseline.review is None else Cutoff("threshold", baseline.review, direction)
+    if setting.policy.is_top and baseline.threshold is None and not baseline.thresholds:
+        return Policy(dict.fromkeys(setting.policy.cutoffs, Cutoff("top", None, direction, review=review)))
     classes, cutoffs = by_label(setting.policy.cutoffs), {}
     by_class = {label_key(name, classes): threshold for name, threshold in baseline.thresholds.items()}
     for key, name in classes.items():
@@ -65,7 +83,7 @@ def policy_in_use(baseline: BaselineConfig, saved: Rule | None, setting: Setting
         if threshold is None and name in setting.performance.by_target:
             fix = "Add `threshold`, or `thresholds` by class."
             raise ConfigError(("baseline",), "the rule in use has no threshold", fix)
-        cutoffs[name] = Cutoff("none" if threshold is None else "threshold", threshold, setting.point.direction)
+        cutoffs[name] = Cutoff("none" if threshold is None else "threshold", threshold, direction, review=review)
     if by_class:
         cause = f"there is no class {listing(by_class)} to give a threshold"
         raise ConfigError(("baseline", "thresholds"), cause, f"Use some of {listing(cutoffs)}.")

@@ -30,6 +30,7 @@ def find_faults(
     new: Assessment,
     expected: ExpectedPerformance,
     in_use: Assessment | None,
+    in_use_excesses: Sequence[Condition],
     is_infeasible: bool,
     gates: Sequence[GateResult],
     optimism: Optimism,
@@ -47,7 +48,7 @@ def find_faults(
             faults["unproven"] = []
     if config.baseline and in_use is None:
         faults["baseline_missing"] = []
-    if in_use and (broken := clearly_broken(in_use.performance, objective, bootstrap)):
+    if in_use and (broken := [*clearly_broken(in_use.performance, objective, bootstrap), *in_use_excesses]):
         faults["baseline_breaks_condition"] = broken
     for gate in (result.gate for result in gates if not result.is_met):
         lacks_its_rule = (gate.subject == "new" and is_infeasible) or (gate.needs_baseline and not in_use)
@@ -60,7 +61,8 @@ def _is_unproven(new: Assessment, expected: ExpectedPerformance, objective: Obje
     """Held-out rows can vouch for a rule that lacks the margin, and stop one that has it if it is unlikely to hold."""
     if not config.required_chance:
         return False
-    return new.observed.has_constant or (expected.chance or 0) < (0.5 if objective.margin else config.required_chance)
+    needed = 0.5 if objective.margin else config.required_chance
+    return new.observed.has_constant(objective) or (expected.chance or 0) < needed
 
 
 def decide(faults: Reasons, has_rule_in_use: bool, contest: Contest | None) -> tuple[Action, Reasons]:
@@ -75,4 +77,6 @@ def decide(faults: Reasons, has_rule_in_use: bool, contest: Contest | None) -> t
         return "keep", reasons
     if contest and contest.is_won:
         return "ship", {"clearly_better": []}
+    if contest and contest.is_preferred:
+        return "ship", {"preferred": []}
     return "keep", {"not_clearly_better": []}

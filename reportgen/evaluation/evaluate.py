@@ -4,39 +4,42 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.deploy.rule import Rule
-from reportgen.errors import ConfigError
 from reportgen.evaluation import analyses
 from reportgen.evaluation.age import age_in_days
 from reportgen.evaluation.baseline import find_setting, policy_in_use, read_saved_rule
 from reportgen.evaluation.caution import (
     CHALLENGER,
+    NEGLIGIBLE_RISK,
     is_as_safe,
     rows_needed,
     selection_bias,
     with_margin,
 )
-from reportgen.evaluation.comparisons import lead_on_objective
+from reportgen.evaluation.contest import contest
 from reportgen.evaluation.decide import decide, find_doubts, find_faults
 from reportgen.evaluation.effects import curve_similarity, parameter_effects
 from reportgen.evaluation.expectation import expect_of_new_rule, expect_of_rule_in_use
-from reportgen.evaluation.gates import check_gates
+from reportgen.evaluation.gates import Contender, check_gates
 from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.evaluation.questions import LEADERS, ask_alternatives, ask_assessment, ask_paired_tests, ask_traces
-from reportgen.evaluation.ranking import eligible, rank, standings
+from reportgen.evaluation.ranking import eligible, preferred_first, rank, standings
 from reportgen.evaluation.saving import deployable
 from reportgen.evaluation.second_pass import SecondPass
 from reportgen.evaluation.sweep import Sweep, require_grid_used, score_sweep
 from reportgen.evaluation.workers import Workers
-from reportgen.results.decision import Contest, Decision
+from reportgen.results.decision import Decision
 from reportgen.results.evaluation import Alternative, Caution, Evaluation
 from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.files import changed
 from reportgen.sources.plan import Model
 from reportgen.stats.intervals import Optimism
+from reportgen.stats.objective import Objective
 from reportgen.stats.selection import Selection, bootstrap_selection
 
 
@@ -51,16 +54,15 @@ class Evaluator:
     def evaluate(self) -> Evaluation:
         config = self.config
         saved = read_saved_rule(config.baseline, self.origin)
-        objective, bootstrap = config.recommend.objective, config.statistics.bootstrap
+        asked, bootstrap = config.objective, config.statistics.bootstrap
+        if (rule := saved[0]) and len(rule.policy.cutoffs) > 1 and not config.recommend.predict:
+            asked = replace(asked, top=rule.policy.is_top)
         keep_curves = self.keep_curves and not config.required_chance
         plain = score_sweep(
-            self.models, EvaluationOptions(objective, bootstrap, keep_curves, bootstrap.resamples > 0), self.workers
+            self.models, EvaluationOptions(asked, bootstrap, keep_curves, bootstrap.resamples > 0), self.workers
         )
         require_grid_used(config.grid, self.models, plain)
-        if objective.metric_params.prevalence and any(setting.multiclass for setting in plain.settings.values()):
-            fix = "Name one class under `positive`, or remove it."
-            raise ConfigError(("recommend", "prevalence"), "one prevalence cannot stand for several classes", fix)
-        if not objective.conditions:
+        if not asked.conditions:
             return self._conclude(plain, None, *saved)
 
         risk = config.required_chance and 1 - config.required_chance
@@ -68,7 +70,8 @@ class Evaluator:
         decision = evaluation.decision
         if "not_clearly_better" in decision.reasons and decision.contest and decision.contest.leads:
             # Its lead may be only that of a laxer threshold. Choose again, as safely as the rule in use.
-            safer = self._conclude(*self._with_margin(plain, decision.expected.risk, is_challenge=True), *saved)
+            risk = max(decision.expected.risk or 0, NEGLIGIBLE_RISK)
+            safer = self._conclude(*self._with_margin(plain, risk, is_challenge=True), *saved)
             return safer if safer.decision.action == "ship" else evaluation
         return evaluation
 
@@ -78,7 +81,7 @@ class Evaluator:
         """The sweep again, with the margin that keeps to this risk. If no point meets it, the plain one stands."""
         objective, bootstrap, among = plain.options.objective, plain.options.bootstrap, self.config.recommend.among
         allowed = eligible(plain, among)
-        best = rank(allowed, objective)[0][0]
+        best = _winner(allowed, objective)
         if best.shortfall:
             return self._with_curves(plain), None
         selection = _repeat_choice(plain, allowed, best)
@@ -96,11 +99,15 @@ class Evaluator:
             )
         guarded = self._score_again(plain, options)
         allowed = eligible(guarded, among)
-        winner = rank(allowed, options.objective)[0][0]
-        safest = rank([guarded.summaries[setting.id].cautious or setting for setting in allowed], cautious)[0][0]
+        winner = _winner(allowed, options.objective)
+        safest = _winner([guarded.summaries[setting.id].cautious or setting for setting in allowed], cautious)
         needs = [rows_needed(setting, options.objective) for setting in (winner, best) if winner.shortfall]
         caution = Caution(
-            best, None if safest.shortfall else safest, bias, min(filter(None, needs), default=None), is_challenge
+            rank(eligible(plain, among), objective)[0][0] if objective.prefer else best,
+            None if safest.shortfall else safest,
+            bias,
+            min(filter(None, needs), default=None),
+            is_challenge,
         )
         return self._with_curves(plain) if risk is None or winner.shortfall else guarded, caution
 
@@ -123,13 +130,14 @@ class Evaluator:
         allowed = eligible(sweep, config.recommend.among)
         contenders, tied = rank(allowed, objective)
         ranked = contenders if len(allowed) == len(settings) else rank(list(settings.values()), objective)[0]
+        best, contenders = contenders[0], preferred_first(contenders, objective)
         winner, doubts = contenders[0], find_doubts(contenders)
         selection = _repeat_choice(sweep, allowed, winner)
         optimism = selection.optimism if selection else Optimism()
 
         rules = [(winner, winner.policy)]  # the new one, and then the one in use
         if baseline and (current := find_setting(baseline, saved_rule, sweep, origin)):
-            rules.append((current, policy_in_use(baseline, saved_rule, current)))
+            rules.append((current, policy_in_use(baseline, saved_rule, current, objective)))
         are_compared = len(rules) > 1 and not winner.shortfall and not winner.id.flipped
         is_calibrated = keep_curves or bootstrap.resamples > 0
 
@@ -149,25 +157,32 @@ class Evaluator:
         bias = caution.bias if caution else 0
         expected, corrected = expect_of_new_rule(new, selection, bias, objective, bootstrap)
         kept = expect_of_rule_in_use(in_use, objective, bootstrap) if in_use else None
-        contest = None
+        compared = None
         if kept and are_compared:
-            flattery = Optimism() if new.held_out else optimism
-            leads, gain = lead_on_objective(blocks[0].result(), blocks[1].result(), flattery, objective, bootstrap)
-            contest = Contest(leads, is_as_safe(new, bias, kept.risk, objective), gain)
+            compared = contest(
+                sweep,
+                [setting for setting, _ in rules],
+                [counts.result() for counts in blocks],
+                Optimism() if new.held_out else optimism,
+                is_as_safe(new, bias, kept.risk, objective),
+            )
 
         gates = check_gates(
-            config,
-            None if winner.shortfall else new,
-            expected,
-            in_use,
+            sweep.problem.gates(config.gates, objective),
+            None if winner.shortfall else Contender(new.performance, winner.attributes, expected),
+            Contender(in_use.performance, settings[in_use.setting].attributes) if in_use else None,
             partial(age_in_days, self.models, sweep),
-            bool(doubts),
+            # With `among`, a doubt is about the new rule alone.
+            in_doubt=() if not doubts else ["new"] if config.recommend.among else ["new", "in_use", "age"],
         )
-        faults = doubts | find_faults(config, objective, new, expected, in_use, bool(winner.shortfall), gates, optimism)
-        action, reasons = decide(faults, in_use is not None, contest)
+        excesses = [limit for limit, _ in settings[in_use.setting].excesses] if in_use else []
+        faults = find_faults(
+            config, objective, new, expected, in_use, excesses, bool(winner.shortfall), gates, optimism
+        )
+        action, reasons = decide(doubts | faults, in_use is not None, compared)
         new_rule = None if winner.shortfall else deployable(new, expected, sweep, origin)
         decision = Decision(
-            action, reasons, gates, new, in_use, contest, expected, new_rule if action == "ship" else None
+            action, reasons, gates, new, in_use, compared, expected, new_rule if action == "ship" else None
         )
         if action == "keep" and in_use and kept:
             decision = replace(decision, expected=kept, rule=saved_rule or deployable(in_use, kept, sweep, origin))
@@ -186,9 +201,10 @@ class Evaluator:
                 ranked, winner, allowed, selection, {other: p.result() for other, p in p_values.items()}
             ),
             contenders=contenders,
-            tied=tied,
+            tied=tied if winner is best else [],
             threshold_range=selection.threshold_range if selection and not winner.multiclass else None,
             caution=caution,
+            best=best,
             decision=decision,
             expected=expected,
             corrected=corrected,
@@ -205,8 +221,22 @@ class Evaluator:
         )
 
 
+def _winner(allowed: list[Setting], objective: Objective) -> Setting:
+    return preferred_first(rank(allowed, objective)[0], objective)[0]
+
+
 def _repeat_choice(sweep: Sweep, allowed: list[Setting], winner: Setting) -> Selection | None:
     replicates = list(filter(None, (sweep.summaries[setting.id].replicates for setting in allowed)))
     if winner.shortfall or not replicates:
         return None
-    return bootstrap_selection(replicates, allowed.index(winner), sweep.options.bootstrap)
+    # A setting that breaks a limit does so in every resample.
+    barred = np.full(sweep.options.bootstrap.resamples, np.inf, np.float32)
+    replicates = [
+        replace(own, shortfall=barred, merit=-barred) if setting.excesses else own
+        for setting, own in zip(allowed, replicates, strict=True)
+    ]
+    prefer = sweep.options.objective.prefer
+    prices = [prefer.price(setting.number(prefer.name)) for setting in allowed] if prefer else []
+    return bootstrap_selection(
+        replicates, allowed.index(winner), sweep.options.bootstrap, prices, prefer.within if prefer else 0
+    )

@@ -6,9 +6,9 @@ from reportgen.evaluation.caution import breaking_risk
 from reportgen.results.decision import Assessment
 from reportgen.results.performance import Basis, ExpectedPerformance, Performance, TargetPerformance
 from reportgen.stats.intervals import Estimate, Optimism, corrected_area, usual_auc_size
-from reportgen.stats.metrics import AREAS, METRICS
+from reportgen.stats.metrics import AREAS
 from reportgen.stats.objective import Objective
-from reportgen.stats.posterior import Estimates, estimate_metrics
+from reportgen.stats.posterior import Estimates, estimate_agreement, estimate_metrics
 from reportgen.stats.resampling import Bootstrap
 from reportgen.stats.selection import Selection
 
@@ -39,30 +39,38 @@ def _expected(
     selection: Selection | None = None,
 ) -> ExpectedPerformance:
     """Given the `selection` that led to the rule on these very rows, its optimism is taken off."""
-    targets = performance.judgeable
+    targets, metric_params = performance.judgeable, objective.metric_params
+    of_the_matrix = metric_params.of_the_matrix if performance.agreement else []
     if basis == "observed" or not targets:
-        names = [*(metric.name for metric in METRICS), *AREAS]
+        names = [*(metric.name for metric in metric_params.metrics), *AREAS]
         observed = {name: {key: Estimate(own.value(key)) for key in names} for name, own in targets.items()}
-        return ExpectedPerformance(basis, {key: Estimate(performance.mean(key)) for key in names}, observed, risk)
+        means = {key: Estimate(performance.mean(key)) for key in (*names, *of_the_matrix)}
+        return ExpectedPerformance(basis, means, observed, risk)
 
     def areas(target: TargetPerformance) -> Estimates:
         optimism = selection.area_optimism if selection else {}
-        most = {"auc": usual_auc_size(target.auc.value or 0, target.sizes), "average_precision": math.inf}
+        most = {"auc": usual_auc_size(target.auc.value or 0, target.sizes)}
         return {
-            name: corrected_area(getattr(target, name), optimism.get(name, 0), most[name], bootstrap) for name in AREAS
+            name: corrected_area(area, optimism.get(name, 0), most.get(name, math.inf), bootstrap)
+            for name, area in target.areas.items()
         }
 
-    flattery = selection.target_optimism if selection else [Optimism()] * len(targets)
+    optimism = selection.optimism if selection else Optimism()
+    flattery = (selection and selection.target_optimism) or [optimism] * len(targets)
     by_target, means = estimate_metrics(
         [target.point.counts for target in targets.values()],
         [target.sizes for target in targets.values()],
         # Flagging all or nothing does the same on any data.
         [
-            Optimism() if target.point.kind in ("none", "all") else own
+            Optimism() if target.point.kind in ("none", "all") and target.point.counts.is_constant else own
             for target, own in zip(targets.values(), flattery, strict=True)
         ],
-        objective.metric_params,
+        objective,
         bootstrap,
     )
+    if performance.agreement:
+        means |= estimate_agreement(
+            performance.agreement, performance.overall.sizes, optimism, metric_params, bootstrap
+        )
     estimates = {name: own | areas(target) for (name, target), own in zip(targets.items(), by_target, strict=True)}
     return ExpectedPerformance(basis, means | areas(performance.overall), estimates, risk)

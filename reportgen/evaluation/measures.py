@@ -7,33 +7,27 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints
-from reportgen.deploy.policy import Cutoff, Policy
+from reportgen.arrays import Bools, Floats, Ints, defined
+from reportgen.deploy.policy import Policy, top_class
+from reportgen.evaluation.fitting import Problem
+from reportgen.evaluation.sizes import size_to_prevalence, sizes_at
 from reportgen.lazy import lazy
 from reportgen.results.performance import Performance, TargetPerformance
 from reportgen.sources.predictions import Predictions
 from reportgen.stats.areas import Areas, measure_areas
-from reportgen.stats.choice import Choice, choose
+from reportgen.stats.costs import CostSpread, RowCosts
+from reportgen.stats.counts import Agreement, Counts
 from reportgen.stats.influence import SamplingDesign, auc_influence
-from reportgen.stats.intervals import (
-    EffectiveSizes,
-    Estimate,
-    auc_estimate,
-    design_effect,
-    effective_size,
-    share_estimate,
-)
-from reportgen.stats.margin import Margin
-from reportgen.stats.metrics import METRIC, Counts
+from reportgen.stats.intervals import EffectiveSizes, Estimate, auc_estimate, share_estimate
+from reportgen.stats.metrics import METRIC, Costs, MetricParams
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
 from reportgen.stats.posterior import SHARED_MISTAKES
 from reportgen.stats.resampling import Blocks, Bootstrap
 from reportgen.stats.target import Target
+from reportgen.stats.top import Answers
 
 USUAL_OBJECTIVES = tuple(METRIC[name] for name in ("corner_distance", "youden", "f1", "mcc", "accuracy"))
-_SIZE_ROUNDS = 3
-_ENOUGH_FLAGS = 30  # to judge how alike a group's rows are
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +38,11 @@ class EvaluationOptions:
     replicated: bool  # whether to repeat the choice on resamples
     cautious: Objective | None = None  # to choose by as well, in the same pass
     excluded: Ints | None = None  # rows that some setting lacks, by key
+
+    def fitted_to(self, problem: Problem) -> Self:
+        return replace(
+            self, objective=problem.fitted(self.objective), cautious=self.cautious and problem.fitted(self.cautious)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +55,30 @@ class Measures:
     def take(self, rows: Ints) -> Self:
         return replace(self, predictions=self.predictions.take(rows))
 
+    @property
+    def metric_params(self) -> MetricParams:
+        return self.options.objective.metric_params
+
     @lazy
     def targets(self) -> dict[str, Target]:
-        return self.predictions.targets()
+        targets = self.predictions.targets()
+        if not self.metric_params.costs_by_row or self.options.objective.top:
+            return targets
+        return {name: replace(target, costs=self._row_costs(target)) for name, target in targets.items()}
+
+    @property
+    def scores(self) -> dict[str, Floats]:
+        return {name: target.scores for name, target in self.targets.items()}
+
+    @lazy
+    def answers(self) -> Answers:
+        """Of classes that exclude each other, by top score."""
+        predictions, weights = self.predictions, self.predictions.fields.weights
+        top, confidence = top_class(self.scores, predictions.direction)
+        is_right = top == predictions.truth
+        costs = RowCosts.of_answers(is_right, self._costs, weights) if self.metric_params.costs_by_row else None
+        target = Target(is_right, confidence, weights, predictions.direction, costs, predictions.volume)
+        return Answers(list(self.targets), predictions.truth, top, target)
 
     @lazy
     def areas(self) -> dict[str, Areas]:
@@ -66,7 +86,7 @@ class Measures:
         options = self.options
         peaked = USUAL_OBJECTIVES if options.keep_curves and len(self.targets) == 1 else ()
         return {
-            name: measure_areas(target.curve, options.objective.metric_params, options.bootstrap.partial_fpr, peaked)
+            name: measure_areas(target.curve, self.metric_params, options.bootstrap.partial_fpr, peaked)
             for name, target in self.targets.items()
             if target.has_both_classes
         }
@@ -88,44 +108,42 @@ class Measures:
 
     @lazy
     def sizes(self) -> dict[str, EffectiveSizes]:
-        return {name: self._sizes_at(name, 0.5, 0.5) for name in self.areas}
+        return {name: sizes_at(self.targets[name], self.predictions.fields.groups, 0.5, 0.5) for name in self.areas}
 
-    def choose(self, name: str, objective: Objective) -> tuple[Choice, Objective]:
-        """A target's best point, and the objective as it was fitted to that target."""
-        curve = self.targets[name].curve
-        if self.predictions.provenance.transform.kind == "answers":  # they leave no threshold to choose
-            objective = replace(objective, fixed=Cutoff("answers", None, self.predictions.direction))
-        if objective.margin is None:
-            return choose(curve, objective), objective
-        # What weighted or grouped rows are worth depends on the threshold, so it is judged again where that falls.
-        sizes, z = self.sizes[name], objective.margin.z
-        for _ in range(_SIZE_ROUNDS):
-            fitted = replace(objective, margin=Margin(z, sizes))
-            choice = choose(curve, fitted)
-            there = self._sizes_at(name, choice.point.value("recall"), choice.point.value("fpr"))
-            if (smaller := EffectiveSizes(*map(min, sizes, there))) == sizes:
-                break
-            sizes = smaller
-        return choice, fitted
-
-    def flags(self, policy: Policy) -> dict[str, Bools]:
-        return policy.decide({name: target.scores for name, target in self.targets.items()})
+    def sizes_at(self, name: str, point: Point) -> EffectiveSizes:
+        """What the rows are worth to this point of a target."""
+        target, metric_params, objective = self.targets[name], self.metric_params, self.options.objective
+        sizes = sizes_at(target, self.predictions.fields.groups, point.value("recall"), point.value("fpr"))
+        if objective.top or not (metric_params.costs_by_row or (metric_params.review and "cost" in objective.asked)):
+            return sizes
+        costs, reviewed = (
+            target.costs or self._row_costs(target),
+            Policy({name: point.bare()}).reviews({name: target.scores}),
+        )
+        return sizes._replace(cost=self._spread(costs.under(point.flags(target.scores), reviewed), costs))
 
     def assess(self, policy: Policy, known: Collection[str]) -> Performance:
         """On the `known` targets, and on any other that has rows here."""
-        metric_params = self.options.objective.metric_params
-        return self.performance(
-            {
-                name: Point.of(policy.cutoffs[name], self.targets[name].counts(flagged), metric_params)
-                for name, flagged in self.flags(policy).items()
-                if name in known or self.targets[name].n_pos
-            }
-        )
+        reviewed, agreement = policy.reviews(self.scores), None
+        if policy.is_top:
+            by_class = self.answers.counts(reviewed, 1).at((slice(None), 0))
+            counts = {name: by_class.at(at) for at, name in enumerate(self.targets)}
+            agreement = Agreement(*map(float, self.metric_params.agreement(by_class)))
+        else:
+            flags = policy.decide(self.scores).items()
+            counts = {name: self.targets[name].counts(own, reviewed if reviewed.any() else None) for name, own in flags}
+        names = [name for name in counts if name in known or self.targets[name].n_pos]
+        points = {name: Point.of(policy.cutoffs[name], counts[name], self.metric_params) for name in names}
+        if agreement is None:
+            return self.performance(points)
+        by_target = {name: self._target_performance(name, point) for name, point in points.items()}
+        pooled = self._of_the_matrix(self._pooled(by_target), agreement, reviewed)
+        return Performance(len(self.predictions), by_target, pooled, agreement)
 
     def performance(self, points: Mapping[str, Point]) -> Performance:
-        """Of a policy whose points on these rows are known."""
+        """Of thresholds whose points on these rows are known."""
         by_target = {name: self._target_performance(name, point) for name, point in points.items()}
-        pooled = self._pooled(by_target) if len(by_target) > 1 else None
+        pooled = self._pooled(by_target) if len(self.targets) > 1 else None
         return Performance(len(self.predictions), by_target, pooled)
 
     def mean_auc(self, weights: Mapping[str, float]) -> Estimate:
@@ -136,58 +154,66 @@ class Measures:
     def estimate(self, auc: float, influence: Floats) -> Estimate:
         return auc_estimate(auc, self.sampling.variance(influence), min(self.sizes.values()), self.options.bootstrap)
 
+    @property
+    def _costs(self) -> Costs:
+        return replace(self.metric_params.costs, **self.predictions.fields.costs)
+
+    def _row_costs(self, target: Target) -> RowCosts:
+        weights, prevalence = target.weights, self.metric_params.prevalence
+        if prevalence and target.has_both_classes:
+            share = target.mass @ target.positive / target.mass.sum()
+            weights = target.mass * np.where(target.positive, prevalence / share, (1 - prevalence) / (1 - share))
+        return RowCosts.of(target.positive, self._costs, weights, self.metric_params.review)
+
+    def _spread(self, spent: Floats, costs: RowCosts) -> CostSpread:
+        return CostSpread.of(spent, costs.flagging, self.predictions.fields.weights, self.predictions.fields.groups)
+
     def _target_performance(self, name: str, point: Point) -> TargetPerformance:
-        auc = average_precision = Estimate(None)
+        auc = average_precision = eer = Estimate(None)
         if areas := self.areas.get(name):
             sizes, bootstrap = self.sizes[name], self.options.bootstrap
             variance = areas.variance if self.predictions.is_iid else self.sampling.variance(self.influences[name])
             auc = auc_estimate(areas.auc, variance, sizes, bootstrap)
             # It is a mean over the positives, and varies as a share of that many does.
             average_precision = share_estimate(areas.average_precision, sizes.positives, bootstrap)
-        n_pos, sizes = self.targets[name].n_pos, self._sizes_at(name, point.value("recall"), point.value("fpr"))
-        return TargetPerformance(n_pos, len(self.predictions) - n_pos, sizes, auc, average_precision, point)
+            eer = share_estimate(areas.eer, areas.equal_error.size(sizes), bootstrap)
+        n_pos, sizes = self.targets[name].n_pos, self.sizes_at(name, point)
+        return TargetPerformance(n_pos, len(self.predictions) - n_pos, sizes, auc, average_precision, eer, point)
 
     def _pooled(self, by_target: Mapping[str, TargetPerformance]) -> TargetPerformance:
-        targets, cutoff = (
-            by_target.values(),
-            Policy({name: own.point.bare() for name, own in by_target.items()}).overall,
-        )
+        targets, cutoffs = by_target.values(), {name: own.point.bare() for name, own in by_target.items()}
         counts = Counts(*np.sum([target.point.counts for target in targets], axis=0))
-        # A row is a negative for every class but its own, and is still only one row.
-        size = sum(target.sizes.positives for target in targets)
+        positives, negatives = (sum(getattr(own.sizes, side) for own in targets) for side in ("positives", "negatives"))
+        # A row is a negative for many classes, and is still only one row.
+        cases = min(positives + negatives, max(own.sizes.cases for own in targets))
+        sizes = (min(positives, cases), min(negatives, cases), cases)
         return TargetPerformance(
             n_pos=sum(target.n_pos for target in targets),
             n_neg=sum(target.n_neg for target in targets),
-            sizes=EffectiveSizes(size, size, size),
+            sizes=EffectiveSizes(*(sizes if self.predictions.provenance.is_multilabel else [positives] * 3)),
             auc=self.mean_auc(dict.fromkeys(self.areas, 1.0)) if self.areas else Estimate(None),
-            average_precision=self._mean_average_precision() if self.areas else Estimate(None),
-            point=Point.of(cutoff, counts, self.options.objective.metric_params),
+            average_precision=self._mean_share(
+                [(own.average_precision, self.sizes[name].positives) for name, own in self.areas.items()]
+            ),
+            eer=self._mean_share(
+                [(own.eer, own.equal_error.size(self.sizes[name])) for name, own in self.areas.items()]
+            ),
+            point=Point.of(Policy(cutoffs).overall, counts, self.metric_params),
         )
 
-    def _mean_average_precision(self) -> Estimate:
-        size = len(self.areas) ** 2 / sum(1 / sizes.positives for sizes in self.sizes.values()) / SHARED_MISTAKES
-        mean = fmean(areas.average_precision for areas in self.areas.values())
-        return share_estimate(mean, size, self.options.bootstrap)
+    def _of_the_matrix(self, pooled: TargetPerformance, agreement: Agreement, reviewed: Bools) -> TargetPerformance:
+        """With the measures of the whole confusion matrix in place of those of the summed counts."""
+        target = self.answers.confidence
+        costs = target.costs or RowCosts.of_answers(target.positive, self._costs, target.weights)
+        size = size_to_prevalence(target, self.predictions.fields.groups)
+        sizes = EffectiveSizes(size, size, size, self._spread(costs.under(~reviewed), costs))
+        whole, names = Agreement(*map(np.float64, agreement)), self.metric_params.of_the_matrix
+        metrics = pooled.point.metrics | {name: defined(METRIC[name].of(whole, self.metric_params)) for name in names}
+        return replace(pooled, sizes=sizes, point=replace(pooled.point, metrics=metrics))
 
-    def _sizes_at(self, name: str, recall: float, fpr: float) -> EffectiveSizes:
-        """What the rows are worth to a rule with these rates: groups agree most in the middle."""
-        target, groups = self.targets[name], self.predictions.fields.groups
-        if self.predictions.is_iid:
-            return EffectiveSizes(target.n_pos, len(target.positive) - target.n_pos, len(target.positive))
-
-        def size(weights: Floats, flags: Bools, alike: Bools, units: Ints | None) -> float:
-            if units is None or not len(weights):
-                return effective_size(weights, flags)
-            return max(effective_size(weights, flags) / design_effect(weights, alike, units), 1.0)
-
-        def size_of_class(side: Bools, rate: float) -> float:
-            if not side.any():
-                return 0.0
-            rank = target.share_below(target.mass * side)[side]
-            # Weights are judged at the rate itself, and the likeness of groups where there are enough flags.
-            least = np.minimum(np.array([1, _ENOUGH_FLAGS]) / len(rank), 0.5)
-            flags, alike = (rank > 1 - cut for cut in np.clip(np.nan_to_num(rate), least, 1 - least))
-            return size(target.mass[side], flags, alike, None if groups is None else groups[side])
-
-        cases = size(target.mass, target.positive, target.positive, groups)
-        return EffectiveSizes(size_of_class(target.positive, recall), size_of_class(~target.positive, fpr), cases)
+    def _mean_share(self, shares: list[tuple[float, float]]) -> Estimate:
+        """Of each target's share and its size."""
+        if not shares:
+            return Estimate(None)
+        size = len(shares) ** 2 / sum(1 / size for _, size in shares) / SHARED_MISTAKES
+        return share_estimate(fmean(share for share, _ in shares), size, self.options.bootstrap)

@@ -12,7 +12,8 @@ from reportgen.evaluation.second_pass import Rival, SecondPass
 from reportgen.evaluation.sweep import Sweep
 from reportgen.results.decision import Assessment
 from reportgen.results.setting import Setting, SettingId
-from reportgen.stats.objective import Objective
+from reportgen.stats.metrics import MetricParams
+from reportgen.stats.objective import MATRIX, Objective
 from reportgen.stats.point import Point
 from reportgen.stats.thresholds import Trace
 
@@ -20,7 +21,9 @@ LEADERS = 10
 
 
 def ask_assessment(again: SecondPass, sweep: Sweep, setting: Setting, policy: Policy) -> Future[Assessment]:
-    if sweep.tasks[setting.id].layout.has_subsets or policy != setting.policy:
+    objective = sweep.options.objective
+    is_plain = objective.metric_params == MetricParams() and "cost" not in objective.asked and not setting.multiclass
+    if not is_plain or sweep.tasks[setting.id].layout.has_subsets or policy != setting.policy:
         return again.ask(setting.id, analyses.assess_rule, policy)
     known = Future[Assessment]()  # from the first pass
     known.set_result(Assessment(setting.id, policy, setting.performance, None, {}))
@@ -46,6 +49,7 @@ def ask_traces(
     traces = {}
     for setting in dict.fromkeys([*featured, *ranked[: 3 if ranked[0].multiclass else LEADERS]]):
         names = [name for name in setting.performance.by_target if name in weakest or not setting.multiclass]
+        names += [MATRIX] if setting.policy.is_top else []
         traces[setting.id] = again.ask(setting.id, analyses.fine_traces, names)
     return traces
 
@@ -53,6 +57,8 @@ def ask_traces(
 def ask_alternatives(
     again: SecondPass, sweep: Sweep, contenders: Sequence[Setting]
 ) -> list[tuple[str, Setting, Future[Point]]]:
+    if sweep.options.objective.metric_params.review:
+        return []
     peaks = np.round([sweep.summaries[setting.id].peaks for setting in contenders], 12)
     picks = []
     for metric, at in zip(USUAL_OBJECTIVES, peaks.argmax(axis=0), strict=False):  # several classes have no peaks

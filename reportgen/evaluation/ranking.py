@@ -11,7 +11,7 @@ from reportgen.results.setting import PairedTest, Setting, SettingId, Standing
 from reportgen.stats.chance import above_chance
 from reportgen.stats.choice import leading, narrowed
 from reportgen.stats.influence import holm
-from reportgen.stats.objective import Objective
+from reportgen.stats.objective import TOLERANCE, Objective
 from reportgen.stats.selection import Selection
 from reportgen.values import Value, as_found, value_key
 
@@ -46,8 +46,9 @@ def rank(settings: Sequence[Setting], objective: Objective) -> tuple[list[Settin
 
     shortfall = values(lambda setting: setting.shortfall)
     merit = objective.sign * values(lambda setting: setting.performance.mean(objective.by))
+    distance = "review_rate" if objective.metric_params.review else "corner_distance"
     tie_breaks = [
-        values(lambda setting: setting.performance.mean("corner_distance")),
+        values(lambda setting: setting.performance.mean(distance)),
         values(lambda setting: setting.point.tp + setting.point.fp),
         -values(lambda setting: setting.auc.value),
     ]
@@ -56,6 +57,30 @@ def rank(settings: Sequence[Setting], objective: Objective) -> tuple[list[Settin
     order = np.lexsort([cost.round(12) for cost in (*tie_breaks[::-1], -merit)] + [shortfall])
     ranked = [settings[winner], *(settings[at] for at in order if at != winner)]
     return ranked, [settings[at] for at in tied if at != winner]
+
+
+def preferred_first(contenders: list[Setting], objective: Objective) -> list[Setting]:
+    """Of settings that are best first: with the one that `prefer` takes in front."""
+    prefer, best = objective.prefer, contenders[0]
+    if prefer is None:
+        return contenders
+    if all(setting.number(prefer.name) is None for setting in contenders):
+        known = {
+            name for own in contenders for name in (*own.attributes, *own.id.params) if own.number(name) is not None
+        }
+        fix = suggestion(prefer.name, sorted(known)) if known else "Add it under `attributes`."
+        raise ConfigError(("recommend", "prefer"), f"no attribute or numeric parameter is named {prefer.name!r}", fix)
+    if best.shortfall:
+        return contenders
+
+    def loss(setting: Setting) -> float:
+        return objective.sign * (
+            (best.performance.mean(objective.by) or 0) - (setting.performance.mean(objective.by) or 0)
+        )
+
+    close = [own for own in contenders if not own.shortfall and loss(own) <= prefer.within + TOLERANCE]
+    winner = min(close, key=lambda setting: prefer.price(setting.number(prefer.name)))
+    return [winner, *(setting for setting in contenders if setting is not winner)]
 
 
 def beats_chance(contenders: Sequence[Setting]) -> bool:

@@ -55,14 +55,15 @@ def require_same_classes(summaries: Sequence[Summary]) -> None:
     """Two classes may be spelt differently from file to file, as 1 and True."""
 
     def classes(summary: Summary) -> Hashable:
-        names = summary.setting.provenance.classes
-        return frozenset(by_label(names)) if len(names) > 2 else target_key(names[0])
+        own = summary.setting.provenance
+        return target_key(own.classes[0]) if own.is_binary else (frozenset(by_label(own.classes)), own.is_multilabel)
 
     _require(summaries, classes, "their classes differ", "Give every setting the same `positive`, or the same classes.")
 
 
 def require_same_rows(summaries: Sequence[Summary]) -> None:
     _require(summaries, lambda summary: summary.coverage.totals, "")
+    _require(summaries, lambda summary: summary.coverage.by_label, "their labels differ")
     first = summaries[0].coverage.weight or 1
     _require(
         summaries,

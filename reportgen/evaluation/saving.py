@@ -25,10 +25,12 @@ def deployable(rule: Assessment, expected: ExpectedPerformance, sweep: Sweep, or
     file = saved_name(provenance, origin) if isinstance(run.source, File) else ""
     source = {key: value for key, value in {"file": file, "run": run.id, "label": provenance.label}.items() if value}
     objective, point = sweep.options.objective, rule.performance.overall.point
-    names = [objective.metric.name, *(condition.name for condition in objective.conditions), *FOLLOWED, "flag_rate"]
+    asked = [objective.metric.name, *(condition.name for condition in objective.conditions)]
+    names = [*asked, *objective.headline_metrics, *FOLLOWED, "flag_rate"]
+    reviewed = {"reviewed": point.reviewed_pos + (0 if objective.top else point.reviewed_neg)} if point.review else {}
     outlook = {
         "basis": expected.basis,
-        "counts": {"tp": point.tp, "fp": point.fp, "fn": point.fn, "tn": point.tn},
+        "counts": {"tp": point.tp, "fp": point.fp, "fn": point.fn, "tn": point.tn, **reviewed},
         "chance": expected.chance,
         **{name: expected.metrics[name]._asdict() for name in names},
     }

@@ -1,17 +1,16 @@
 """The first pass: one task's files become a small summary of each setting."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.deploy.policy import Cutoff, Policy
 from reportgen.errors import InputError
+from reportgen.evaluation.choosing import Chosen, choose_policy, own_points, replicates
 from reportgen.evaluation.effects import FPR_GRID
+from reportgen.evaluation.fitting import Problem
 from reportgen.evaluation.measures import EvaluationOptions, Measures
-from reportgen.results.performance import Performance
 from reportgen.results.provenance import Input, Skipped
 from reportgen.results.setting import MulticlassSummary, Setting, SettingId
 from reportgen.sources.candidate import Candidate
@@ -20,11 +19,10 @@ from reportgen.sources.predictions import Coverage, Predictions
 from reportgen.sources.rows import CHOOSE
 from reportgen.sources.task import Task
 from reportgen.stats.chance import RankStatistic, above_chance, contributions, mann_whitney, robust_rank_statistic
-from reportgen.stats.choice import Choice
-from reportgen.stats.influence import auc_influence
-from reportgen.stats.multiclass import balanced_mass, top_class_confusion
-from reportgen.stats.objective import Objective
-from reportgen.stats.replicates import Replicates, bootstrap_choice, macro_average
+from reportgen.stats.influence import auc_influence, micro_auc_influence
+from reportgen.stats.multiclass import balanced_mass, confusion
+from reportgen.stats.objective import MATRIX, Objective
+from reportgen.stats.replicates import Replicates
 from reportgen.stats.thresholds import Trace, trace_curve
 
 _COARSE = 24  # landmarks to a class, for the curves that are only background
@@ -55,8 +53,9 @@ def summarise(task: Task, options: EvaluationOptions) -> tuple[Batch, list[Input
         return Batch([], [skip_or_raise(task.layout.entry, task.params, error)]), []
     batch = Batch([], [])
     for candidate in candidates:
+        fitted = options.fitted_to(Problem(candidate.coding.classes, candidate.coding.is_multilabel))
         try:
-            batch.summaries.extend(_with_twin(candidate, options))
+            batch.summaries.extend(_with_twin(candidate, fitted))
         except InputError as error:
             batch.skipped.append(skip_or_raise(task.layout.entry, candidate.id.params, error))
     return batch, inputs
@@ -64,9 +63,10 @@ def summarise(task: Task, options: EvaluationOptions) -> tuple[Batch, list[Input
 
 def _with_twin(candidate: Candidate, options: EvaluationOptions) -> list[Summary]:
     """The twin is made whenever it may be wanted: that depends on how many settings there are."""
-    predictions, entry = candidate.load(options.excluded), candidate.layout.entry
+    predictions, entry, objective = candidate.load(options.excluded), candidate.layout.entry, options.objective
     given = _summary(candidate.id, predictions, options)
-    if entry.direction != "auto" or options.objective.fixed or entry.knn or not above_chance(-given.setting.z):
+    is_fixed = objective.fixed or objective.fixed_review
+    if entry.direction != "auto" or is_fixed or entry.knn or not above_chance(-given.setting.z):
         return [given]
     return [given, _summary(replace(candidate.id, flipped=True), predictions.flipped(), options)]
 
@@ -74,78 +74,57 @@ def _with_twin(candidate: Candidate, options: EvaluationOptions) -> list[Summary
 def _summary(setting_id: SettingId, predictions: Predictions, options: EvaluationOptions) -> Summary:
     measures = Measures(predictions.part(CHOOSE), options)
     curves = {name: measures.targets[name].curve for name in measures.areas}
-    chosen = {name: measures.choose(name, options.objective) for name in curves}
-    setting = _setting(setting_id, measures, {name: choice for name, (choice, _) in chosen.items()})
-    is_traced = options.keep_curves and len(curves) == 1
+    chosen = choose_policy(measures, options.objective)
+    setting = _setting(setting_id, measures, chosen, predictions.attributes())
+    traces = {}
+    if options.keep_curves and options.objective.top:
+        traces = {MATRIX: trace_curve(measures.answers.confidence.curve, _COARSE)}
+    elif options.keep_curves and not setting.multiclass:
+        traces = {name: trace_curve(curve, _COARSE) for name, curve in curves.items()}
     return Summary(
         setting=setting,
         cautious=_chosen_again(setting, measures, options.cautious) if options.cautious else None,
         coverage=predictions.coverage(),
         incomplete=predictions.incomplete,
-        replicates=_replicates(measures, chosen) if options.replicated else None,
+        replicates=replicates(measures, chosen) if options.replicated else None,
         peaks=next(iter(measures.areas.values())).peaks,
         heights=np.add.reduce([curve.heights(FPR_GRID) for curve in curves.values()]) / len(curves),
-        traces={name: trace_curve(curve, _COARSE) for name, curve in curves.items() if is_traced},
+        traces=traces,
     )
 
 
-def _setting(setting_id: SettingId, measures: Measures, choices: Mapping[str, Choice]) -> Setting:
-    predictions = measures.predictions
-    curves = {name: measures.targets[name].curve for name in measures.areas}
-    policy, performance, shortfalls = _outcome(measures, choices)
+def _setting(setting_id: SettingId, measures: Measures, chosen: Chosen, attributes: dict[str, float]) -> Setting:
+    predictions, areas, objective = measures.predictions, measures.areas, measures.options.objective
     fold_rows = {} if predictions.fields.folds is None else predictions.rows_by(predictions.fields.folds)
-    folds = {name: measures.take(rows) for name, rows in fold_rows.items()}
+    folds = {
+        name: Measures(predictions.take(rows).in_own_periods(), measures.options) for name, rows in fold_rows.items()
+    }
+    gaps = {limit: limit.gap(attributes[limit.name]) / (abs(limit.bound) or 1) for limit in objective.limits}
     return Setting(
         id=setting_id,
         provenance=predictions.provenance,
-        policy=policy,
-        performance=performance,
-        shortfalls=shortfalls,
-        ties=sum(choice.ties for choice in choices.values()),
+        policy=chosen.policy,
+        performance=chosen.performance,
+        shortfalls=chosen.shortfalls,
+        ties=chosen.ties,
         z=_rank_statistic(measures, [(fold_rows[name], fold) for name, fold in folds.items() if fold.areas]).z,
-        partial_auc=fmean(areas.partial_auc for areas in measures.areas.values()),
-        has_two_scores=all(curve.has_two_scores for curve in curves.values()),
+        partial_auc=fmean(own.partial_auc for own in areas.values()),
+        has_two_scores=all(measures.targets[name].curve.has_two_scores for name in areas),
         is_iid=predictions.is_iid,
         is_weighted=predictions.fields.weights is not None,
-        folds={name: fold.assess(policy, curves) for name, fold in folds.items()},
-        multiclass=_multiclass(measures) if len(curves) > 1 else None,
+        folds={name: fold.assess(chosen.policy, areas) for name, fold in folds.items()},
+        multiclass=_multiclass(measures) if len(measures.targets) > 1 else None,
+        own_points=own_points(measures) if objective.top else {},
+        eer_thresholds={name: own.equal_error.threshold for name, own in areas.items()},
+        attributes=attributes,
+        excesses=[(limit, gap) for limit, gap in gaps.items() if gap > 0],
     )
 
 
 def _chosen_again(setting: Setting, measures: Measures, objective: Objective) -> Setting:
     """At its best point under another objective. Only that point is reported, so its folds are not scored."""
-    choices = {name: measures.choose(name, objective)[0] for name in measures.areas}
-    policy, performance, shortfalls = _outcome(measures, choices)
+    policy, performance, shortfalls, *_ = choose_policy(measures, objective)
     return replace(setting, policy=policy, performance=performance, shortfalls=shortfalls, ties=0, folds={})
-
-
-def _outcome(measures: Measures, choices: Mapping[str, Choice]) -> tuple[Policy, Performance, dict[str, float]]:
-    """The policy that these choices make, how it does, and by how much any of them falls short."""
-    cutoffs = {
-        name: choices[name].point.bare() if name in choices else _unchosen(measures) for name in measures.targets
-    }
-    performance = measures.performance({name: choice.point for name, choice in choices.items()})
-    return (
-        Policy(cutoffs),
-        performance,
-        {name: choice.shortfall for name, choice in choices.items() if choice.shortfall},
-    )
-
-
-def _unchosen(measures: Measures) -> Cutoff:
-    """A class with no rows has no threshold to choose, so it gets the fixed one or is never flagged."""
-    fixed = measures.options.objective.fixed or Cutoff("none", None, ">=")
-    return replace(fixed, direction=measures.predictions.direction)
-
-
-def _replicates(measures: Measures, chosen: Mapping[str, tuple[Choice, Objective]]) -> Replicates:
-    bootstrap, blocks = measures.options.bootstrap, measures.blocks
-    return macro_average(
-        [
-            bootstrap_choice(measures.targets[name], choice.point, measures.areas[name], objective, bootstrap, blocks)
-            for name, (choice, objective) in chosen.items()
-        ]
-    )
 
 
 def _rank_statistic(whole: Measures, folds: list[tuple[Ints | slice, Measures]]) -> RankStatistic:
@@ -164,14 +143,22 @@ def _rank_statistic(whole: Measures, folds: list[tuple[Ints | slice, Measures]])
 def _multiclass(measures: Measures) -> MulticlassSummary:
     predictions, targets = measures.predictions, {name: measures.targets[name] for name in measures.areas}
     weights = predictions.fields.weights
-    balanced = balanced_mass(predictions.truth, np.ones(len(predictions)) if weights is None else weights)
+    summary = MulticlassSummary(
+        auc_weighted=measures.mean_auc({name: target.curve.pos.total for name, target in targets.items()}),
+        auc_micro=measures.estimate(*micro_auc_influence(list(measures.targets.values()))),
+        auc_hand_till=None,
+        confusion=None,
+    )
+    if predictions.provenance.is_multilabel:
+        return summary
+    balanced = balanced_mass(predictions.truth, predictions.mass)
     pair_aucs, influence = [], np.zeros(len(predictions))
     for target in targets.values():
         auc, own = auc_influence(target, balanced)
         pair_aucs.append(auc)
         influence += own / len(targets)
-    return MulticlassSummary(
-        auc_weighted=measures.mean_auc({name: target.curve.pos.total for name, target in targets.items()}),
+    return replace(
+        summary,
         auc_hand_till=measures.estimate(fmean(pair_aucs), influence),
-        confusion=top_class_confusion(predictions.truth, predictions.scores, weights, predictions.direction),
+        confusion=confusion(predictions.truth, measures.answers.top, len(measures.targets), weights),
     )

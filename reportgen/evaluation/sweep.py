@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from reportgen.errors import ConfigError, InputError
+from reportgen.evaluation.fitting import Problem
 from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.evaluation.same_rows import Period, require_same_classes, require_same_rows, rows_to_exclude
 from reportgen.evaluation.summarise import Batch, Summary, summarise
@@ -31,6 +32,11 @@ class Sweep:
     def settings(self) -> dict[SettingId, Setting]:
         return {setting: summary.setting for setting, summary in self.summaries.items()}
 
+    @property
+    def problem(self) -> Problem:
+        provenance = next(iter(self.summaries.values())).setting.provenance
+        return Problem(provenance.classes, provenance.is_multilabel)
+
     def all_params(self, setting: SettingId) -> Params:
         """With those that its run logged, which are in its name only while they vary."""
         return self.runs[setting].logged | setting.params
@@ -44,7 +50,7 @@ def score_sweep(models: Sequence[Model], options: EvaluationOptions, workers: Wo
         if options.excluded is None and (excluded := rows_to_exclude(_untwinned(sweep))) is not None:
             sweep = _score_once(models, replace(options, excluded=excluded), workers)
         require_same_rows(_untwinned(sweep))
-    return sweep
+    return replace(sweep, options=sweep.options.fitted_to(sweep.problem))
 
 
 def require_grid_used(grid: Mapping[str, object], models: Sequence[Model], sweep: Sweep) -> None:

@@ -26,9 +26,9 @@ class Rows:
     @classmethod
     def of(cls, y: Any, scores: Any, positive: Any, classes: Any, others: Mapping[str, Any]) -> Self:
         truth = as_array(y, "y")
-        if truth.ndim != 1 or not len(truth):
+        if truth.ndim not in (1, 2) or not len(truth):
             raise InputError("y", f"this has the shape {truth.shape}", "Give the true class of each row.")
-        named = list(getattr(scores, "columns", ())) if classes is None else classes
+        named = list(getattr(y if truth.ndim == 2 else scores, "columns", ())) if classes is None else classes
         values = as_array(scores, "scores")
         columns = {"y": truth, "score" if values.dtype.kind in "fiu" else "predicted": values}
         for given, cells in others.items():
@@ -39,9 +39,11 @@ class Rows:
                 array = as_array(cells, given)
                 columns[name] = np.full(len(truth), array) if array.ndim == 0 else array
         for name, array in columns.items():
-            if array.shape[:1] != truth.shape or array.ndim > 1 + (name == "score"):
+            if array.shape[:1] != truth.shape[:1] or array.ndim > 1 + (name in ("y", "score")):
                 cause = f"this has the shape {array.shape}, and `y` has {len(truth):,} rows"
                 raise InputError("scores" if array is values else name, cause, "Give one value for each row.")
+        if truth.ndim == 2:
+            return cls(columns, [], _several_labels(truth, values, _texts(named)))
         order = _classes(truth, values.shape[1], _texts(named)) if values.ndim == 2 else []
         rows = cls(columns, _texts(positive), order)
         rows._require_positive()
@@ -63,7 +65,9 @@ class Rows:
         order = columns[0].argsort(kind="stable") if len(columns) > 1 else slice(None)
         digest = hashlib.blake2b(digest_size=16)
         for array in (column[order] for column in columns):
-            digest.update("\0".join(array.tolist()).encode() if array.dtype.kind == "U" else array.astype("<f8").data)
+            digest.update(
+                "\0".join(array.ravel().tolist()).encode() if array.dtype.kind == "U" else array.astype("<f8").tobytes()
+            )
         return digest.hexdigest()
 
     def _require_positive(self) -> None:
@@ -104,6 +108,14 @@ def _texts(labels: Any) -> list[str]:
 
 def _labels(truth: Array) -> list[str]:
     return [text for text in _texts(np.unique(truth)) if text not in ("", "nan")]
+
+
+def _several_labels(truth: Array, scores: Array, named: Sequence[str]) -> list[str]:
+    width = truth.shape[1]
+    if scores.shape != truth.shape or len(named) not in (0, width):
+        cause = f"a row has {width} labels, and the scores have the shape {scores.shape}"
+        raise InputError("scores", cause, "Give a score for each label, and as many names under `classes=`.")
+    return list(named) or list(map(str, range(width)))
 
 
 def _classes(truth: Array, width: int, named: Sequence[str]) -> list[str]:

@@ -32,7 +32,7 @@ def record(
     Args:
         folder: It is made if need be. Any number of processes may record in it at once.
         params: A mapping of the setting's parameters, or an Optuna trial.
-        y: The true class of each row.
+        y: The true class of each row, or an (n, k) array of 0 and 1 if a row may have several.
         scores: A score for each row, a score for each row and class, or answers such as True and False.
         positive: The label that high scores mean, if it is not 1, True or yes.
         id: What names each row. Without it, every setting must give its rows in the same order.
@@ -49,7 +49,7 @@ def record(
         place.save(about, rows)
         return
     folds = as_array(fold, "fold")
-    if folds.shape not in ((), rows.columns["y"].shape):
+    if folds.shape not in ((), rows.columns["y"].shape[:1]):
         raise InputError("fold", f"this has the shape {folds.shape}", "Give one name, or one for each row.")
     for name in np.unique(folds):
         own = rows.take(folds == name) if folds.ndim else rows

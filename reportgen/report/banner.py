@@ -2,18 +2,19 @@
 
 from reportgen.report.findings.choice import has_mostly_false_alarms
 from reportgen.report.parts import Tone
+from reportgen.report.policies import instruction, rule_name
 from reportgen.report.words import (
+    best_in_words,
     class_name,
     class_nouns,
     conditions_in_words,
-    flagging,
     gap_in_words,
-    objective_in_words,
-    rule_name,
     spoken_setting,
 )
 from reportgen.results.decision import Reason
 from reportgen.results.evaluation import Evaluation
+from reportgen.stats.metrics import AREAS
+from reportgen.stats.objective import MATRIX
 from reportgen.wording import chance, count, percent, plural, sentence_case, sentences, series, shortened
 
 _CHECK_THE_DATA = "The rule in use has failed, so check the data before replacing it."
@@ -30,7 +31,7 @@ _NEXT_STEPS: dict[Reason, str] = {
 
 def headline(evaluation: Evaluation) -> str:
     decision = evaluation.decision
-    params, policy = spoken_setting(evaluation, decision.subject.setting), flagging(evaluation, decision.subject)
+    params, policy = spoken_setting(evaluation, decision.subject.setting), instruction(evaluation, decision.subject)
     if decision.action == "keep":
         return f"Keep the rule in use{f' ({params})' if params else ''}: {policy}."
     if decision.action == "hold":
@@ -38,12 +39,8 @@ def headline(evaluation: Evaluation) -> str:
         warning = _CHECK_THE_DATA if decision.in_use_failed else ""
         also = _fault(evaluation, "infeasible") if evaluation.status == "infeasible" and reason != "infeasible" else ""
         return sentences("Do not ship yet.", _fault(evaluation, reason), also, _next_step(evaluation, reason), warning)
-    instruction = f"use {params}, and {policy}." if params else f"{policy}."
-    return (
-        f"{_CHECK_THE_DATA} If the data is right, {instruction}"
-        if decision.in_use_failed
-        else sentence_case(instruction)
-    )
+    order = f"use {params}, and {policy}." if params else f"{policy}."
+    return f"{_CHECK_THE_DATA} If the data is right, {order}" if decision.in_use_failed else sentence_case(order)
 
 
 def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
@@ -76,6 +73,9 @@ def explanation(evaluation: Evaluation) -> str:
         return f"The figures below are for {which}: {new}."
     if decision.action == "ship":
         better = "It is clearly better than the rule in use." if "clearly_better" in decision.reasons else ""
+        if "preferred" in decision.reasons and (prefer := evaluation.objective.prefer):
+            than = "lower" if prefer.end == "lowest" else "higher"
+            better = f"It has a {than} {prefer.name} than the rule in use, and is not clearly worse than that allows."
         same = "It is the very rule in use, so deploying it again will mend nothing." if decision.is_unchanged else ""
         return sentences(_how_chosen(evaluation), better, same)
     if "not_clearly_better" not in decision.reasons:
@@ -95,18 +95,31 @@ def explanation(evaluation: Evaluation) -> str:
 
 
 def _how_chosen(evaluation: Evaluation) -> str:
-    objective, tried = evaluation.objective, []
-    is_limited = evaluation.n_tried < evaluation.n_settings
-    if evaluation.n_tried > 1:
-        settings = plural(evaluation.n_tried, "setting")
-        tried.append(f"the {settings} allowed" if is_limited else settings)
-    if evaluation.chose_threshold:
-        tried.append("all thresholds" + (" of the one setting allowed" if is_limited and not tried else ""))
-    if not tried:
+    objective, prefer, is_limited = (
+        evaluation.objective,
+        evaluation.objective.prefer,
+        evaluation.n_tried < evaluation.n_settings,
+    )
+    settings = plural(evaluation.n_tried, "setting") if evaluation.n_tried > 1 else ""
+    settings = f"the {settings} allowed" if settings and is_limited else settings
+    thresholds = "all thresholds" + (" of the one setting allowed" if is_limited and not settings else "")
+    if not settings and not evaluation.chose_threshold:
         return f"This was the only rule {'allowed' if is_limited else 'tried'}."
-    conditions = f" with {conditions_in_words(objective.conditions)}" if objective.conditions else ""
-    conditions += ", allowing a safety margin" if objective.margin else ""
-    return f"Of {series(tried)}, this gives {objective_in_words(objective)}{conditions}."
+    wanted = conditions_in_words([*objective.conditions, *objective.limits])
+    conditions = (f" with {wanted}" if wanted else "") + (", allowing a safety margin" if objective.margin else "")
+    best = best_in_words(objective.by)
+    if settings and prefer:
+        what = prefer.name if prefer.name in evaluation.winner.attributes else f"value of {prefer.name}"
+        close = f"within {gap_in_words(objective.by, prefer.within)} of" if prefer.within else "with"
+        first = f"Of {settings}, this has the {prefer.end} {what} among those {close} {best}"
+    elif settings and (objective.by in AREAS or not evaluation.chose_threshold):
+        first = f"Of {settings}, this has {best}"
+    else:
+        tried = series([*filter(None, [settings]), thresholds])
+        return f"Of {tried}, this gives {best_in_words(objective.metric.name)}{conditions}."
+    if not evaluation.chose_threshold:
+        return f"{first}{conditions}."
+    return f"{first}. Of its thresholds, this gives {best_in_words(objective.metric.name)}{conditions}."
 
 
 def _fault(evaluation: Evaluation, reason: Reason) -> str:
@@ -116,7 +129,7 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
             return "No better than chance: nothing that could be chosen clearly beats a coin flip."
         case "flipped":
             params = spoken_setting(evaluation, decision.new.setting)
-            turned = f"the rule would {flagging(evaluation, decision.new)}"
+            turned = f"the rule would {instruction(evaluation, decision.new)}"
             return f"The scores win only when flipped: {f'with {params}, ' if params else ''}{turned}."
         case "age_days":
             age = next(result.value for result in decision.gates if result.gate.subject == "age")
@@ -125,12 +138,13 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
             name = shortened(evaluation.names.params(evaluation.baseline_params or {}, " "), 60)
             return f"The rule in use{f' ({name})' if name else ''} could not be checked, because its run is broken."
         case "infeasible":
-            wanted = conditions_in_words(objective.conditions) or f"a defined {objective.metric.label}"
-            return f"No setting and threshold gives {wanted}."
+            wanted = conditions_in_words([*objective.conditions, *objective.limits])
+            tried = "setting and threshold" if evaluation.chose_threshold else "setting"
+            return f"No {tried} gives {wanted or f'a defined {objective.metric.label}'}."
         case "unproven":
             wanted = conditions_in_words(objective.conditions)
-            if decision.new.observed.has_constant:
-                return f"The best new rule has {wanted} only by flagging all cases or none."
+            if decision.new.observed.has_constant(objective):
+                return f"The best new rule has {wanted} only by treating all cases alike."
             required = percent(evaluation.config.required_chance)
             odds = f"{chance(evaluation.expected.chance or 0)}, short of the {required} required"
             odds += _least_sure_class(evaluation)
@@ -146,11 +160,9 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
 
 
 def _least_sure_class(evaluation: Evaluation) -> str:
-    targets, objective = evaluation.decision.new.performance.judgeable, evaluation.objective
-    if not evaluation.winner.multiclass or not targets:
-        return ""
-    name = min(targets, key=lambda name: objective.slacks(targets[name].point.counts, targets[name].sizes).min())
-    return f" (the least sure is {class_name(name)})"
+    parts = evaluation.decision.new.performance.judged(evaluation.objective)
+    name = min(parts, key=lambda name: parts[name].slacks.min(), default=MATRIX)
+    return f" (the least sure is {class_name(name)})" if len(parts) > 1 and name != MATRIX else ""
 
 
 def _next_step(evaluation: Evaluation, reason: Reason) -> str:
@@ -164,6 +176,6 @@ def _next_step(evaluation: Evaluation, reason: Reason) -> str:
         return f"{remedy}, or accept it with `margin: false`."
     if reason == "not_confirmed" and evaluation.decision.reasons[reason] and not evaluation.config.required_chance:
         return "Ask for room to spare with `margin: 80%`, or find out how the two parts of the data differ."
-    if reason == "infeasible" and not evaluation.objective.conditions:
+    if reason == "infeasible" and not evaluation.config.recommend.subject_to:
         return "Change `by` or `threshold`."
     return _NEXT_STEPS[reason]

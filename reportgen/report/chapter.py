@@ -51,6 +51,9 @@ class PredictionsChapter(Chapter):
 
         return evaluation_sections(self.evaluation, self.past.trend(self.today))
 
+    def titles(self) -> dict[SectionName, str]:
+        return {"classes": "Label by label"} if self.evaluation.subject.provenance.is_multilabel else {}
+
     def explorer(self) -> Json:
         from reportgen.report.explorer import explorer_data
 

@@ -37,6 +37,10 @@ class Chapter(ABC):
     def sections(self, leads: bool) -> Mapping[SectionName, Iterable[Part]]:
         """`leads` says whether page one is this chapter's."""
 
+    def titles(self) -> dict[SectionName, str]:
+        """Of the sections that do not go by their usual ones."""
+        return {}
+
     def settings_rows(self) -> list[Json]:
         return []
 

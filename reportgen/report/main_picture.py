@@ -6,12 +6,13 @@ from functools import partial
 from reportgen.report.figures.roc import FAINT_LINES, Scene, roc_figure
 from reportgen.report.figures.style import MAIN
 from reportgen.report.parts import Picture
+from reportgen.report.policies import has_zone, in_counts, threshold_text
 from reportgen.report.tracks import (
     answer_tracks,
-    fitted_objective,
     leading_settings,
     ranked_tracks,
     setting_track,
+    shaded_objective,
     subject_tracks,
 )
 from reportgen.report.words import (
@@ -19,14 +20,14 @@ from reportgen.report.words import (
     Nouns,
     class_name,
     class_nouns,
+    class_word,
     curve_label,
-    in_counts,
     mention,
     point_label,
-    threshold_text,
 )
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import confidence_band
+from reportgen.stats.metrics import metric_label
 from reportgen.wording import plural, series, shortened
 
 _TITLE = "What each choice catches, and its price in false alarms"
@@ -35,7 +36,7 @@ ALL_NAMED_UP_TO = 7
 
 def main_picture(evaluation: Evaluation, height: float) -> Picture:
     scene, caption, alt = _of_classes(evaluation) if evaluation.subject.multiclass else _of_settings(evaluation)
-    if evaluation.objective.conditions:
+    if scene.objective.conditions:
         darker = ", and in the darker green they do so with the margin." if scene.objective.margin else "."
         caption.append(f"Only points in a green area meet the conditions{darker}")
     if scene.window != (1, 1):
@@ -70,6 +71,8 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
     family += [trace.counts for setting in faint for trace in evaluation.traces[setting.id].values()]
 
     caption.append("The top left corner is perfect: everything caught, with no false alarm.")
+    if has_zone(point):
+        caption.append("Between the two large dots, along the orange stretch, cases go to a person.")
     if has_curve:
         caption.append("The blue band shows how far the blue curve could move on new data.")
     elif not all(track.prefix for track in named):
@@ -85,33 +88,38 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         family,
         point,
         label,
-        fitted_objective(evaluation, rule.observed.overall),
+        shaded_objective(evaluation, next(iter(rule.observed.by_target))),
         nouns,
         band,
-        marks_all=not has_curve,
+        dots=[] if has_curve else [track.counts.at(track.chosen) for track in named],
         levels=evaluation.subject.levels,
     )
-    return scene, caption, f"{alt} {in_counts(point, nouns)}"
+    return scene, caption, f"{alt} {in_counts(rule.observed.overall, nouns, evaluation.subject.is_weighted)}"
 
 
 def _of_classes(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
     rule, names, traced = evaluation.decision.subject, evaluation.subject.weakest, subject_tracks(evaluation)
     tracks, count = [replace(traced[name], name=class_name(name)) for name in names], _how_many_named(len(names))
+    word, words = class_word(evaluation), class_word(evaluation, many=True)
     scene = Scene(
         named=tracks[:count],
         family=[track.counts for track in tracks[count:]],
         point=rule.observed.by_target[names[0]].point,
         label=shortened(class_name(names[0]), 24),
-        objective=fitted_objective(evaluation, rule.observed.by_target[names[0]]),
-        nouns=Nouns("class’s own", "other"),
-        marks_all=True,
+        objective=shaded_objective(evaluation, names[0]),
+        nouns=Nouns(f"{word}’s own", "other"),
+        dots=[rule.observed.by_target[name].point.counts for name in names[:count]],
     )
-    dot = "the one in use" if evaluation.decision.action == "keep" else "the chosen one"
+    dot = f"the large dot is {'the one in use' if evaluation.decision.action == 'keep' else 'the chosen one'}"
+    if rule.policy.is_top:
+        dot = "the large dot is where the rule puts that class. It goes by the top score, so it may lie off the line"
     caption = [
-        f"Each line is one class against the rest, under {mention(evaluation, rule.setting)}. The numbers along it are "
-        f"thresholds, and the large dot is {dot}.",
+        f"Each line is one {word} against the rest, under {mention(evaluation, rule.setting)}. The numbers along it "
+        f"are thresholds, and {dot}.",
         "The top left corner is perfect.",
     ]
+    by = metric_label(evaluation.subject.weakest_by)
     if count < len(rule.observed.by_target):
-        caption.append(f"The {count} weakest of {len(rule.observed.by_target):,} classes are named.")
-    return scene, caption, f"ROC curves of the weakest classes: {series(names[:count])}."
+        first = ", with any that cannot meet the conditions first" if evaluation.subject.shortfalls else ""
+        caption.append(f"Of {len(rule.observed.by_target):,} {words}, the {count} weakest by {by} are named{first}.")
+    return scene, caption, f"ROC curves of the weakest {words} by {by}: {series(names[:count])}."

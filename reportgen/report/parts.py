@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from reportgen.config.model import Config, Recommend
+from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig
+from reportgen.config.recommend import Recommend
 from reportgen.report.figures.style import HALF, PANEL
 from reportgen.stats.metrics import AREAS, METRIC
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from reportgen.deploy.policy import level_at
 from reportgen.report.banner import headline
+from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import Performance, TargetPerformance
 from reportgen.results.provenance import Finding
@@ -35,7 +36,39 @@ def evaluation_fields(evaluation: Evaluation, findings: Sequence[Finding]) -> Js
 
 
 def _point(point: Point) -> Json:
-    return {**vars(point), "metrics": dict(point.metrics)}
+    review = point.to_dict().get("review")
+    return {
+        **point.to_dict(),
+        "tp": point.tp,
+        "fp": point.fp,
+        "fn": point.fn,
+        "tn": point.tn,
+        **({"review": review | {"positives": point.reviewed_pos, "negatives": point.reviewed_neg}} if review else {}),
+        "metrics": dict(point.metrics),
+    }
+
+
+def _overall(performance: Performance) -> Json | None:
+    """Of a rule that gives each case one class."""
+    if not performance.agreement:
+        return None
+    point, review = performance.overall.point, performance.overall.point.to_dict().get("review")
+    return {
+        "right": point.tp,
+        "wrong": point.fn,
+        "review": review and review | {"cases": point.reviewed_pos},
+        "metrics": {name: performance.mean(name) for name in point.metrics},
+    }
+
+
+def _in_practice(rule: Assessment) -> Json:
+    none, several = rule.classes_given or (None, None)
+    return {
+        "plain_costs": rule.plain_costs,
+        "workload": [own._asdict() | {"limit": own.limit and str(own.limit)} for own in rule.workload],
+        "share_with_no_class": none,
+        "share_with_several_classes": several,
+    }
 
 
 def _estimate(estimate: Estimate) -> Json:
@@ -55,7 +88,8 @@ def _calibration(evaluation: Evaluation) -> Json | None:
 
 
 def _classes(performance: Performance) -> Json:
-    return {"classes": {name: _point(target.point) for name, target in performance.by_target.items()}}
+    classes = {name: _point(target.point) for name, target in performance.by_target.items()}
+    return {"classes": classes, "overall": _overall(performance)}
 
 
 def _points(performance: Performance) -> Json:
@@ -79,20 +113,23 @@ def _baseline(evaluation: Evaluation) -> Json | None:
     return {
         "params": plain_params(in_use.setting.params),
         **_points(in_use.performance),
+        **_in_practice(in_use),
         "clearly_beaten": contest and decision.is_clearly_beaten,
         "detectable_gain": contest and contest.detectable_gain,
     }
 
 
-def _target(target: TargetPerformance | None, is_feasible: bool) -> Json:
+def _target(target: TargetPerformance | None, best: Point | None, eer_threshold: float | None) -> Json:
     if target is None:
-        return {"n_pos": 0, "n_neg": None, "best": None} | {name: _estimate(Estimate(None)) for name in AREAS}
+        return {"n_pos": 0, "n_neg": None, "best": None, "eer_threshold": None} | {
+            name: _estimate(Estimate(None)) for name in AREAS
+        }
     return {
         "n_pos": target.n_pos,
         "n_neg": target.n_neg,
-        "auc": _estimate(target.auc),
-        "average_precision": _estimate(target.average_precision),
-        "best": _point(target.point) if is_feasible else None,
+        **_estimates(target.areas),
+        "eer_threshold": eer_threshold,
+        "best": best and _point(best),
     }
 
 
@@ -103,7 +140,12 @@ def _setting(setting: Setting, evaluation: Evaluation) -> Json:
         "params": plain_params(setting.id.params),
         "flipped": setting.id.flipped,
         "n_dropped": setting.provenance.n_dropped,
-        **_target(setting.performance.overall, not setting.shortfalls),
+        "attributes": setting.attributes,
+        **_target(
+            setting.performance.overall,
+            None if setting.shortfall else setting.point,
+            next(iter(setting.eer_thresholds.values())),
+        ),
         **(_multiclass(setting, setting.multiclass) if setting.multiclass else {}),
         "folds": {name: {"auc": _estimate(fold.overall.auc)} for name, fold in setting.folds.items()},
         "partial_auc": {
@@ -118,12 +160,18 @@ def _setting(setting: Setting, evaluation: Evaluation) -> Json:
 
 def _multiclass(setting: Setting, summary: MulticlassSummary) -> Json:
     classes, by_target = setting.provenance.classes, setting.performance.by_target
+    best = setting.own_points or {name: own.point for name, own in by_target.items() if name not in setting.shortfalls}
     return {
-        **dict.fromkeys(["n_pos", "n_neg", "best"]),
+        **dict.fromkeys(["n_pos", "n_neg", "best", "eer_threshold"]),
+        "overall": _overall(setting.performance),
+        "auc_micro": _estimate(summary.auc_micro),
         "auc_weighted": _estimate(summary.auc_weighted),
-        "auc_hand_till": _estimate(summary.auc_hand_till),
-        "classes": {name: _target(by_target.get(name), name not in setting.shortfalls) for name in classes},
-        "confusion": {"labels": list(classes), "counts": summary.confusion.matrix(len(classes)).tolist()},
+        "auc_hand_till": summary.auc_hand_till and _estimate(summary.auc_hand_till),
+        "classes": {
+            name: _target(by_target.get(name), best.get(name), setting.eer_thresholds.get(name)) for name in classes
+        },
+        "confusion": summary.confusion
+        and {"labels": list(classes), "counts": summary.confusion.matrix(len(classes)).tolist()},
     }
 
 
@@ -147,6 +195,9 @@ def _recommendation(evaluation: Evaluation) -> Json:
     )
     confirmed = _points(new.held_out) if new.held_out else {"point": None}
     chosen = _chosen(winner, evaluation) | {
+        **_in_practice(new),
+        "attributes": winner.attributes,
+        "preferred_over": None if winner is evaluation.best else _chosen(evaluation.best, evaluation),
         "level": _level(winner),
         "chance": evaluation.expected.chance,
         "expected": corrected and _estimates(corrected.metrics),
@@ -160,18 +211,25 @@ def _recommendation(evaluation: Evaluation) -> Json:
         "folds": {name: _subset(fold) for name, fold in winner.folds.items()},
         "slices": {
             column: {
-                name: _subset(own) | {"estimates": _estimates(own.overall.estimates(evaluation.bootstrap))}
+                name: _subset(own)
+                | {
+                    "estimates": _estimates(
+                        own.overall.estimates(evaluation.bootstrap)
+                        | own.estimates(evaluation.objective, evaluation.bootstrap)
+                    )
+                }
                 for name, own in values.items()
             }
             for column, values in new.slices.items()
         },
     }
     if "classes" in confirmed:
-        chosen["confirmed_classes"] = confirmed["classes"]
+        chosen |= {"confirmed_classes": confirmed["classes"], "confirmed_overall": confirmed["overall"]}
     feasible = evaluation.status != "infeasible"
     return {
         "status": evaluation.status,
         "by": evaluation.objective.by,
+        "predict": None if winner.provenance.is_binary else "top" if evaluation.objective.top else "each",
         "flipped": feasible and winner.id.flipped,
         **(chosen if feasible else dict.fromkeys(chosen) | {"nearest_miss": _chosen(winner, evaluation)}),
     }

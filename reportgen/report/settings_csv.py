@@ -2,7 +2,6 @@
 
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, Standing
-from reportgen.stats.metrics import METRICS
 from reportgen.values import Json, plain_value
 
 
@@ -20,14 +19,17 @@ def settings_rows(evaluation: Evaluation) -> list[Json]:
 
 def _measures(setting: Setting, standing: Standing) -> Json:
     performance, overall = setting.performance, setting.performance.overall
+    point = overall.point
     if setting.multiclass:
         sizes: Json = {"n_rows": performance.rows}
-        at_point: Json = {metric.name: performance.mean(metric.name) for metric in METRICS}
+        at_point: Json = {name: performance.mean(name) for name in point.metrics}
     else:
         sizes = {"n_pos": overall.n_pos, "n_neg": overall.n_neg}
-        at_point = {name: value for name, value in vars(overall.point).items() if name != "metrics"}
-        at_point |= overall.point.metrics
-    return {
+        at_point = {name: getattr(point, name) for name in ("kind", "threshold", "direction", "tp", "fp", "fn", "tn")}
+        at_point |= point.metrics
+    if point.review:
+        at_point |= {"review_threshold": point.review.threshold}
+    measures = {
         "flipped": setting.id.flipped,
         "feasible": not setting.shortfall,
         **sizes,
@@ -37,4 +39,8 @@ def _measures(setting: Setting, standing: Standing) -> Json:
         "win_rate": standing.win_rate,
         "average_precision": overall.average_precision.value,
         **(dict.fromkeys(at_point) if setting.shortfall else at_point),
+        "eer": overall.eer.value,
+    }
+    return measures | {
+        f"attribute_{name}" if name in measures else name: own for name, own in setting.attributes.items()
     }

@@ -12,10 +12,9 @@ from reportgen.deploy.policy import level_at
 from reportgen.report.words import curve_label
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.names import Names
-from reportgen.results.performance import TargetPerformance
 from reportgen.results.setting import Setting
-from reportgen.stats.metrics import Counts
-from reportgen.stats.objective import Objective
+from reportgen.stats.counts import Counts
+from reportgen.stats.objective import MATRIX, Objective
 from reportgen.stats.point import Point
 from reportgen.stats.thresholds import Trace
 from reportgen.values import ascending, is_number, params_key
@@ -42,7 +41,9 @@ class Track:
         def through(values: Floats, value: float | None) -> Floats:
             return np.concatenate([values[before], np.array([value], float), values[after]])
 
-        counts = Counts(through(trace.tp, point.tp), through(trace.fp, point.fp), trace.tp[-1], trace.fp[-1])
+        counts = trace.counts._replace(tp=through(trace.tp, point.tp), fp=through(trace.fp, point.fp))
+        if len(trace.costs):
+            counts = counts._replace(spent=through(trace.costs[0], point.spent))
         marks = through(trace.thresholds, point.threshold)
         words = {mark: level_at(mark, point.direction, levels) for mark in marks[np.isfinite(marks)]} if levels else {}
         return cls(name, counts, marks, int(before.sum()), words=words)
@@ -83,19 +84,29 @@ def setting_track(evaluation: Evaluation, setting: Setting, name: str = "") -> T
 
 
 def subject_tracks(evaluation: Evaluation, name: str = "") -> dict[str, Track]:
-    """For each traced target, through the point of the rule that the report is about."""
-    rule = evaluation.decision.subject
-    traces = evaluation.traces[rule.setting]
+    """For each traced target, through the threshold of the rule that the report is about, or else its own best."""
+    rule, subject = evaluation.decision.subject, evaluation.subject
     return {
-        target: Track.of(name, trace, rule.observed.by_target[target].point, evaluation.subject.levels)
-        for target, trace in traces.items()
+        target: Track.of(
+            name, trace, subject.own_points.get(target) or rule.observed.by_target[target].point, subject.levels
+        )
+        for target, trace in evaluation.traces[rule.setting].items()
+        if target != MATRIX
     }
 
 
-def fitted_objective(evaluation: Evaluation, target: TargetPerformance) -> Objective:
-    """With any margin fitted to this target, so that a figure can shade where it is met."""
-    objective = evaluation.objective
-    return replace(objective, margin=objective.margin and replace(objective.margin, sizes=target.sizes))
+def shaded_objective(evaluation: Evaluation, name: str) -> Objective:
+    """With the conditions that a place in one target's ROC chart decides, and any margin fitted to that target."""
+    objective, sizes = evaluation.objective.on(name), evaluation.decision.subject.observed.by_target[name].sizes
+    metric_params = objective.metric_params
+    shaded = [
+        own
+        for own in objective.conditions
+        if not (metric_params.review or (own.name == "cost" and metric_params.costs_by_row))
+    ]
+    return replace(
+        objective, conditions=tuple(shaded), margin=objective.margin and replace(objective.margin, sizes=sizes)
+    )
 
 
 def leading_settings(evaluation: Evaluation) -> list[Setting]:

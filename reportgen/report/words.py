@@ -4,19 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from reportgen.deploy.policy import Cutoff, level_at
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Skipped
 from reportgen.results.setting import Setting, SettingId
 from reportgen.stats.intervals import Estimate
-from reportgen.stats.metrics import METRIC, metric_label
-from reportgen.stats.objective import Condition, Objective
-from reportgen.stats.point import Point
+from reportgen.stats.metrics import is_share, metric_label, sign_of
+from reportgen.stats.objective import Condition
 from reportgen.values import NO, YES, label_key
-from reportgen.wording import count, decimal, exact, percent, sentence_case, series, shortened
+from reportgen.wording import decimal, exact, percent, sentence_case, series, shortened
 
 _BRIEF = 60  # characters
 NAMED_CURVES = 5
@@ -45,54 +41,19 @@ class Nouns:
 
 
 def class_nouns(evaluation: Evaluation) -> Nouns:
-    classes = evaluation.subject.provenance.classes
-    return Nouns.of(*classes) if len(classes) == 2 else Nouns("positive", "other")
+    provenance = evaluation.subject.provenance
+    return Nouns.of(*provenance.classes) if provenance.is_binary else Nouns("positive", "other")
+
+
+def class_word(evaluation: Evaluation, many: bool = False) -> str:
+    """What one target is called."""
+    return ("label", "labels")[many] if evaluation.subject.provenance.is_multilabel else ("class", "classes")[many]
 
 
 def class_name(label: str) -> str:
     """A label that would not read as a noun, such as 3 or no, becomes "class 3"."""
     key = label_key(label)
     return label if isinstance(key, str) and key not in (*YES, *NO) else f"class {label}"
-
-
-def threshold_text(cutoff: Cutoff, levels: Sequence[str] = ()) -> str:
-    """A cutoff in a table, as in "≥ 0.42"."""
-    if cutoff.threshold is None:
-        return {"none": "flag none", "all": "flag all", "answers": "as answered", "per_class": "per class"}[cutoff.kind]
-    score = level_at(cutoff.threshold, cutoff.direction, levels) if levels else exact(cutoff.threshold)
-    return f"{'≥' if cutoff.direction == '>=' else '≤'} {score}"
-
-
-def flagging(evaluation: Evaluation, rule: Assessment) -> str:
-    """A rule's policy as something to do, as in "predict rain when the score is 0.42 or more"."""
-    cutoff, by_class, levels = rule.policy.overall, rule.policy.cutoffs, evaluation.settings[rule.setting].levels
-    positive, upward = "each class" if len(by_class) > 1 else class_nouns(evaluation).positive, cutoff.direction == ">="
-    match cutoff.kind:
-        case "per_class" if len(by_class) > 4:
-            return f"give each of the {len(by_class):,} classes its own threshold, as listed under Class by class"
-        case "per_class":
-            thresholds = [f"{class_name(name)} {threshold_text(own)}" for name, own in by_class.items()]
-            return f"flag each class by its own score: {series(thresholds)}"
-        case "answers":
-            return f"predict {positive} when the model does" + ("" if upward else " not")
-        case "threshold" if levels:
-            ranks = np.arange(1.0, len(levels) + 1)
-            flagged = [level for level, is_flagged in zip(levels, cutoff.flags(ranks), strict=True) if is_flagged]
-            return f"predict {positive} when the score is {' or '.join(flagged) or 'none of its levels'}"
-        case "threshold":
-            return f"predict {positive} when the score is {exact(cutoff.boundary)} or {'more' if upward else 'less'}"
-    return f"{'always' if cutoff.kind == 'all' else 'never'} predict {positive}"
-
-
-def rule_name(evaluation: Evaluation, setting: SettingId, cutoff: Cutoff) -> str:
-    """A rule in passing, as in "depth=2 at ≥ 0.42". It tells nobody to do anything."""
-    name, threshold = (
-        mention(evaluation, setting) if setting.params else "",
-        threshold_text(cutoff, evaluation.settings[setting].levels),
-    )
-    if cutoff.threshold is None:
-        return f"{name} ({threshold})" if name else threshold
-    return f"{name} at {threshold}" if name else f"a threshold of {threshold}"
 
 
 def is_brief(evaluation: Evaluation, setting: SettingId) -> bool:
@@ -154,24 +115,23 @@ def point_label(evaluation: Evaluation, rule: Assessment) -> str:
     )
 
 
-def objective_in_words(objective: Objective) -> str:
-    """What the choice makes best, as in "the highest recall"."""
-    if objective.by == "corner_distance":
-        return "the best balance of misses and false alarms"
-    return f"the {'highest' if objective.sign > 0 else 'lowest'} {metric_label(objective.by)}"
+def best_in_words(by: str) -> str:
+    """What a choice makes best, as in "the highest recall"."""
+    usual = {"corner_distance": "best balance of misses and false alarms", "flags": "fewest flags"}
+    usual |= dict.fromkeys(["review_rate", "reviews"], "fewest reviews")
+    return "the " + usual.get(by, f"{'highest' if sign_of(by) > 0 else 'lowest'} {metric_label(by)}")
 
 
 def gap_in_words(metric: str, gap: float) -> str:
     """A difference in a metric or an area, to two digits."""
-    is_share = metric in METRIC and METRIC[metric].unit == "share"
-    number = exact(float(f"{100 * gap if is_share else gap:.2g}"))
-    return f"{number} percentage {'point' if number == '1' else 'points'}" if is_share else number
+    number = exact(float(f"{100 * gap if is_share(metric) else gap:.2g}"))
+    return f"{number} percentage {'point' if number == '1' else 'points'}" if is_share(metric) else number
 
 
 def with_interval(name: str, estimate: Estimate) -> str:
     """As in "82% (71–90%)" or "0.912 (0.88–0.94)"."""
     value, low, high = estimate
-    if name in METRIC and METRIC[name].unit == "share":
+    if is_share(name):
         return percent(value, 0) + ("" if low is None else f" ({percent(low, 0).rstrip('%')}–{percent(high, 0)})")
     return decimal(value) + ("" if low is None else f" ({decimal(low, 2)}–{decimal(high, 2)})")
 
@@ -187,11 +147,3 @@ def headings(measures: Iterable[str]) -> list[str]:
 def data_name(rule: Assessment) -> str:
     """The rows that it is judged on."""
     return "the held-out data" if rule.held_out else "this data"
-
-
-def in_counts(point: Point, nouns: Nouns, data: str = "this data") -> str:
-    counts = point.counts
-    return (
-        f"On {data} it catches {count(point.tp)} of the {count(counts.positives)} {nouns.positives} and misses "
-        f"{count(point.fn)}. It falsely flags {count(point.fp)} of the {count(counts.negatives)} {nouns.negatives}."
-    )

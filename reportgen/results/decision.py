@@ -1,6 +1,6 @@
 """Ship, keep or hold. It is decided once, and every output only repeats it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 from reportgen.config.gates import Gate
@@ -14,7 +14,17 @@ Action = Literal["ship", "keep", "hold"]
 Doubt = Literal["no_better_than_chance", "flipped", "age_days", "baseline_missing"]  # about the data
 Unfit = Literal["infeasible", "unproven", "not_confirmed", "gate_failed"]  # of the new rule
 Unsound = Literal["baseline_gate_failed", "baseline_breaks_condition"]  # of the rule in use
-Reason = Doubt | Unfit | Unsound | Literal["clearly_better", "not_clearly_better"]
+Reason = Doubt | Unfit | Unsound | Literal["clearly_better", "not_clearly_better", "preferred"]
+
+
+class Workload(NamedTuple):
+    """The flags or reviews in each period."""
+
+    metric: str
+    periods: int
+    most: float
+    limit: Condition | None
+    overruns: int  # the periods that passed the limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +36,10 @@ class Assessment:
     observed: Performance  # on the rows that the choice was made on
     held_out: Performance | None
     slices: dict[str, dict[str, Performance]]  # of the rows in `performance`, by column and value
+    # Where they apply, also of those rows:
+    plain_costs: dict[str, float] = field(default_factory=dict)  # of treating all cases alike, by how
+    workload: list[Workload] = field(default_factory=list)
+    classes_given: tuple[float, float] | None = None  # the shares of cases that get no class, and several
 
     @property
     def performance(self) -> Performance:
@@ -47,6 +61,7 @@ class Contest(NamedTuple):
     leads: bool  # clearly, on the objective
     is_as_safe: bool  # no less likely to meet the conditions
     detectable_gain: float | None  # on the objective, that these rows would show four times in five
+    is_preferred: bool = False  # it has more of what `prefer` asks for, and is not clearly worse by more than it allows
 
     @property
     def is_won(self) -> bool:

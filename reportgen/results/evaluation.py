@@ -63,6 +63,7 @@ class Evaluation:
     tied: list[Setting]  # those of them as good as the first on the objective
     threshold_range: tuple[float, float] | None  # of the winner's best threshold, over the resamples
     caution: Caution | None
+    best: Setting  # of the contenders, on the objective; `prefer` may have put another first
 
     decision: Decision
     expected: ExpectedPerformance  # of the new rule
@@ -71,7 +72,7 @@ class Evaluation:
     saved_rule: Rule | None  # the rule in use, if it came as a file
     shared_groups: int  # with rows in both parts of a split
 
-    traces: dict[SettingId, dict[str, Trace]]  # by target; none unless curves were kept
+    traces: dict[SettingId, dict[str, Trace]]  # by target, and under `top` of the top score; if curves were kept
     calibrations: dict[SettingId, Calibration | None]  # of the two rules' settings, if their scores are probabilities
     alternatives: list[Alternative]
     similarity: Similarity
@@ -101,6 +102,11 @@ class Evaluation:
             return self.saved_rule.setting
         return self.config.baseline.params if self.config.baseline else None
 
+    @property
+    def is_priced(self) -> bool:
+        """Whether the config says anything of costs."""
+        return "cost" in self.objective.asked or "costs" in self.config.recommend.model_fields_set
+
     @lazy
     def names(self) -> Names:
         return Names(setting.params for setting in self.settings if not setting.flipped)
@@ -120,7 +126,9 @@ class Evaluation:
 
     @property
     def chose_threshold(self) -> bool:
-        return not self.objective.fixed and self.winner.has_curve
+        objective = self.objective
+        chose_review = objective.metric_params.review and not objective.fixed_review
+        return self.winner.has_curve and (chose_review or not (objective.fixed or objective.top))
 
     @property
     def had_a_choice(self) -> bool:

@@ -22,11 +22,12 @@ class Topic:
     positive: str  # empty with several classes
     scores: list[str]  # of each model, as the config names them
     by: str
+    policy: str = ""  # empty for plain thresholds
 
     def matches(self, other: "Topic") -> bool:
         """Models may come and go."""
         is_same_data = set(self.labels) & set(other.labels) and set(self.scores) & set(other.scores)
-        return bool(is_same_data) and (self.positive, self.by) == (other.positive, other.by)
+        return bool(is_same_data) and (self.positive, self.by, self.policy) == (other.positive, other.by, other.policy)
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Record:
     def of(cls, evaluation: Evaluation, topic: Topic, fingerprint: str, started: datetime) -> Self:
         winner, decision = evaluation.winner, evaluation.decision
         cutoffs = {} if winner.shortfall else winner.policy.cutoffs
+        followed = dict.fromkeys([*FOLLOWED, *evaluation.objective.headline_metrics])
         return cls(
             format=FORMAT,
             fingerprint=fingerprint,
@@ -72,8 +74,8 @@ class Record:
             threshold=Estimate(
                 winner.point.threshold if len(cutoffs) == 1 else None, *evaluation.threshold_range or ()
             ),
-            metrics={name: evaluation.expected.metrics[name] for name in FOLLOWED if cutoffs},
-            baseline={name: decision.in_use.performance.mean(name) for name in FOLLOWED if decision.in_use},
+            metrics={name: evaluation.expected.metrics[name] for name in followed if cutoffs},
+            baseline={name: decision.in_use.performance.mean(name) for name in followed if decision.in_use},
             action=decision.action,
             reasons=list(decision.reasons),
             topic=topic,

@@ -42,6 +42,11 @@ class Provenance:
     n_read: int
     n_dropped: int = 0  # for lack of a label or a score
     n_ignored: int = 0  # for a label under `ignore`
+    is_multilabel: bool = False  # a row may have any number of the classes
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.classes) == 2 and not self.is_multilabel
 
 
 class Trial(NamedTuple):

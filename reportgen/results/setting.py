@@ -10,8 +10,9 @@ from reportgen.results.performance import Performance
 from reportgen.results.provenance import Provenance
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.multiclass import Confusion
+from reportgen.stats.objective import Condition
 from reportgen.stats.point import Point
-from reportgen.values import StoredParams, params_key, setting_name
+from reportgen.values import StoredParams, is_number, params_key, setting_name
 
 FLIPPED = " (flipped)"  # ends a twin's name; stored history records tell a twin by it
 
@@ -63,11 +64,12 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class MulticlassSummary:
-    """What only a setting with more than two classes has."""
+    """What only a setting with several classes or labels has."""
 
     auc_weighted: Estimate
-    auc_hand_till: Estimate
-    confusion: Confusion
+    auc_micro: Estimate
+    auc_hand_till: Estimate | None  # these two need classes that exclude each other
+    confusion: Confusion | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,7 @@ class Setting:
     provenance: Provenance
     policy: Policy  # its best or, if the conditions cannot be met, its nearest miss
     performance: Performance  # of that policy, on the targets that have rows
-    shortfalls: dict[str, float]  # of the targets that cannot meet them
+    shortfalls: dict[str, float]  # of the parts that cannot meet them
     ties: int  # the other thresholds that were just as good
     z: float  # of the test against chance
     partial_auc: float
@@ -87,6 +89,10 @@ class Setting:
     is_weighted: bool
     folds: dict[str, Performance]
     multiclass: MulticlassSummary | None
+    own_points: dict[str, Point]  # under `top`: where each class would stand with a threshold of its own
+    eer_thresholds: dict[str, float | None]
+    attributes: dict[str, float]
+    excesses: list[tuple[Condition, float]]  # the limits that they break, each with by how much
 
     @property
     def point(self) -> Point:
@@ -98,7 +104,16 @@ class Setting:
 
     @property
     def shortfall(self) -> float:
-        return sum(self.shortfalls.values())
+        return sum(self.shortfalls.values()) + sum(excess for _, excess in self.excesses)
+
+    def curve_point(self, target: str) -> Point:
+        """A target's best point on its own curve."""
+        return self.own_points.get(target) or self.performance.by_target[target].point
+
+    def number(self, name: str) -> float | None:
+        """An attribute, or else a numeric parameter."""
+        value = self.attributes.get(name, self.id.params.get(name))
+        return float(value) if is_number(value) else None
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -117,9 +132,13 @@ class Setting:
 
     @property
     def weakest_first(self) -> list[str]:
-        """Its targets by how far they fall short, then by AUC."""
+        """Its targets by how far they fall short, then by `weakest_by`."""
         targets = self.performance.by_target
-        return sorted(targets, key=lambda name: (-self.shortfalls.get(name, 0), targets[name].auc.value))
+        return sorted(targets, key=lambda name: (-self.shortfalls.get(name, 0), targets[name].value(self.weakest_by)))
+
+    @property
+    def weakest_by(self) -> str:
+        return "recall" if self.policy.is_top else "auc"
 
     @property
     def weakest(self) -> list[str]:

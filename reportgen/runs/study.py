@@ -55,16 +55,15 @@ def study(
 
 
 def _topic(evaluation: Evaluation, models: Sequence[Model]) -> Topic:
-    entries, (positive, _, *more_classes) = (
-        [model.layout.entry for model in models],
-        evaluation.winner.provenance.classes,
-    )
+    entries, provenance = [model.layout.entry for model in models], evaluation.winner.provenance
+    kinds = {"top": evaluation.objective.top, "review": evaluation.objective.metric_params.review}
     scores = {entry.score or entry.formula or entry.confidence or entry.predicted or "" for entry in entries}
     return Topic(
         labels=sorted({folded(entry.label_column) for entry in entries}),
-        positive="" if more_classes else str(target_key(positive)),
+        positive=str(target_key(provenance.classes[0])) if provenance.is_binary else "",
         scores=sorted(map(folded, scores)),
         by=evaluation.objective.by,
+        policy=" ".join(kind for kind, applies in kinds.items() if applies),
     )
 
 

@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Ints
+from reportgen.arrays import Floats, Ints
 from reportgen.deploy.policy import Direction
 from reportgen.errors import InputError, listing
 from reportgen.results.provenance import Finding, Moment, Provenance
 from reportgen.results.setting import SettingId
-from reportgen.sources.labels import MISSING, Coding
+from reportgen.sources.labels import MISSING, NEGATIVE, POSITIVE, Coding
 from reportgen.sources.layout import Layout
+from reportgen.sources.patterns import Pattern
 from reportgen.sources.predictions import Predictions
 from reportgen.sources.rows import CHOOSE, CONFIRM, UNUSED, Rows, merged, repeated_pair
 from reportgen.sources.scoring.base import Index, Variant
-from reportgen.values import Params
+from reportgen.values import Params, is_number, parse_value
 
 _SEEN_AGAIN = Finding(
     "repeated_cases",
@@ -29,6 +30,7 @@ class Part:
     """One setting's rows in one table."""
 
     params: Params
+    logged: Params
     dates: dict[str, Moment]
     dated: float | None
     rows: Rows
@@ -45,6 +47,8 @@ class Part:
             cause = f"{rows.label.name!r} is both the label and the score"
             raise InputError(rows.table.file, cause, "Name another column.")
         scored, truth, fields = self.variant.score(index, coding), rows.truth[index], rows.fields.take(index)
+        if attributes := layout.entry.attributes:
+            fields = replace(fields, attributes={name: self._attribute(name, own) for name, own in attributes.items()})
         if layout.pooled:
             fields = fields.within_fold([self.params.get(name) for name in layout.pooled], len(truth))
         transform = scored.transform.comparing(scored.scores)
@@ -58,6 +62,7 @@ class Part:
             dated=self.dated,
             n_read=len(truth) + self.n_ignored,
             n_ignored=self.n_ignored,
+            is_multilabel=coding.is_multilabel,
         )
         direction: Direction = "<=" if layout.entry.direction == "lower" else ">="
         predictions = Predictions(provenance, direction, truth, tuple(scored.scores), fields)
@@ -67,9 +72,34 @@ class Part:
             return used._checked(predictions.take(kept), layout)
         return self._checked(predictions, layout)
 
+    def _attribute(self, name: str, source: float | str) -> Floats:
+        """For each row: a column's value, else a logged value or a parameter, else the number given."""
+        table, value = self.rows.table, parse_value(source)
+        if isinstance(source, str):
+            if table.has(column := Pattern.parse(source).fill(self.params)):
+                return table.column(column, "attributes").numbers()[self.index].astype(float)
+            value = parse_value((self.logged | self.params).get(source))
+        if not is_number(value):
+            cause = f"the attribute {name} needs {source!r}, which is neither a column here nor a logged number"
+            raise InputError(table.file, cause, "Add it to every setting, or mend `attributes`.")
+        return np.broadcast_to(float(value), len(self.rows.truth[self.index]))
+
+    def _require_costs(self, predictions: Predictions, layout: Layout) -> None:
+        """A cost of misses need not be given for a negative case, nor one of false alarms for a positive."""
+        truth, is_binary = predictions.truth, predictions.provenance.is_binary
+        for outcome, costs in predictions.fields.costs.items():
+            if (unknown := ~np.isfinite(costs)).any():
+                other = (
+                    {"fn": NEGATIVE, "tp": NEGATIVE, "fp": POSITIVE, "tn": POSITIVE}.get(outcome) if is_binary else None
+                )
+                if (unknown := unknown & (truth != MISSING) & (truth != other)).any():
+                    cause = f"`costs.{outcome}` ({layout.costs[outcome]}) gives no number for this row"
+                    raise self.rows.label.error(self._row(int(unknown.argmax())), cause, "Fill in its amounts.")
+
     def _checked(self, predictions: Predictions, layout: Layout) -> Predictions:
         if layout.entry.missing == "stop" and (blanks := predictions.blanks()).any():
             raise self._blank_error(self._row(int(blanks.argmax())))
+        self._require_costs(predictions, layout)
         if layout.entry.id is not None and (pair := repeated_pair(predictions.keys)):
             ids, (first, second) = self.rows.table.column(layout.entry.id, "id"), map(self._row, pair)
             fix = f"Remove the repeat of {ids.cells[second]!r}, or name what tells them apart under `fold` or `grid`."
@@ -82,7 +112,8 @@ class Part:
     def _blank_error(self, row: int) -> InputError:
         label = self.rows.label
         if self.rows.truth[row] == MISSING:
-            named = f" If {text!r} is a class, list it under `negative`." if (text := label.cells[row]) else ""
+            text = "" if label.cells.dtype.is_nested() else label.cells[row]
+            named = f" If {text!r} is a class, list it under `negative`." if text else ""
             return label.error(row, f"no label in column {label.name!r}", _ON_BLANKS + named)
         for column in self.variant.columns:
             if column.is_blank(row):
@@ -124,7 +155,9 @@ class Candidate:
         truth = np.concatenate([part.truth for part in parts])
         scores = tuple(map(np.concatenate, zip(*(part.scores for part in parts), strict=True)))
         is_anonymous = fields.ids is None and fields.groups is None
-        seen_again = self.layout.pooled and is_anonymous and np.array_equal(parts[0].truth, parts[1].truth)
+        seen_again = (
+            self.layout.pooled and is_anonymous and parts[0].coverage().sequence == parts[1].coverage().sequence
+        )
         provenance = replace(
             first,
             transform=first.transform.comparing(scores),
@@ -141,6 +174,11 @@ class Candidate:
         return whole
 
     def _require_two_classes(self, predictions: Predictions, where: str = "") -> None:
+        if self.coding.is_multilabel:
+            if not any(target.has_both_classes for target in predictions.targets().values()):
+                cause = f"no label has rows both with it and without it{where}"
+                raise InputError(predictions.provenance.source, cause, "Evaluate on more rows.")
+            return
         left = [name for name, rows in zip(self.coding.classes, predictions.totals(), strict=True) if rows]
         if len(left) < 2:
             which = f"the setting {self.id.name}" if self.id.params else "it"

@@ -13,7 +13,7 @@ from reportgen.config.predictions import MOST_CLASSES, PredictionsConfig
 from reportgen.deploy.transform import ScoreTransform
 from reportgen.errors import InputError, listing
 from reportgen.sources.tables.column import BLANKS, Categories, Column
-from reportgen.sources.tables.vectors import one_hot_positions
+from reportgen.sources.tables.vectors import as_lists, one_hot_positions
 from reportgen.values import NO, OBVIOUS_PAIRS, YES, Key, ascending, by_label, folded, label_key, parse_value
 
 POSITIVE, NEGATIVE, MISSING = 0, 1, -1
@@ -28,26 +28,40 @@ class Coding:
     codes: dict[Key, int]
     found: tuple[str, ...]
     class_codes: dict[str, str]  # the names for which labels and answers are codes
+    is_multilabel: bool = False
 
     @classmethod
-    def of(cls, column: Column, found: dict[Key, str], entry: PredictionsConfig, scored: tuple[str, ...]) -> Self:
+    def of(
+        cls,
+        column: Column,
+        found: dict[Key, str],
+        entry: PredictionsConfig,
+        scored: tuple[str, ...],
+        is_multilabel: bool,
+    ) -> Self:
         """`scored` are the classes that have scores of their own, if any do."""
         if max(len(found), len(scored)) > MOST_CLASSES:
             cause = f"there are more classes than the limit of {MOST_CLASSES:,}"
             raise InputError(column.places.file, cause, f"Check that {column.name!r} is the column of true classes.")
-        if entry.positive or not scored or max(len(found), len(scored)) <= 2:
+        if is_multilabel and (not scored or entry.softmax):
+            cause = f"a row may have several labels in {column.name!r}, so each needs a score of its own"
+            fix = "Remove `softmax`." if scored else 'Name them as in `score: "p_{class}"`, or name one label’s column.'
+            raise InputError(column.places.file, cause, fix)
+        if not is_multilabel and (entry.positive or not scored or max(len(found), len(scored)) <= 2):
             return cls._binary(column, found, entry, has_class_scores=len(scored) > 2)
         scored = tuple(sorted(scored, key=lambda name: ascending(parse_value(name))))  # whatever the columns' order
         codes = {key: code for code, key in enumerate(by_label(scored))}
         if unscored := [text for text in found.values() if label_key(text, codes) not in codes]:
             cause = f"there is no score for the class {listing(unscored)}, only for {listing(scored)}"
             fix = "Spell the classes like the labels, give the name for each code under `classes`, or set `positive`."
+            fix = "Spell them alike, or list the labels that count under `classes`." if is_multilabel else fix
             raise InputError(column.places.file, cause, fix)
-        return cls(scored, codes, tuple(found.values()), entry.class_codes)
+        return cls(scored, codes, tuple(found.values()), entry.class_codes, is_multilabel)
 
     @property
     def is_multiclass(self) -> bool:
-        return len(self.classes) > 2
+        """Whether each class is a target, with a score of its own."""
+        return len(self.classes) > 2 or self.is_multilabel
 
     @classmethod
     def _binary(cls, column: Column, found: dict[Key, str], entry: PredictionsConfig, has_class_scores: bool) -> Self:
@@ -141,7 +155,7 @@ def as_names(texts: Sequence[str], class_codes: dict[str, str]) -> list[str]:
 
 
 def class_categories(column: Column, class_codes: dict[str, str]) -> Categories:
-    found = (one_hot_positions(column) if column.cells.dtype.is_nested() else column).categories()
+    found = (one_hot_positions(column) if as_lists(column.cells).dtype.is_nested() else column).categories()
     return Categories(found.codes, renamed(found.texts, class_codes)) if class_codes else found
 
 

@@ -5,6 +5,9 @@ from functools import cached_property
 
 from reportgen.config.grid import Grid, recent_axes
 from reportgen.config.predictions import PredictionsConfig
+from reportgen.deploy.formula import parse_formula
+from reportgen.sources.label_sets import is_a_pattern
+from reportgen.sources.patterns import Pattern
 from reportgen.sources.scoring.base import Scorer
 from reportgen.sources.tables.table import Need, Needs
 
@@ -17,6 +20,8 @@ class Layout:
     stacked: tuple[str, ...]  # those that are columns
     optional: tuple[str, ...]  # those of them that may belong to another model instead
     as_columns: tuple[str, ...]  # those that stand in for a column, such as the label, so that their files are pooled
+    per: str | None  # the column of periods
+    costs: dict[str, str]  # those that are formulas
 
     @cached_property
     def pooled(self) -> list[str]:
@@ -49,16 +54,19 @@ class Layout:
     def roles(self) -> Needs:
         """The columns needed besides labels and scores."""
         entry = self.entry
-        texts = (entry.id, *self.fold_columns, entry.group, entry.split.column if entry.split else None)
+        texts = (entry.id, *self.fold_columns, entry.group, entry.split.column if entry.split else None, self.per)
+        priced = [name for formula in self.costs.values() for name in parse_formula(formula)[1]]
         return (
             *(Need(name, "text", name not in self.as_columns) for name in (*texts, *entry.slices) if name is not None),
-            *(Need(name, "number") for name in (entry.weight,) if name is not None),
+            *(Need(name, "number") for name in (entry.weight, *priced) if name is not None),
+            *(Need(_column_or_pattern(name), "number", False) for name in entry.attribute_sources),
             *(Need(name, "text", name not in self.optional) for name in self.stacked),
         )
 
     @property
     def label(self) -> Need:
-        return Need(self.entry.label_column, "label", self.entry.label_column not in self.as_columns)
+        name = self.entry.label_column
+        return Need(Pattern.parse(name) if is_a_pattern(name) else name, "label", name not in self.as_columns)
 
     @cached_property
     def needs(self) -> Needs:
@@ -76,3 +84,7 @@ class Layout:
             self.label,
             *(need._replace(required=need.name == key) for need in plain if need.name != self.label.name),
         )
+
+
+def _column_or_pattern(name: str) -> str | Pattern:
+    return pattern if (pattern := Pattern.parse(name)).names else name

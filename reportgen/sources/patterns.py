@@ -13,6 +13,7 @@ from reportgen.values import Key, Params, meaning, parse_value, setting_name, va
 Reading = dict[str, str]
 Listed = Mapping[str, frozenset[Key]]
 
+CLASS = "class"  # the field that stands for each class, and not for a parameter
 _FIELD = r"\{\{|\}\}|\{\s*([^\W\d][\w.\-]*)\s*\}"
 _MOST_READINGS = 64  # two are already an error; the cap keeps a hopeless name quick to refuse
 _ANYTHING = ""  # the name of a `*`

@@ -11,6 +11,7 @@ from reportgen.config.grid import Grid, absent, axes_as_found, listed_axes, rece
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig, require_distinct_names
+from reportgen.config.recommend import Recommend
 from reportgen.errors import ConfigError, InputError, suggestion
 from reportgen.lazy import Once
 from reportgen.recording import FOLD
@@ -18,7 +19,7 @@ from reportgen.results.provenance import Skipped
 from reportgen.results.setting import SettingId
 from reportgen.sources.discovery.dates import newest, newest_date
 from reportgen.sources.discovery.paths import normal_path, runs_by_path
-from reportgen.sources.discovery.runs import PassedOver, Run
+from reportgen.sources.discovery.runs import PassedOver, Run, without_attributes
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.layout import Layout
 from reportgen.sources.patterns import Pattern
@@ -98,19 +99,25 @@ def plan_models(config: Config, origin: Origin) -> list[Model]:
     models = []
     for index, runs in found.items():
         with _at_entry(index):
-            layout = _layout(entries[index], grid, runs, origin, has_rivals=len(config.predictions) > 1)
+            layout = _layout(
+                entries[index], grid, runs, config.recommend, origin, has_rivals=len(config.predictions) > 1
+            )
             models.append(replace(_model(layout, runs, origin, is_alone=len(found) == 1), dated=dated[index]))
     return models
 
 
-def plan_sources(sources: Sequence[tuple[PredictionsConfig, Source]], origin: Origin) -> list[Model]:
+def plan_sources(
+    sources: Sequence[tuple[PredictionsConfig, Source]], recommend: Recommend, origin: Origin
+) -> list[Model]:
     """A model for each source that needs no finding."""
     require_distinct_names([entry for entry, _ in sources])
     models = []
     for entry, source in sources:
         runs = [Run(source.name, {}, source)]
         models.append(
-            _model(_layout(entry, {}, runs, origin, has_rivals=False), runs, origin, is_alone=len(sources) == 1)
+            _model(
+                _layout(entry, {}, runs, recommend, origin, has_rivals=False), runs, origin, is_alone=len(sources) == 1
+            )
         )
     return models
 
@@ -170,6 +177,7 @@ def _runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> tuple[list[Ru
     runs = [
         replace(run, source=replace(run.source, form=form)) if isinstance(run.source, File) else run for run in runs
     ]
+    runs = without_attributes(runs, set(entry.attribute_sources) - {*grid, *pattern.names})
     known = [run.logged | run.params for run in runs]
     dated = newest_date(grid, {name: [own.get(name) for own in known] for name in set().union(*known)}, are_by_run=True)
     for name, recent in recent_axes(grid).items():
@@ -225,7 +233,12 @@ def _run_names(entry: PredictionsConfig, runs: Sequence[Run]) -> list[str]:
 
 
 def _layout(
-    entry: PredictionsConfig, shared_grid: Grid, runs: Sequence[Run], origin: Origin, has_rivals: bool
+    entry: PredictionsConfig,
+    shared_grid: Grid,
+    runs: Sequence[Run],
+    recommend: Recommend,
+    origin: Origin,
+    has_rivals: bool,
 ) -> Layout:
     grid, of_runs = shared_grid | entry.grid, _run_names(entry, runs)
     scorer = scorer_for(entry, {*of_runs, *listed_axes(grid, grid)})
@@ -236,7 +249,8 @@ def _layout(
         raise ConfigError(("score",), f"any column fits {{{scorer.names[0]}}}", "List the columns under `grid`.")
     if entry.knn and set(entry.fold) & {*of_runs, *grid}:
         raise ConfigError(("fold",), "`knn` needs its folds in one table", "Name a column that is not under `grid`.")
-    as_columns = _standing_in(entry, scorer, [name for name in entry.row_keys if name in of_runs], runs, origin)
+    standing = [name for name in dict.fromkeys([*entry.row_keys, recommend.per or ""]) if name in of_runs]
+    as_columns = _standing_in(entry, scorer, standing, runs, origin)
     if entry.knn and as_columns:
         raise ConfigError(("knn",), f"`knn` needs {as_columns[0]!r} to be a column", "Save the rows in one table.")
     grid |= {name: "auto" for name in bound if name not in grid}
@@ -249,7 +263,7 @@ def _layout(
     if isinstance(scorer, Neighbours):
         whole = [run for run in runs if not isinstance(run.source, InputError)]
         scorer.check(grid | {name: tuple({run.params[name] for run in whole}) for name in of_runs})
-    return Layout(entry, scorer, grid, stacked, optional, as_columns)
+    return Layout(entry, scorer, grid, stacked, optional, as_columns, recommend.per, recommend.costs.formulas)
 
 
 def _standing_in(
@@ -286,7 +300,8 @@ def _model(layout: Layout, runs: Sequence[Run], origin: Origin, is_alone: bool) 
             if run.params.keys() & across and skipped[-1].broken:
                 spoilt.add(setting)  # short of a fold, it is not on the same rows as the others
         else:
-            by_setting[setting].append((run, Piece(run.source, own | run.params, run.dates, label_file)))
+            logged = {name: (run.metrics | run.logged).get(name) for name in entry.attribute_sources}
+            by_setting[setting].append((run, Piece(run.source, own | run.params, run.dates, label_file, logged)))
     # The leaders are looked at again. One file can stay in memory for that, where many would pile up.
     keep = len(by_setting) == 1 and (is_alone or entry.knn is not None)
     tasks = {}

@@ -17,12 +17,14 @@ from reportgen.results.setting import SettingId
 from reportgen.sources.candidate import Candidate, Part
 from reportgen.sources.files import Source
 from reportgen.sources.join import LABEL, joined
-from reportgen.sources.labels import Coding, class_categories, distinct_labels, ignored_rows
+from reportgen.sources.label_sets import LabelSets, with_labels_gathered
+from reportgen.sources.labels import MISSING, Coding, class_categories, distinct_labels, ignored_rows, renamed
 from reportgen.sources.layout import Layout
-from reportgen.sources.rows import Rows, read_rows
+from reportgen.sources.roles import read_rows
+from reportgen.sources.rows import Rows
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.stacks import Stacking
-from reportgen.sources.tables.column import Categories, Column
+from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table, positions
 from reportgen.values import Key, Params, params_key
 
@@ -33,7 +35,8 @@ class Piece(NamedTuple):
     source: Source
     params: Params
     dates: dict[str, Moment]
-    labels: Source | None = None
+    labels: Source | None
+    logged: Params  # the values that `attributes` name
 
 
 class Contents(NamedTuple):
@@ -56,19 +59,35 @@ class _Labelled(NamedTuple):
     table: Table
     ignored: Table | None
     label: Column
-    labels: Categories
+    texts: list[str]  # the different labels
     rows: Callable[[Coding], Rows]
     notes: tuple[Finding, ...]
 
     @classmethod
-    def of(cls, read: FileRead, layout: Layout) -> Self:
+    def of(cls, read: FileRead, layout: Layout, sets: LabelSets | None) -> Self:
+        """`sets` are its labels, if a row may have any number."""
         table, entry, ignored = read.table, layout.entry, None
-        if entry.ignore and (is_ignored := ignored_rows(table.column(read.label, "label"), entry)).any():
-            table, ignored = table.take((~is_ignored).nonzero()[0]), table.take(is_ignored.nonzero()[0])
+        if entry.ignore:
+            is_ignored = sets.is_ignored if sets else ignored_rows(table.column(read.label, "label"), entry)
+            if is_ignored.any():
+                table, ignored = table.take((~is_ignored).nonzero()[0]), table.take(is_ignored.nonzero()[0])
+                sets = sets and sets.without_ignored()
         column = table.column(read.label, "label")
-        found = class_categories(column, entry.class_codes)
-        rows = cache(lambda coding: read_rows(table, column, coding.truth(found), entry, layout.fold_columns))
-        return cls(read.piece, table, ignored, column, found, rows, read.notes)
+        found = (
+            sets._replace(texts=renamed(sets.texts, entry.class_codes))
+            if sets
+            else class_categories(column, entry.class_codes)
+        )
+
+        @cache
+        def rows(coding: Coding) -> Rows:
+            if isinstance(found, LabelSets):
+                return read_rows(
+                    table, column, MISSING * found.is_blank.view(np.int8), found.members(coding.classes), layout
+                )
+            return read_rows(table, column, coding.truth(found), None, layout)
+
+        return cls(read.piece, table, ignored, column, found.texts, rows, read.notes)
 
     def ignored_by_stack(self, stacking: Stacking) -> Counter[Hashable]:
         if self.ignored is None:
@@ -99,8 +118,8 @@ class Task:
             (name, None if name in own and isinstance(axis, tuple | str) else axis)
             for name, axis in layout.grid.items()
         ]
-        pieces = [(piece.params, piece.dates) for piece in self.pieces]
-        return repr((layout.entry_identity, grid, layout.optional, layout.as_columns, pieces))
+        pieces = [(piece.params, piece.dates, piece.logged) for piece in self.pieces]
+        return repr((layout.entry_identity, grid, layout.optional, layout.as_columns, layout.per, layout.costs, pieces))
 
     def open(self) -> Contents:
         return self.kept.get(None, self._open)
@@ -110,20 +129,26 @@ class Task:
         read = [self.read(piece) for piece in self.pieces]
         stacked = [name for name in layout.stacked if name not in layout.optional or read[0].table.has(name)]
         stacking = Stacking.of([own.table for own in read], stacked, layout.grid)
-        files = [_Labelled.of(own._replace(table=stacking.only_allowed(own.table)), layout) for own in read]
+        allowed = [own._replace(table=stacking.only_allowed(own.table)) for own in read]
+        sets = [LabelSets.of(own.table.column(own.label, "label"), entry) for own in allowed]
+        is_multilabel = any(own and not own.is_one_hot for own in sets)
+        files = [
+            _Labelled.of(file, layout, own if is_multilabel else None) for file, own in zip(allowed, sets, strict=True)
+        ]
         ignored = sum((file.ignored_by_stack(stacking) for file in files), Counter())
         if not (files := [file for file in files if len(file.table)]):
             raise InputError(read[0].table.file, "every row has a label that is ignored", "Check `ignore`.")
-        labels = distinct_labels([text for file in files for text in file.labels.texts], entry.declared_labels)
+        labels = distinct_labels([text for file in files for text in file.texts], entry.declared_labels)
         variants = [list(self._variants(file, labels)) for file in files]
-        coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes)
+        coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes, is_multilabel)
         candidates: dict[SettingId, Candidate] = {}
         for file, own in zip(files, variants, strict=True):
             rows, stacks = file.rows(coding), stacking.stacks(file.table)
             refuse_past_limit(len(own) * len(stacks))
             for variant, (stack, index) in product(own, stacks):
                 params, dates = file.piece.params | variant.params | stack, file.piece.dates | stacking.dates(stack)
-                part = Part(params, dates, stacking.dated, rows, index, variant, file.notes, ignored[params_key(stack)])
+                n_ignored, logged = ignored[params_key(stack)], file.piece.logged
+                part = Part(params, logged, dates, stacking.dated, rows, index, variant, file.notes, n_ignored)
                 setting = SettingId(self._of_setting(params), variant.name)
                 candidates.setdefault(setting, Candidate(setting, layout, coding, [])).parts.append(part)
             ignored -= Counter({params_key(stack): ignored[params_key(stack)] for stack, _ in stacks})  # now counted
@@ -138,17 +163,19 @@ class Task:
         table.require_rows()
         table = table.with_constants({name: str(piece.params.get(name)) for name in layout.as_columns})
         if piece.labels is None:
+            table = with_labels_gathered(table, layout.entry, (*layout.scorer.needs, *layout.roles))
             return FileRead(piece, table, layout.entry.label_column, table.notes, inputs)
         labels, more = piece.labels.read(layout.label_needs)
         labels.require_rows()
-        join = joined(table, labels, layout.entry, piece.params)
+        join = joined(table, with_labels_gathered(labels, layout.entry, layout.roles), layout.entry, piece.params)
         return FileRead(piece, join.table, LABEL, (*table.notes, *labels.notes, *join.notes), inputs + more)
 
     def _variants(self, file: _Labelled, labels: dict[Key, str]) -> Iterator[Variant]:
         layout = self.layout
-        roles = layout.roles if layout.entry.labels_from else (layout.label, *layout.roles)
-        taken = frozenset(
-            at for name in (LABEL, *(need.name for need in roles)) for at in positions(file.table.header, name)
-        )
+        names = [
+            LABEL if layout.entry.labels_from else layout.entry.label_column,
+            *(need.name for need in layout.roles),
+        ]
+        taken = frozenset(at for name in names for at in positions(file.table.header, name))
         grid = layout.grid | {name: (value,) for name, value in file.piece.params.items()}
         return layout.scorer.variants(Context(layout.entry, file.table, labels, grid, taken, file.rows))

@@ -6,18 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve, SortedScores, Steps
-from reportgen.stats.metrics import METRIC, Counts, Metric, MetricParams
+from reportgen.stats.equal_error import EqualError, equal_error
+from reportgen.stats.metrics import METRIC, Metric, MetricParams
 
 
 @dataclass(frozen=True)
 class Areas:
     auc: float
     average_precision: float
+    equal_error: EqualError
     partial_auc: float
     variance: float | None  # DeLong's, of the AUC, if the rows are independent and unweighted
     cubed_ties: float  # the sum of t³ over the groups of t equal scores, for the chance test
     peaks: list[float]  # the best merit under some metrics; if they reward a catch, it lies at the top of a step
+
+    @property
+    def eer(self) -> float:
+        return self.equal_error.rate
 
 
 def roc_auc(curve: Curve) -> float:
@@ -39,7 +46,7 @@ class _StepSums(NamedTuple):
 def measure_areas(
     curve: Curve, metric_params: MetricParams, partial_fpr: float, peaked: Sequence[Metric] = ()
 ) -> Areas:
-    """The AUC with DeLong's variance, the average precision and the partial AUC."""
+    """The AUC with DeLong's variance, the average precision, the equal error rate and the partial AUC."""
     curve = curve.rescaled()
     positives, negatives = curve.pos.total, curve.neg.total
 
@@ -74,6 +81,7 @@ def measure_areas(
     return Areas(
         auc=_auc(curve, total.discordant),
         average_precision=min(total.precision / positives, 1.0),
+        equal_error=equal_error(curve),
         partial_auc=total.partial / pairs,
         variance=variance,
         cubed_ties=total.shared_ties + _cubed_ties(curve.pos) + _cubed_ties(curve.neg),

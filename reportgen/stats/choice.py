@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, distinct
+from reportgen.arrays import Bools, Floats, Ints, distinct
 from reportgen.deploy.policy import Cutoff, in_precision_of
+from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
-from reportgen.stats.metrics import METRIC, Counts
+from reportgen.stats.metrics import METRIC
 from reportgen.stats.objective import TOLERANCE, Objective
 from reportgen.stats.point import Point
 from reportgen.stats.thresholds import between
@@ -24,19 +25,31 @@ class Choice:
 
 def choose(curve: Curve, objective: Objective) -> Choice:
     fixed = objective.fixed
-    if fixed:
-        thresholds = np.array([in_precision_of(curve.pos.scores, curve.signed(fixed.boundary))])
-    else:
-        thresholds = candidates(curve, objective)
+    thresholds = fixed_threshold(curve, fixed) if fixed else candidates(curve, objective)
     counts = curve.counts(thresholds)
+    best, shortfall, ties = best_of(counts, objective)
+    cutoff = cutoff_at(curve, float(thresholds[best]), fixed)
+    return Choice(Point.of(cutoff, counts.at(best), objective.metric_params), shortfall, ties)
+
+
+def fixed_threshold(curve: Curve, fixed: Cutoff) -> Floats:
+    """On the curve's scale, as an array of one."""
+    if fixed.kind in ("none", "all"):
+        return curve.nothing if fixed.kind == "none" else np.array([-np.inf], curve.dtype)
+    return np.array([in_precision_of(curve.pos.scores, curve.signed(fixed.boundary))])
+
+
+def best_of(counts: Counts, objective: Objective) -> tuple[int, float, int]:
+    """The place of the best matrix, its shortfall, and how many others tie with it."""
     merit = objective.merit(counts)
     shortfall = objective.shortfall(counts, objective.gaps(counts), merit)
     tied = leading(shortfall, merit)
-    best = tied[0] if len(tied) == 1 else _break_tie(tied, counts, objective)
-
-    cutoff = replace(fixed, direction=curve.direction) if fixed else _cutoff_at(curve, float(thresholds[best]))
-    at_best = Counts(counts.tp[best], counts.fp[best], counts.positives, counts.negatives)
-    return Choice(Point.of(cutoff, at_best, objective.metric_params), float(shortfall[best]), len(tied) - 1)
+    if len(tied) == 1:
+        return int(tied[0]), float(shortfall[tied[0]]), 0
+    distance = METRIC["corner_distance"].of(counts, objective.metric_params)
+    tie_breaks = [counts.reviewed / counts.total, distance] if objective.metric_params.review else [distance]
+    best = int(narrowed(tied, [own.take for own in (*tie_breaks, counts.flagged / counts.total)])[-1])
+    return best, float(shortfall[best]), len(tied) - 1
 
 
 def leading(shortfall: Floats, merit: Floats) -> Ints:
@@ -55,11 +68,6 @@ def narrowed(among: Ints, costs: Iterable[Callable[[Ints], Floats]]) -> Ints:
     return among
 
 
-def _break_tie(tied: Ints, counts: Counts, objective: Objective) -> int:
-    distance = METRIC["corner_distance"].of(counts, objective.metric_params)
-    return int(narrowed(tied, [distance.take])[-1])  # the highest threshold flags the fewest
-
-
 def candidates(curve: Curve, objective: Objective) -> Floats:
     """Every threshold that could win or tie, ascending.
 
@@ -75,16 +83,12 @@ def candidates(curve: Curve, objective: Objective) -> Floats:
         np.array([fp[:-1], fp[1:], fp[:-1], fp[1:]]),
         curve.pos.total,
         curve.neg.total,
+        volume=curve.volume,
     )
-    merit, gaps = objective.merit(corners), objective.gaps(corners)
-    shortfall = objective.shortfall(corners._replace(tp=tp[:-1], fp=fp[:-1]), [gap[0] for gap in gaps], merit[0])
-    least = shortfall.min()
-    beaten = np.zeros(len(shortfall), dtype=bool)
-    if gaps:
-        beaten |= sum(np.fmax(gap.min(axis=0), 0) for gap in gaps) > least + 2 * TOLERANCE
-    if least == 0:
-        beaten |= merit.max(axis=0) < merit[0][shortfall == 0].max() - 2 * TOLERANCE
-    kept = ~beaten
+    if curve.costs:
+        first, (least, most) = curve.costs.spent(marks[:-1]), curve.costs.extremes(marks)
+        corners = corners._replace(spent=np.array([first, least, most, first]))
+    kept = could_win(corners, objective)
     return distinct(
         curve.pos.scores[kept.repeat(pos_edges[1:] - pos_edges[:-1])],
         curve.neg.scores[kept.repeat(neg_edges[1:] - neg_edges[:-1])],
@@ -92,7 +96,22 @@ def candidates(curve: Curve, objective: Objective) -> Floats:
     )
 
 
-def _cutoff_at(curve: Curve, last_flagged: float) -> Cutoff:
+def could_win(corners: Counts, objective: Objective) -> Bools:
+    """For each box, given its corners along the first axis. The first corner of each is a point that can be chosen."""
+    merit, gaps = objective.merit(corners), objective.gaps(corners)
+    shortfall = objective.shortfall(corners.at(0), [gap[0] for gap in gaps], merit[0])
+    least = shortfall.min()
+    beaten = np.zeros(len(shortfall), dtype=bool)
+    if gaps:
+        beaten |= sum(np.fmax(gap.min(axis=0), 0) for gap in gaps) > least + 2 * TOLERANCE
+    if least == 0:
+        beaten |= merit.max(axis=0) < merit[0][shortfall == 0].max() - 2 * TOLERANCE
+    return ~beaten
+
+
+def cutoff_at(curve: Curve, last_flagged: float, fixed: Cutoff | None = None) -> Cutoff:
+    if fixed:
+        return replace(fixed, direction=curve.direction)
     if math.isnan(last_flagged):
         return Cutoff("none", None, curve.direction)
     below = curve.next_below(last_flagged)

@@ -15,7 +15,8 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, distinct, run_starts
 from reportgen.deploy.policy import Direction, oriented
-from reportgen.stats.metrics import Counts
+from reportgen.stats.costs import CostCurve, RowCosts
+from reportgen.stats.counts import Counts
 
 Result = TypeVar("Result")
 
@@ -89,15 +90,27 @@ class Curve:
     pos: SortedScores
     neg: SortedScores
     direction: Direction
+    costs: CostCurve | None
+    volume: float
 
     @classmethod
-    def of(cls, positive: Bools, scores: Floats, weights: Floats | None = None, direction: Direction = ">=") -> Self:
+    def of(
+        cls,
+        positive: Bools,
+        scores: Floats,
+        weights: Floats | None = None,
+        direction: Direction = ">=",
+        costs: RowCosts | None = None,
+        volume: float = math.nan,
+    ) -> Self:
         scores = oriented(scores, direction)
         room, split = np.empty(len(scores), scores.dtype), np.count_nonzero(positive)
         return cls(
             SortedScores.of(positive, scores, weights, room[:split]),
             SortedScores.of(~positive, scores, weights, room[split:]),
             direction,
+            costs and CostCurve(scores, costs),
+            volume,
         )
 
     @property
@@ -132,7 +145,9 @@ class Curve:
         return all(scores.searchsorted(low, "right") >= scores.searchsorted(high) for scores in sides)
 
     def counts(self, thresholds: Floats) -> Counts:
-        return Counts(self.pos.flagged(thresholds), self.neg.flagged(thresholds), self.pos.total, self.neg.total)
+        tp, fp = self.pos.flagged(thresholds), self.neg.flagged(thresholds)
+        spent = self.costs.spent(thresholds) if self.costs else 0
+        return Counts(tp, fp, self.pos.total, self.neg.total, spent=spent, volume=self.volume)
 
     def landmarks(self, size: int, corner: bool = False) -> Floats:
         """Ascending scores, `size` to a class, that cut the curve into short stretches.

@@ -1,6 +1,7 @@
 """The variance of AUCs and of their differences, from each row's influence on them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,17 @@ def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
     return auc, (beats - auc) * positives / positives.sum() + (loses_to - auc) * negatives / negatives.sum()
 
 
+def micro_auc_influence(targets: Sequence[Target]) -> tuple[float, Floats]:
+    """The same for the AUC of all the targets' scores as one curve. A row's influence adds up over the targets."""
+    first, weights = targets[0], None if targets[0].weights is None else np.tile(targets[0].weights, len(targets))
+    positive, scores = (
+        np.concatenate(own) for own in zip(*((own.positive, own.scores) for own in targets), strict=True)
+    )
+    pooled = Target(positive, scores, weights, first.direction)
+    auc, influence = auc_influence(pooled, pooled.mass)
+    return auc, influence.reshape(len(targets), -1).sum(axis=0)
+
+
 @dataclass(frozen=True, eq=False)
 class SamplingDesign:
     """How the rows were sampled: independently within each class, or else in blocks."""
@@ -34,7 +46,7 @@ class SamplingDesign:
             sizes = np.bincount(self.truth)
             sums = np.bincount(self.truth, influence)
             squares = np.bincount(self.truth, influence**2) - sums**2 / np.maximum(sizes, 1)
-            if np.count_nonzero(sizes > 1) < 2:
+            if np.count_nonzero(sizes > 1) < min(len(sizes), 2):
                 return None
             return max(float(squares @ (sizes / np.maximum(sizes - 1, 1))), 0.0)
         count = self.blocks.size

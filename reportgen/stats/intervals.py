@@ -1,12 +1,13 @@
 """Confidence intervals for the figures of one rule."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.stats.metrics import Counts
+from reportgen.stats.costs import CostSpread
+from reportgen.stats.counts import Agreement, Counts, Tally
 from reportgen.stats.resampling import Bootstrap
 
 # A resample's winner shows less optimism than the real one, by a factor of √2 when all settings are equally good, and
@@ -27,6 +28,20 @@ class EffectiveSizes(NamedTuple):
     positives: float
     negatives: float
     cases: float
+    cost: CostSpread = CostSpread()  # where the counts alone do not tell it
+
+    def times(self, growth: float) -> Self:
+        """With so many times the rows."""
+        return type(self)(
+            self.positives * growth, self.negatives * growth, self.cases * growth, self.cost.times(growth)
+        )
+
+    def least(self, other: Self) -> Self:
+        """The less sure of the two, in each part."""
+        positives, negatives = min(self.positives, other.positives), min(self.negatives, other.negatives)
+        return type(self)(
+            positives, negatives, min(self.cases, other.cases), CostSpread(*map(max, self.cost, other.cost))
+        )
 
     @property
     def smaller(self) -> float:
@@ -56,7 +71,7 @@ def design_effect(weights: Floats, flags: Bools, groups: Ints) -> float:
     return min(max(together / alone / (1 - 1 / whole_groups), 1), size / whole_groups)
 
 
-def wilson(share: Any, size: float, z: Any) -> Any:
+def wilson(share: Any, size: Any, z: Any) -> Any:
     """Wilson's score bound on a share that lies `z` deviations above it, or below for a negative `z`.
 
     It has the continuity correction, and so never shrinks to nothing at 0 or 1.
@@ -97,11 +112,33 @@ class Optimism(NamedTuple):
 
     tpr: Any = 0.0  # floats, or arrays that broadcast with the counts
     fpr: Any = 0.0
+    reviewed_pos: Any = 0.0  # as shares of their classes
+    reviewed_neg: Any = 0.0
+    spent: Any = 0.0  # for each case
+    # Of a whole confusion matrix:
+    accuracy: Any = 0.0
+    balanced_accuracy: Any = 0.0
+    review_rate: Any = 0.0
+    cost: Any = 0.0
 
-    def corrected(self, counts: Counts, factor: float = OPTIMISM_FACTOR) -> Counts:
+    def corrected(self, counts: Tally, factor: float = OPTIMISM_FACTOR) -> Any:
+        """Of the same type."""
+        if isinstance(counts, Agreement):
+            return counts._replace(
+                accuracy=np.clip(counts.accuracy - factor * self.accuracy, 0, 1),
+                balanced_accuracy=np.clip(counts.balanced_accuracy - factor * self.balanced_accuracy, 0, 1),
+                review_rate=np.clip(counts.review_rate - factor * self.review_rate, 0, 1),
+                cost=counts.cost - factor * self.cost,
+            )
+        positives, negatives = counts.positives, counts.negatives
+        tp = np.clip(counts.tpr - factor * self.tpr, 0, 1) * positives
+        fp = np.clip(counts.fpr - factor * self.fpr, 0, 1) * negatives
         return counts._replace(
-            tp=np.clip(counts.tpr - factor * self.tpr, 0, 1) * counts.positives,
-            fp=np.clip(counts.fpr - factor * self.fpr, 0, 1) * counts.negatives,
+            tp=tp,
+            fp=fp,
+            reviewed_pos=np.clip(counts.reviewed_pos - factor * self.reviewed_pos * positives, 0, positives - tp),
+            reviewed_neg=np.clip(counts.reviewed_neg - factor * self.reviewed_neg * negatives, 0, negatives - fp),
+            spent=counts.spent - factor * self.spent * counts.total,
         )
 
 

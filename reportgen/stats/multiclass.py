@@ -1,13 +1,11 @@
 """Measures of several classes at once."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Floats, Ints
-from reportgen.deploy.policy import Direction
+from reportgen.arrays import Floats, Ints, distinct
 
 
 class Confusion(NamedTuple):
@@ -27,14 +25,11 @@ class Confusion(NamedTuple):
         return whole
 
 
-def top_class_confusion(
-    truth: Ints, scores: Sequence[Floats], weights: Floats | None, direction: Direction
-) -> Confusion:
-    """By top score; a tie goes to the class that is first by name."""
-    predicted = np.argmax(scores, axis=0) if direction == ">=" else np.argmin(scores, axis=0)
-    cells, cell_of = np.unique_inverse(truth.astype(np.intp) * len(scores) + predicted)
-    counts: NDArray[Any] = np.bincount(cell_of, weights)
-    return Confusion(cells // len(scores), cells % len(scores), counts)
+def confusion(truth: Ints, predicted: Ints, classes: int, weights: Floats | None) -> Confusion:
+    of_row = truth.astype(np.intp) * classes + predicted
+    cells = distinct(of_row)
+    counts: NDArray[Any] = np.bincount(cells.searchsorted(of_row), weights)
+    return Confusion(cells // classes, cells % classes, counts)
 
 
 def balanced_mass(truth: Ints, mass: Floats) -> Floats:

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.arrays import Floats, defined
+from reportgen.stats.counts import Agreement, Counts
 from reportgen.stats.intervals import VARIANCE_INFLATION, EffectiveSizes, Estimate, Optimism
-from reportgen.stats.metrics import METRICS, Counts, MetricParams
+from reportgen.stats.margin import Margin
+from reportgen.stats.metrics import METRIC, MetricParams
+from reportgen.stats.objective import Objective
 from reportgen.stats.resampling import Bootstrap
 
 Estimates = dict[str, Estimate]
@@ -18,19 +21,24 @@ def estimate_metrics(
     counts: Sequence[Counts],
     sizes: Sequence[EffectiveSizes],
     optimism: Sequence[Optimism],
-    metric_params: MetricParams,
+    objective: Objective,
     bootstrap: Bootstrap,
 ) -> tuple[list[Estimates], Estimates]:
     """For each target, and for their macro average."""
-    observed, size = Counts(*_columns(counts)), EffectiveSizes(*_columns(sizes))
-    flattery = Optimism(*_columns(optimism))
-    guess, draws = flattery.corrected(observed), _draws(observed, size, flattery, bootstrap.seed)
+    observed, flattery, metric_params = (
+        Counts(*_columns(counts)),
+        Optimism(*_columns(optimism)),
+        objective.metric_params,
+    )
+    guess, draws = flattery.corrected(observed), _draws(observed, sizes, flattery, metric_params, bootstrap.seed)
     by_target: list[Estimates] = [{} for _ in counts]
     means = {}
-    for metric in METRICS:
+    for metric in metric_params.metrics:
         values, drawn = metric.of(guess, metric_params), metric.of(draws, metric_params)
         for own, estimate in zip(by_target, _estimates(values, drawn, bootstrap.confidence), strict=True):
             own[metric.name] = estimate
+        if objective.top and metric.unit == "share":  # a class that is never given has a precision of 0
+            values = np.nan_to_num(values)
         known = np.isfinite(values[:, 0])
         if known.sum() < 2:
             means[metric.name] = by_target[known.argmax()][metric.name]
@@ -38,9 +46,24 @@ def estimate_metrics(
         # The priors pull every class the same way, so only the spread of the draws is used.
         mean, spread = values[known].mean(keepdims=True), drawn[known].mean(axis=0, keepdims=True)
         spread = mean + (spread - np.median(spread)) * np.sqrt(SHARED_MISTAKES)
-        lowest, highest = -1 if metric.unit == "signed" else 0, np.inf if metric.unit == "number" else 1
-        (means[metric.name],) = _estimates(mean, spread.clip(lowest, highest), bootstrap.confidence)
+        lowest = -np.inf if metric.name == "cost" else -1 if metric.unit == "signed" else 0
+        spread = spread.clip(lowest, np.inf if metric.unit == "number" else 1)
+        (means[metric.name],) = _estimates(mean, spread, bootstrap.confidence)
     return by_target, means
+
+
+def estimate_agreement(
+    observed: Agreement, sizes: EffectiveSizes, optimism: Optimism, metric_params: MetricParams, bootstrap: Bootstrap
+) -> Estimates:
+    """The measures of a whole confusion matrix, with Wilson's intervals."""
+    metrics = [METRIC[name] for name in metric_params.of_the_matrix]
+    margin = Margin(bootstrap.z, sizes.times(1 / VARIANCE_INFLATION) if any(optimism) else sizes)
+    bounds = margin.outcomes(metrics, optimism.corrected(observed, factor=1), metric_params)
+    estimates = {}
+    for metric, (low, high) in zip(metrics, bounds, strict=True):
+        value, most = metric.of(optimism.corrected(observed), metric_params), np.inf if metric.unit == "number" else 1
+        estimates[metric.name] = Estimate(*map(defined, np.minimum([value, min(low, value), max(high, value)], most)))
+    return estimates
 
 
 def _columns(rows: Sequence[Sequence[float]]) -> Floats:
@@ -48,17 +71,31 @@ def _columns(rows: Sequence[Sequence[float]]) -> Floats:
     return np.array(rows, float).T[..., None]
 
 
-def _draws(observed: Counts, sizes: EffectiveSizes, optimism: Optimism, seed: int) -> Counts:
+def _draws(
+    observed: Counts, sizes: Sequence[EffectiveSizes], optimism: Optimism, metric_params: MetricParams, seed: int
+) -> Counts:
     rng, targets = np.random.default_rng([seed, 3]), len(observed.tp)
     shape = (targets, np.clip(_DRAWS_IN_ALL // targets, _FEWEST_DRAWS, _DRAWS))
 
     def drawn(share: Floats, size: Floats | float) -> Floats:
         return rng.beta(share * size + 0.5, (1 - share) * size + 0.5, shape)
 
+    def flagged_and_reviewed(flagged: Floats, reviewed: Floats, size: Floats) -> tuple[Floats, Floats | float]:
+        if not metric_params.review:
+            return drawn(flagged, size), 0
+        shares = (flagged, reviewed, np.maximum(1 - flagged - reviewed, 0))
+        dirichlet = np.array([rng.gamma(share * size + 0.5, size=shape) for share in shares])
+        return tuple(dirichlet[:2] / dirichlet.sum(axis=0))
+
     centre, inflation = optimism.corrected(observed, factor=1), VARIANCE_INFLATION if np.any(optimism) else 1
-    prevalence = drawn(observed.positives / observed.total, sizes.cases)
-    tpr, fpr = drawn(centre.tpr, sizes.positives / inflation), drawn(centre.fpr, sizes.negatives / inflation)
-    return Counts(tpr * prevalence, fpr * (1 - prevalence), prevalence, 1 - prevalence)
+    positives, negatives, cases = _columns([(own.positives, own.negatives, own.cases) for own in sizes])
+    share = drawn(observed.positives / observed.total, cases)
+    tp, asked_pos = flagged_and_reviewed(centre.tpr, centre.reviewed_pos / centre.positives, positives / inflation)
+    fp, asked_neg = flagged_and_reviewed(centre.fpr, centre.reviewed_neg / centre.negatives, negatives / inflation)
+    spent, rest = centre.spent / centre.total, 1 - share
+    if metric_params.costs_by_row:
+        spent = spent + [own.cost.times(1 / inflation).shift(rng.normal(size=shape[1])) for own in sizes]
+    return Counts(tp * share, fp * rest, share, rest, asked_pos * share, asked_neg * rest, spent, observed.volume)
 
 
 def _estimates(values: Floats, drawn: Floats, confidence: float) -> list[Estimate]:

@@ -21,6 +21,11 @@ class Blocks(NamedTuple):
     of_row: Ints
     size: int
 
+    @property
+    def coarse(self) -> "Blocks":
+        """A mean needs fewer blocks than a variance does, and they cost time."""
+        return Blocks(self.of_row // 2, MOST_BLOCKS // 2) if self.size == MOST_BLOCKS else self
+
 
 @dataclass(frozen=True)
 class Bootstrap:

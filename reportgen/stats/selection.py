@@ -18,38 +18,44 @@ class Selection:
     win_rates: Floats
     could_trail_by: list[float | None]  # on the objective, for each setting that these rows cannot tell from the winner
     optimism: Optimism  # of several classes, their mean
-    target_optimism: list[Optimism]
+    target_optimism: list[Optimism]  # if each has a threshold of its own
     area_optimism: dict[str, float]
     threshold_range: tuple[float, float] | None  # of the winner's own best threshold
 
 
-def bootstrap_selection(settings: Sequence[Replicates], winner: int, bootstrap: Bootstrap) -> Selection:
-    """Each resample picks as the real choice does: by shortfall, then merit, then distance to the corner."""
+def bootstrap_selection(
+    settings: Sequence[Replicates], winner: int, bootstrap: Bootstrap, prices: Sequence[float] = (), within: float = 0
+) -> Selection:
+    """Each resample picks as the real choice does: by shortfall, then merit, then distance to the corner.
+
+    Given `prices`, it takes the cheapest of the settings whose merit is `within` so much of the best.
+    """
     least = reduce(np.minimum, (setting.shortfall for setting in settings))
+    merits = [np.where(own.shortfall > least, np.nan, own.merit) if len(least) > 1 else own.merit for own in settings]
+    if prices:
+        floor, offers = reduce(np.fmax, merits) - within - 1e-6, list(zip(merits, prices, strict=True))
+        lowest = reduce(np.minimum, (np.where(merit >= floor, price, np.inf) for merit, price in offers))
+        merits = [np.where(price == lowest, merit, np.nan) for merit, price in offers]
 
-    def merit(setting: Replicates) -> Floats:
-        return np.where(setting.shortfall > least, np.nan, setting.merit) if len(least) > 1 else setting.merit
-
-    best, nearest = reduce(np.fmax, map(merit, settings)), np.full(bootstrap.resamples, np.inf, np.float16)
-    for setting in settings:
-        np.fmin(nearest, setting.distance, where=merit(setting) == best, out=nearest)
-    wins = [((merit(setting) == best) & (setting.distance == nearest)).nonzero()[0] for setting in settings]
+    best, nearest = reduce(np.fmax, merits), np.full(bootstrap.resamples, np.inf, np.float16)
+    leading = [(merit == best, setting.distance) for merit, setting in zip(merits, settings, strict=True)]
+    for leads, distance in leading:
+        np.fmin(nearest, distance, where=leads, out=nearest)
+    wins = [(leads & (distance == nearest)).nonzero()[0] for leads, distance in leading]
     sharers = np.bincount(np.concatenate(wins), minlength=bootstrap.resamples)
     decided = int(np.count_nonzero(sharers)) or 1  # a resample that lacks a class has no winner
-    rates, areas = np.zeros(2), np.zeros(len(AREAS))
+    rates, areas = np.zeros(len(settings[winner].optimism)), np.zeros(len(AREAS))
     for setting, won in zip(settings, wins, strict=True):
         if len(won):
             shares = 1 / sharers[won] / decided
-            rates += np.array([setting.tpr_optimism[won], setting.fpr_optimism[won]]) @ shares
+            rates += setting.optimism[:, won] @ shares
             areas += setting.area_influence @ (shares @ bootstrap.draws(setting.area_influence.shape[1])[won])
     offsets = settings[winner].class_offsets
     return Selection(
         win_rates=np.array([(1 / sharers[won]).sum() / decided for won in wins]),
         could_trail_by=[_could_trail_by(settings[winner], other, bootstrap.z) for other in settings],
         optimism=Optimism(*rates.tolist()),
-        target_optimism=[
-            Optimism(*own) for own in (rates + (np.zeros((1, 2)) if offsets is None else offsets)).tolist()
-        ],
+        target_optimism=[] if offsets is None else [Optimism(*own) for own in (rates + offsets).tolist()],
         area_optimism=dict(zip(AREAS, areas.tolist(), strict=True)),
         threshold_range=_threshold_range(settings[winner], bootstrap.confidence),
     )
@@ -59,12 +65,14 @@ def _could_trail_by(winner: Replicates, other: Replicates, z: float) -> float | 
     """The upper end of the interval of the winner's lead, if that interval reaches zero."""
     both = winner.feasible & other.feasible & np.isfinite(winner.merit) & np.isfinite(other.merit)
     lead = winner.merit[both] - other.merit[both]
-    if len(lead) < 2 or (mean := float(lead.mean())) > (reach := z * float(lead.std())):
+    if len(lead) < 2 or abs(mean := float(lead.mean())) > (reach := z * float(lead.std())):
         return None
     return max(mean + reach, 0.0)
 
 
 def _threshold_range(winner: Replicates, confidence: float) -> tuple[float, float] | None:
+    if not len(winner.thresholds):
+        return None
     chosen = np.sort(winner.thresholds[winner.chosen[winner.feasible]])
     chosen = chosen[np.isfinite(chosen)]
     tail = int(len(chosen) * (1 - confidence) / 2)

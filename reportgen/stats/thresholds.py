@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Floats
-from reportgen.deploy.policy import oriented
+from reportgen.arrays import Floats, distinct
+from reportgen.deploy.policy import Cutoff, Direction, oriented
+from reportgen.stats.counts import Counts
 from reportgen.stats.curve import Curve
-from reportgen.stats.metrics import Counts
+from reportgen.stats.cuts import Cuts
 
 
 def between(low: float, high: float, dtype: np.dtype[Any], share: float = 0.5) -> float:
@@ -44,15 +45,33 @@ class Trace:
     thresholds: Floats
     tp: Floats
     fp: Floats
+    costs: Floats  # with costs by row: the total, and what it adds to review in place of clearing
+    volume: float
 
     @property
     def counts(self) -> Counts:
-        return Counts(self.tp, self.fp, self.tp[-1], self.fp[-1])
+        spent = self.costs[0] if len(self.costs) else 0
+        return Counts(self.tp, self.fp, self.tp[-1], self.fp[-1], spent=spent, volume=self.volume)
+
+    @property
+    def cuts(self) -> Cuts:
+        return Cuts(self.counts, self.costs[1] if len(self.costs) > 1 else None)
+
+
+def cutoffs_at(thresholds: Floats, direction: Direction) -> list[Cutoff]:
+    """Of a trace's thresholds."""
+    inner = (Cutoff("threshold", threshold, direction) for threshold in thresholds[1:-1].tolist())
+    return [Cutoff("none", None, direction), *inner, Cutoff("all", None, direction)]
 
 
 def trace_curve(curve: Curve, size: int) -> Trace:
-    marks, dtype = curve.landmarks(size, corner=True)[::-1].tolist(), curve.dtype
-    inner = np.array([between(low, high, dtype, share=0.98) for high, low in pairwise(marks)])
-    counts = curve.counts(np.concatenate([[np.nan], inner, [-np.inf]]).astype(dtype))
+    sides = (curve.pos, curve.neg)
+    if all(len(side.scores) for side in sides):
+        marks = curve.landmarks(size, corner=True)
+    else:  # as when every answer is right
+        marks = distinct(*(side.at_shares(np.linspace(0, 1, size)) for side in sides if len(side.scores)))
+    inner = np.array([between(low, high, curve.dtype, share=0.98) for high, low in pairwise(marks[::-1].tolist())])
+    counts, reviewing = Cuts.of(curve, np.concatenate([[np.nan], inner, [-np.inf]]).astype(curve.dtype))
     thresholds = np.concatenate([[np.nan], oriented(inner, curve.direction) + 0.0, [np.nan]])
-    return Trace(thresholds, counts.tp, counts.fp)
+    costs = np.array([own for own in (counts.spent, reviewing) if np.ndim(own)])
+    return Trace(thresholds, counts.tp, counts.fp, costs, curve.volume)

@@ -115,7 +115,9 @@ def test_a_class_that_only_the_held_out_rows_have_is_counted(run):
     y, scores = classified(4, 3, rows=900)
     write("p.parquet", {"y": y, "s": scores, "part": np.where((np.arange(900) % 2) | (y == 3), "test", "valid")})
     split = {"column": "part", "choose": "valid", "confirm": "test"}
-    ran = run(config("p.parquet", {"split": split}, gates="recall >= 0.7"), formats="json,html")
+    ran = run(
+        config("p.parquet", {"split": split}, gates="recall >= 0.7", recommend={"predict": "each"}), formats="json,html"
+    )
     assert (ran.decided, ran.results["gates"][0]["value"]) == (("hold", ["gate_failed"], 3), 0)
     assert ran.results["recommendation"]["confirmed_classes"]["3"]["fn"] == (y == 3).sum()
 

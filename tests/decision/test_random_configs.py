@@ -53,7 +53,7 @@ def draw(rng):
         for key, value in {"weight": "w", "fold": "fold", "split": split, "slices": ["region"]}.items()
         if sometimes()
     }
-    recommend = {"by": str(rng.choice(["corner_distance", "f1", "youden", "mcc"]))}
+    recommend = {"by": str(rng.choice(["corner_distance", "f1", "youden", "mcc"])), "predict": "each"}
     recommend |= {"subject_to": f"recall >= {rng.choice([0.6, 0.9])}"} if sometimes() else {}
     recommend |= {"margin": False} if sometimes(0.5) else {}
     recommend |= {"among": {"n": [0, 1]}} if sometimes(0.25) else {}

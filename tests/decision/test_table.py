@@ -157,6 +157,9 @@ def test_several_classes_that_collapse_on_held_out_rows_hold(run):
     write("p.parquet", {"y": y, "s": scores, "part": part})
     assert run(config("p.parquet", SPLIT)).decided == ("ship", [], 0)
     write("p.parquet", {"y": y, "s": np.where(part[:, None] == "test", scores / 9, scores), "part": part})
+    assert run(config("p.parquet", SPLIT, recommend={"predict": "each"})).decided == ("hold", ["not_confirmed"], 3)
+    assert run(config("p.parquet", SPLIT)).decided == ("ship", [], 0)  # the top class does not mind the scale
+    write("p.parquet", {"y": y, "s": scores * np.where(part[:, None] == "test", [30, 1, 1], 1), "part": part})
     assert run(config("p.parquet", SPLIT)).decided == ("hold", ["not_confirmed"], 3)
 
 

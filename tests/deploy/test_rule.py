@@ -86,7 +86,7 @@ SOURCES = {  # the table, keys of `predictions`, other keys, the positive labels
 def test_predict_gives_the_counts_of_the_report(run, name):
     table, predictions, keys, positives, array = SOURCES[name]
     write("p.parquet", table)
-    chosen = run(config("p.parquet", predictions, **keys)).results["recommendation"]
+    chosen = run(config("p.parquet", predictions, **keys), "--set", "recommend.predict=each").results["recommendation"]
     rule, frame = reportgen.load_rule("out/rule.json"), pl.read_parquet("p.parquet")
     assert (rule.params, Path("out/rule.json").stat().st_size < 3000) == (chosen["params"], True)
     for scores in (frame, pd.read_parquet("p.parquet"), frame.to_arrow(), table, frame if array is None else array):

@@ -177,7 +177,7 @@ def test_the_mean_f1_of_five_classes_is_corrected():
         y = classified(5, 1.2, rows=200, seed=seed)[0]
         raised = np.exp(rng.normal(size=(8, 200, 5)) + 1.2 * np.eye(5)[y])
         scores = dict(enumerate(raised / raised.sum(axis=2, keepdims=True)))
-        chosen = evaluated(y, scores, None, by="f1", classes=list(range(5))).to_dict()["recommendation"]
+        chosen = evaluated(y, scores, None, by="f1", predict="each", classes=list(range(5))).to_dict()["recommendation"]
         counts = [tally(labels == at, fresh[:, at] >= chosen["classes"][str(at)]["threshold"]) for at in range(5)]
         truth, expected = np.mean([2 * tp / (2 * tp + fp + fn) for tp, fp, fn, _ in counts]), chosen["expected"]["f1"]
         observed = np.mean([point["metrics"]["f1"] for point in chosen["classes"].values()])

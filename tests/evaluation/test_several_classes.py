@@ -32,7 +32,7 @@ def test_a_class_with_no_rows_is_named_and_one_with_no_score_is_an_error(run):
 def test_the_measures_match_scikit_learn_and_the_best_mean_wins():
     y, weak = classified(4, 1)
     _, strong = classified(4, 2)
-    results = reportgen.evaluate_scores(y, {"weak": weak, "strong": strong}, by="f1").to_dict()
+    results = reportgen.evaluate_scores(y, {"weak": weak, "strong": strong}, by="f1", predict="each").to_dict()
     setting, chosen = results["settings"][1], results["recommendation"]
     for key, kind, mean in (
         ("auc", "ovr", "macro"),
@@ -97,7 +97,7 @@ def test_slices_are_shown_and_a_weak_one_is_found(run):
     region = np.array(["north", "south", "east"] * 500)
     scores[region == "east"] = classified(3, 0, rows=1500, seed=1)[1][region == "east"]
     write("p.parquet", {"y": y, "s": scores, "region": region})
-    ran = run(config("p.parquet", {"slices": "region"}), formats="json,html")
+    ran = run(config("p.parquet", {"slices": "region"}, recommend={"predict": "each"}), formats="json,html")
     chosen, east = ran.results["recommendation"], region == "east"
     assert cells(chosen["slices"]["region"]["east"]["classes"]["1"]) == tally(
         y[east] == 1, scores[east, 1] >= chosen["classes"]["1"]["threshold"]

@@ -236,7 +236,9 @@ def test_several_classes_have_a_baseline_and_gates_hold_for_each(run):
     for seed in (0, 1):
         y, scores = classified(3, 2, seed=seed)
         write("p.parquet", {"y": y, "s": scores})
-        source = config("p.parquet", gates="recall >= 0.5", baseline=deploy() if seed else None)
+        source = config(
+            "p.parquet", gates="recall >= 0.5", baseline=deploy() if seed else None, recommend={"predict": "each"}
+        )
         results = run(source, formats="json,html").results
     assert results["gates"][0]["value"] == min(
         each["recall"]["value"] for each in results["recommendation"]["expected_classes"].values()

@@ -57,6 +57,16 @@ class Axis(NamedTuple):
         return cls.linear(title, low, high, lambda share: percent(share, 6), most)
 
 
+def log_axis(title: str, powers: Floats) -> Axis:
+    """For these ascending powers of ten."""
+    pad = np.ptp(powers) / 20
+    low, high = powers[0] - pad, powers[-1] + pad
+    steps = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.8 else range(1, 10)
+    rounds = [step * 10.0**power for power in range(math.floor(low), math.ceil(high)) for step in steps]
+    ticks = [(math.log10(value), f"{value:g}") for value in rounds if low <= math.log10(value) <= high]
+    return Axis(title, low, high, ticks)
+
+
 class Chart:
     """Draw the lines first and label them after, so that the labels can keep clear of them."""
 

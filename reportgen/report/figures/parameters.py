@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.report.figures.chart import Axis, Chart, drawing_power, tick_format
+from reportgen.report.figures.chart import Axis, Chart, drawing_power, log_axis, tick_format
 from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.roc import roc_chart, zoom_window
 from reportgen.report.figures.style import ACCENT, GUIDE, INK, ORANGE, SMALL, Pen, pens, ramp
@@ -16,7 +16,7 @@ from reportgen.report.words import class_nouns
 from reportgen.results.effects import Effect
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting
-from reportgen.stats.metrics import METRIC, metric_label
+from reportgen.stats.metrics import is_share, metric_label
 from reportgen.values import is_number, value_key
 from reportgen.wording import sentence_case, shortened
 
@@ -73,9 +73,9 @@ def objective_figure(evaluation: Evaluation, effect: Effect, by: str, sign: int,
     heights = np.array([setting.performance.mean(by) for setting in effect.settings], float)
     finite = heights[np.isfinite(heights)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 1)
-    pad, is_share = max((high - low) / 6, abs(high) / 200), by in METRIC and METRIC[by].unit == "share"
+    pad = max((high - low) / 6, abs(high) / 200)
     title = f"{sentence_case(metric_label(by))} ({'higher' if sign > 0 else 'lower'} is better)"
-    y = (Axis.share if is_share else Axis.linear)(title, low - pad, high + pad)
+    y = (Axis.share if is_share(by) else Axis.linear)(title, low - pad, high + pad)
     x, places, unit = _value_axis(evaluation, effect)
     chart, best = Chart(width, height, x, y), effect.settings.index(evaluation.winner)
     if effect.trend:
@@ -88,7 +88,13 @@ def objective_figure(evaluation: Evaluation, effect: Effect, by: str, sign: int,
     chart.dots(places[unmet], heights[unmet], ACCENT, size, hollow=True)
     if np.isfinite(heights[best]):
         chart.dots(places[best], heights[best], ACCENT, 9)
-        label = "best" if evaluation.winner is evaluation.ranked[0] else "best allowed"
+        label = (
+            "best"
+            if evaluation.winner is evaluation.ranked[0]
+            else "best allowed"
+            if evaluation.winner is evaluation.best
+            else "preferred"
+        )
         chart.callout(places[best], heights[best], [f"{label}: {_value(evaluation, effect, evaluation.winner)}"])
     return chart
 
@@ -106,17 +112,8 @@ def _value_axis(evaluation: Evaluation, effect: Effect) -> tuple[Axis, Floats, f
         return Axis(name, -0.5, len(places) - 0.5, ticks), np.array([places[text] for text in texts]), 1
     numbers = np.array(values, float)
     if effect.scale == "log":
-        return _log_axis(f"{name} (log scale)", powers := np.log10(numbers)), powers, 1
+        return log_axis(f"{name} (log scale)", powers := np.log10(numbers)), powers, 1
     power = drawing_power(numbers)
     numbers /= 10.0**power
     pad = (numbers[-1] - numbers[0]) / 25
     return Axis.linear(name, numbers[0] - pad, numbers[-1] + pad, tick_format(power)), numbers, 10.0**power
-
-
-def _log_axis(title: str, powers: Floats) -> Axis:
-    pad = np.ptp(powers) / 20
-    low, high = powers[0] - pad, powers[-1] + pad
-    steps = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.8 else range(1, 10)
-    rounds = [step * 10.0**power for power in range(math.floor(low), math.ceil(high)) for step in steps]
-    ticks = [(math.log10(value), f"{value:g}") for value in rounds if low <= math.log10(value) <= high]
-    return Axis(title, low, high, ticks)

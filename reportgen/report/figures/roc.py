@@ -1,7 +1,7 @@
 """The main figure: ROC curves with their parameter values and thresholds written on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,24 +19,27 @@ from reportgen.report.figures.style import (
     INK,
     LEAD,
     MUTED,
+    ORANGE,
     WASH,
+    ZONE,
     Pen,
     pens,
 )
+from reportgen.report.policies import has_zone, review_text, threshold_text
 from reportgen.report.tracks import Track
-from reportgen.report.words import Nouns, threshold_text
+from reportgen.report.words import Nouns
+from reportgen.stats.counts import Counts
 from reportgen.stats.intervals import ConfidenceBand
-from reportgen.stats.metrics import Counts
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.wording import percent
+from reportgen.wording import percent, sentence_case
 
 FAINT_LINES = 40
 
 
 @dataclass(frozen=True)
 class Scene:
-    """What a ROC chart shows. The first of the `named` tracks passes through `point`."""
+    """What a ROC chart shows. `point` belongs to the first of the `named` tracks."""
 
     named: Sequence[Track]
     family: Sequence[Counts]  # the other curves, drawn faintly
@@ -45,7 +48,7 @@ class Scene:
     objective: Objective
     nouns: Nouns
     band: ConfidenceBand | None = None  # round the first track
-    marks_all: bool = False  # every track's own best point, and not only the first's
+    dots: Sequence[Counts] = ()  # a point for each named track
     levels: Sequence[str] = ()  # if the first's scores are ordered words
 
     @property
@@ -59,9 +62,10 @@ def zoom_window(tracks: Sequence[Track], point: Point) -> tuple[float, float]:
         return 1, 1
     counts = point.counts
     chosen = [(track.counts.fpr[track.chosen], 1 - track.counts.tpr[track.chosen]) for track in tracks[:3]]
-    fpr, fnr = np.maximum(chosen[0], np.median(chosen, axis=0))
+    own = _end_of_zone(counts).fpr if _has_zone(point) else counts.fpr, 1 - counts.tpr
+    fpr, fnr = np.maximum(own, np.median(chosen, axis=0))
     across, down = round_up(max(3 * fpr, 5 / counts.negatives)), round_up(max(3 * fnr, 5 / counts.positives))
-    if max(across, down) <= 0.2:
+    if max(across, down) <= 0.2 or (point.kind == "top" and max(across, down) <= 0.5):
         return across, down
     return across if across <= 0.05 else 1, down if down <= 0.05 else 1
 
@@ -78,23 +82,29 @@ def roc_figure(scene: Scene, width: float, height: float) -> Chart:
     diagonal = chart.line([0, 1], [0, 1], GUIDE, weight=0.5)
     lines = [(track.counts.fpr, track.counts.tpr) for track in scene.named]
     drawn = draw_lines(chart, lines, ink)
-    if not scene.objective.conditions:
+    if _is_nearest_the_corner(scene):
         chart.line([0, point.fpr], [1, point.tpr], Pen(INK, 0.8, (3, 2)), order=4, weight=2)
-    for track, (x, y), pen in zip(scene.named, lines, ink, strict=True):
+    for at, (track, (x, y), pen) in enumerate(zip(scene.named, lines, ink, strict=True)):
         if track.prefix:
             chart.dots(x, y, pen.colour, 4.5)
-        elif scene.marks_all:
-            chart.dots(x[track.chosen], y[track.chosen], pen.colour, 7)
+        elif scene.dots:
+            chart.dots(scene.dots[at].fpr, scene.dots[at].tpr, pen.colour, 7)
+    if _has_zone(scene.point):
+        _draw_zone(chart, scene)
     chart.dots(point.fpr, point.tpr, ACCENT, 9)
     if (across, down) != (1, 1):
         _draw_overview(chart, scene)
 
-    at = scene.named[0]
-    is_swept = at.prefix and np.isfinite(at.marks[at.chosen])
-    where = at.text(at.chosen) if is_swept else threshold_text(scene.point, scene.levels)
+    lead = scene.named[0]
+    is_swept = lead.prefix and np.isfinite(lead.marks[lead.chosen])
+    where = lead.text(lead.chosen) if is_swept else threshold_text(replace(scene.point, review=None), scene.levels)
     outcome = f"here: catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
     chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if scene.label else [where])
-    write_marks(chart, at, *lines[0], LEAD, round(width / 45))
+    if _has_zone(scene.point):
+        end = _end_of_zone(point)
+        outcome = f"here: {percent(end.tpr, 0)} flagged or reviewed"
+        chart.callout(end.fpr, end.tpr, [sentence_case(review_text(scene.point, scene.levels)), outcome], ORANGE)
+    write_marks(chart, lead, *lines[0], LEAD, round(width / 45))
     name_lines(chart, drawn, [track.name for track in scene.named], ink)
     if (across, down) == (1, 1):
         chart.name(diagonal, "coin flip", MUTED, drawn)
@@ -110,6 +120,29 @@ def roc_chart(nouns: Nouns, width: float, height: float, across: float = 1, down
     x = Axis.share(f"False alarms: share of {nouns.negatives} flagged" if is_wide else "False alarms", 0, across)
     y = Axis.share(f"Share of {nouns.positives} caught" if is_wide else "Caught", 1 - down, 1)
     return Chart(width, height, x, y)
+
+
+def _is_nearest_the_corner(scene: Scene) -> bool:
+    return (
+        not scene.objective.conditions and scene.objective.metric.name == "corner_distance" and not scene.objective.top
+    )
+
+
+def _has_zone(point: Point) -> bool:
+    """On its own curve: that of the top class lies on no class's."""
+    return point.kind != "top" and has_zone(point)
+
+
+def _end_of_zone(counts: Counts) -> Counts:
+    return counts._replace(tp=counts.tp + counts.reviewed_pos, fp=counts.fp + counts.reviewed_neg)
+
+
+def _draw_zone(chart: Chart, scene: Scene) -> None:
+    curve, start = scene.named[0].counts, scene.point.counts
+    end = _end_of_zone(start)
+    inside = (curve.flagged >= start.flagged) & (curve.flagged < end.flagged)
+    chart.line(np.append(curve.fpr[inside], end.fpr), np.append(curve.tpr[inside], end.tpr), Pen(ZONE, 13), order=2.5)
+    chart.dots(end.fpr, end.tpr, ORANGE, 9)
 
 
 def _draw_family(chart: Chart, scene: Scene) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 INK, MUTED, GRID, FAINT, WASH = "#1b2430", "#566070", "#e6e9ed", "#c3c9d1", "#eef1f4"
 ACCENT = "#0b5cad"
 ORANGE, GREEN = "#b34a00", "#00785a"
+ZONE = "#f5cfa8"
 ALLOWED, ALLOWED_WITH_MARGIN = "#e6f4ec", "#c9e6d7"
 
 FULL, HALF, MAIN = 496.0, 240.0, 366.0  # widths in points

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.report.words import conditions_in_words, rule_name
+from reportgen.report.policies import rule_name
+from reportgen.report.words import conditions_in_words
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import Past, Record
@@ -25,9 +26,13 @@ def baseline(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def _rates(evaluation: Evaluation, which: str, rule: Assessment) -> str:
-    recall, fpr = (percent(rule.performance.mean(name), 0) for name in ("recall", "fpr"))
+    recall, fpr, right, reviewed = (
+        percent(rule.performance.mean(name), 0) for name in ("recall", "fpr", "accuracy", "review_rate")
+    )
+    rates = f"is right on {right} of its answers" if rule.policy.is_top else f"catches {recall} and falsely flags {fpr}"
+    rates += f", with {reviewed} of cases reviewed" if evaluation.objective.metric_params.review else ""
     name = rule_name(evaluation, rule.setting, rule.policy.overall)
-    return f"{which}, {name}, catches {recall} and falsely flags {fpr}."
+    return f"{which}, {name}, {rates}."
 
 
 def other_label(evaluation: Evaluation) -> Iterator[Finding]:

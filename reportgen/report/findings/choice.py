@@ -2,23 +2,56 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.words import class_nouns, conditions_in_words, mentions
+from reportgen.report.words import class_name, class_nouns, class_word, mention, mentions
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
 from reportgen.stats.chance import above_chance
-from reportgen.stats.metrics import metric_label
-from reportgen.wording import decimal, percent, plural
+from reportgen.stats.metrics import metric_label, spoken
+from reportgen.wording import amount, decimal, percent, plural, series
 
 _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
 
 
 def infeasible(evaluation: Evaluation) -> Iterator[Finding]:
-    if evaluation.status == "infeasible":
-        objective = evaluation.objective
-        if unmet := evaluation.winner.performance.unmet(objective.conditions):
-            yield Finding("infeasible", f"Even the nearest miss does not have {conditions_in_words(unmet)}.")
-        else:
-            yield Finding("infeasible", f"The {objective.metric.label} is undefined at every point allowed.")
+    if evaluation.status != "infeasible":
+        return
+    objective, winner = evaluation.objective, evaluation.winner
+    lacking = [limit.in_words for limit, _ in winner.excesses]
+    for condition, parts in winner.performance.unmet(objective).items():
+        names = [class_name(name) for name in winner.weakest_first if name in parts]
+        is_of_some = winner.multiclass and names and not condition.target
+        lacking.append(condition.in_words + (f" (for {series(names, most=8)})" if is_of_some else ""))
+    if lacking:
+        yield Finding("infeasible", f"Even the nearest miss does not have {series(lacking)}.")
+    else:
+        yield Finding("infeasible", f"The {objective.metric.label} is undefined at every point allowed.")
+
+
+def preference(evaluation: Evaluation) -> Iterator[Finding]:
+    prefer, winner, best, by = evaluation.objective.prefer, evaluation.winner, evaluation.best, evaluation.objective.by
+    if prefer is None or winner.shortfall or len(evaluation.contenders) == 1:
+        return
+    if winner is best:
+        text = f"Of the settings that are close enough, the best also has the {prefer.end} {prefer.name}."
+    else:
+        was, now = (amount(setting.number(prefer.name)) for setting in (best, winner))
+        before, after = (spoken(by, setting.performance.mean(by)) for setting in (best, winner))
+        given_up = (
+            f"{metric_label(by)} is the same"
+            if before == after
+            else f"{metric_label(by)} here goes from {before} to {after}"
+        )
+        text = f"Against the best setting, {mention(evaluation, best.id)}, "
+        text += f"`prefer` takes {prefer.name} from {was} to {now}, and {given_up}."
+    yield Finding("preference", text)
+
+
+def never_given(evaluation: Evaluation) -> Iterator[Finding]:
+    rule = evaluation.decision.subject
+    names = [class_name(name) for name, own in rule.performance.judgeable.items() if not own.point.counts.flagged]
+    if rule.policy.is_top and names and evaluation.winner.performance.mean("review_rate") != 1:
+        text = f"The rule never answers {series(names, most=4)}. If every class matters, try `by: f1`."
+        yield Finding("class_never_given", text)
 
 
 def direction(evaluation: Evaluation) -> Iterator[Finding]:
@@ -48,18 +81,23 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def trivial(evaluation: Evaluation) -> Iterator[Finding]:
-    point, flag_rate = evaluation.winner.point, evaluation.winner.performance.mean("flag_rate")
-    if evaluation.status != "infeasible" and flag_rate in (0, 1):
-        what = "everything" if flag_rate else "nothing"
+    point = evaluation.winner.point
+    if evaluation.status != "infeasible" and point.counts.is_constant:
+        what = (
+            "sends every case to a person"
+            if point.counts.reviewed
+            else f"flags {'everything' if point.counts.flagged else 'nothing'}"
+        )
         fix = "Check `threshold`" if point.kind == "threshold" else "Add a condition under `subject_to`, or change `by`"
-        yield Finding("trivial_rule", f"This rule flags {what}, so it makes no use of the model. {fix}.")
+        fix = "Check `costs`" if evaluation.objective.by == "cost" and point.kind != "threshold" else fix
+        yield Finding("trivial_rule", f"This rule {what}, so it makes no use of the model. {fix}.")
 
 
 def _overlooked_rarity(evaluation: Evaluation) -> float | None:
     """The share of positives, if it is small and no condition allows for that."""
     objective, point = evaluation.objective, evaluation.winner.point
     share: float = objective.metric_params.prevalence or point.counts.positives / point.counts.total
-    considered = any(condition.name in ("precision", "flag_rate") for condition in objective.conditions)
+    considered = any(condition.name in ("precision", "flag_rate", "flags") for condition in objective.conditions)
     has_threshold = evaluation.status != "infeasible" and point.kind in ("threshold", "per_class")
     return share if share < 0.2 and has_threshold and not considered else None
 
@@ -74,7 +112,7 @@ def rare(evaluation: Evaluation) -> Iterator[Finding]:
     winner, objective = evaluation.winner, evaluation.objective
     if (share := _overlooked_rarity(evaluation)) is None:
         return
-    which = "of any one class" if winner.multiclass else class_nouns(evaluation).positive
+    which = f"of any one {class_word(evaluation)}" if winner.multiclass else class_nouns(evaluation).positive
     rare = f"Only {percent(share)} of cases are {which}"
     if has_mostly_false_alarms(evaluation):
         false_alarms = percent(1 - (winner.performance.mean("precision") or 0), 0)
@@ -93,10 +131,11 @@ def ties(evaluation: Evaluation) -> Iterator[Finding]:
     if evaluation.tied:
         rivals.append(mentions(evaluation, evaluation.tied))
     if rivals and evaluation.status != "infeasible":
+        first = "fewer reviews" if evaluation.objective.metric_params.review else "the point nearer the corner"
         yield Finding(
             "tie",
             f"There was a tie on {metric_label(evaluation.objective.by)} with {', and with '.join(rivals)}. It went "
-            "to the point nearer the corner, then to fewer flags, then the higher AUC, then the first listed.",
+            f"to {first}, then to fewer flags, then the higher AUC, then the first listed.",
             prominent=bool(evaluation.tied),
         )
 
@@ -104,5 +143,5 @@ def ties(evaluation: Evaluation) -> Iterator[Finding]:
 def unused_keys(evaluation: Evaluation) -> Iterator[Finding]:
     objective, given = evaluation.objective, evaluation.config.recommend.model_fields_set
     for key, metric in {"costs": "cost", "beta": "fbeta"}.items():
-        if key in given and metric not in (objective.by, *(condition.name for condition in objective.conditions)):
+        if key in given and metric not in objective.asked:
             yield Finding("unused_key", f"`{key}` played no part in the choice. For that, set `by: {metric}`.")

@@ -1,5 +1,6 @@
 """Findings about the data."""
 
+import re
 from collections.abc import Iterator
 
 from reportgen.report.words import class_name, class_nouns, mention, mentions, skipped_name
@@ -11,6 +12,7 @@ from reportgen.wording import count, decimal, percent, plural, series, shortened
 
 FEW = 30
 _POOLING_LOSS = 0.02
+_MONEY = re.compile(r"amount|amt|cost|price|loss|revenue|usd|dollar|euro", re.IGNORECASE)
 
 
 def skipped(evaluation: Evaluation) -> Iterator[Finding]:
@@ -104,11 +106,25 @@ def rows(evaluation: Evaluation) -> Iterator[Finding]:
         )
 
 
+def weight_as_cost(evaluation: Evaluation) -> Iterator[Finding]:
+    names = [entry.weight for entry in evaluation.config.predictions if entry.weight and _MONEY.search(entry.weight)]
+    if names:
+        yield Finding(
+            "weight_as_cost",
+            f"Each row is weighted by “{names[0]}”, so every count and rate is of that and not of cases. If it is what "
+            f"a miss costs, remove `weight`, and set `costs: {{fn: {names[0]}}}` and `by: cost`.",
+        )
+
+
 def empty_classes(evaluation: Evaluation) -> Iterator[Finding]:
     subject = evaluation.subject
     empty = [class_name(name) for name in subject.provenance.classes if name not in subject.performance.by_target]
     if empty and subject.multiclass:
-        yield Finding("empty_class", f"With no rows to choose a threshold on: {series(empty)}.")
+        purpose = "judge the rule by" if subject.policy.is_top else "choose a threshold on"
+        yield Finding(
+            "empty_class",
+            f"With no rows to {purpose}: {series(empty)}.",
+        )
 
 
 def derived_score(evaluation: Evaluation) -> Iterator[Finding]:

@@ -28,7 +28,7 @@ def edges(evaluation: Evaluation) -> Iterator[Finding]:
         if end := _end_of_trend(effect, params[name]) if is_scattered else _end_of_grid(effect, evaluation):
             place = f"{'near' if is_scattered else 'at'} its {'highest' if end > 0 else 'lowest'}"
             found.append(f"{names.parameter(name)} {place} ({names.value(name, params[name])})")
-    if found and evaluation.status != "no_better_than_chance":
+    if found and evaluation.winner is evaluation.best and evaluation.status != "no_better_than_chance":
         text = f"The best setting is at the edge of the sweep, with {series(found, most=4)}. A wider one may do better."
         yield Finding("edge_of_grid", text)
 

@@ -60,7 +60,9 @@ def _sums_of_others(rows: Sequence[tuple[float, ...]]) -> list[list[float]]:
 
 def _positives(subgroup: Performance) -> _RateTotals:
     counts = subgroup.overall.point.counts
-    return _RateTotals(subgroup.overall.sizes.positives, float(counts.tp), float(counts.positives))
+    return _RateTotals(
+        subgroup.overall.sizes.positives, float(counts.tp + counts.reviewed_pos), float(counts.positives)
+    )
 
 
 def _negatives(subgroup: Performance) -> _RateTotals:

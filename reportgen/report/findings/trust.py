@@ -2,21 +2,28 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.words import conditions_in_words, gap_in_words, mention
+from reportgen.report.words import class_word, conditions_in_words, gap_in_words, mention
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
 from reportgen.results.setting import Setting
 from reportgen.stats.metrics import metric_label, spoken
-from reportgen.wording import chance, count, plural
+from reportgen.wording import chance, count, plural, series
 
 
 def conditions(evaluation: Evaluation) -> Iterator[Finding]:
     decision = evaluation.decision
     if decision.expected.chance is not None and (evaluation.status != "infeasible" or decision.action == "keep"):
-        wanted = conditions_in_words(evaluation.objective.conditions)
+        objective = evaluation.objective
         which = "the rule in use" if decision.action == "keep" else "it"
-        every = " in every class" if evaluation.subject.multiclass else ""
-        text = f"The chance that {which} has {wanted}{every} on new data is {chance(decision.expected.chance)}."
+        bare = [own for own in objective.conditions if not own.target and not objective.is_of_the_matrix(own.name)]
+        every = f" in every {class_word(evaluation)}" if evaluation.subject.multiclass and bare else ""
+        wanted = series(
+            [
+                *(own.in_words for own in objective.conditions if own not in bare),
+                *filter(None, [conditions_in_words(bare) + every]),
+            ]
+        )
+        text = f"The chance that {which} has {wanted} on new data is {chance(decision.expected.chance)}."
         yield Finding(
             "conditions", text, prominent=next(iter(decision.reasons), None) != "unproven" or decision.action == "keep"
         )
@@ -37,7 +44,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
         values = (spoken(name, setting.performance.mean(name)) for setting in (best, guarded))
         return f"{metric_label(name)} here from {' to '.join(values)}"
 
-    is_best = (evaluation.winner.id, evaluation.winner.policy) == (best.id, best.policy)
+    is_best = (evaluation.best.id, evaluation.best.policy) == (best.id, best.policy)
     needed_no_margin = (
         is_best if objective.margin else evaluation.config.required_chance and not evaluation.decision.new.held_out
     )
@@ -48,7 +55,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
         yield Finding("margin", "The best point has room to spare, so the margin costs nothing.")
     elif objective.margin:
         why = "Being as safe as the rule in use" if evaluation.caution.is_challenge else "The safety margin"
-        yield Finding("margin", f"{why} takes {price(evaluation.winner)}.")
+        yield Finding("margin", f"{why} takes {price(evaluation.best)}.")
     elif evaluation.config.required_chance:
         yield Finding("margin", "The rows that it was chosen on could not vouch for it, but all the rows together do.")
     elif cautious is None:
@@ -75,13 +82,17 @@ def confirmation(evaluation: Evaluation) -> Iterator[Finding]:
         yield Finding("not_confirmed", f"On the held-out data the rule clearly lacks {conditions_in_words(broken)}.")
     elif "not_confirmed" in decision.reasons:
         yield Finding("not_confirmed", "The rule does far worse on the held-out data than luck explains.")
-    elif held_out and evaluation.status != "infeasible" and (unmet := held_out.unmet(evaluation.objective.conditions)):
+    elif held_out and evaluation.status != "infeasible" and (unmet := held_out.unmet(evaluation.objective)):
         text = f"On the held-out data the rule falls short of {conditions_in_words(unmet)}, but that could be luck."
         yield Finding("held_out_shortfall", text)
 
 
 def rivals(evaluation: Evaluation) -> Iterator[Finding]:
-    if evaluation.decision.action == "ship" and (close := evaluation.indistinguishable):
+    if (
+        evaluation.decision.action == "ship"
+        and evaluation.winner is evaluation.best
+        and (close := evaluation.indistinguishable)
+    ):
         by, gaps = evaluation.objective.by, {own: evaluation.standings[own.id].could_trail_by or 0 for own in close}
         safest = min(gaps, key=gaps.__getitem__)
         name, worse = (

@@ -6,14 +6,15 @@ from functools import partial
 from reportgen.report.figures.style import HALF
 from reportgen.report.figures.trends import trend_figure
 from reportgen.report.parts import Paragraph, Part, Picture, Row, TextTable, in_pairs
-from reportgen.report.words import headings, mention, threshold_text
+from reportgen.report.policies import threshold_text
+from reportgen.report.words import headings, mention
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import FOLLOWED, Record
 from reportgen.results.names import Names
 from reportgen.results.setting import FLIPPED
 from reportgen.stats.intervals import Estimate
-from reportgen.stats.metrics import metric_label, shown, spoken
+from reportgen.stats.metrics import is_share, metric_label, shown, spoken
 from reportgen.values import params_key
 from reportgen.wording import count, decimal, exact, percent, sentence_case
 
@@ -36,11 +37,15 @@ def _changes(last: Record, today: Record, levels: Sequence[str]) -> str:
         return f"{what} is still {new}" if old == new else f"{what} went from {old} to {new}"
 
     def threshold(record: Record) -> str:
-        cutoffs = list(record.cutoffs.values())
+        cutoffs = list(set(record.cutoffs.values()))
         return threshold_text(cutoffs[0], levels) if len(cutoffs) == 1 else "one for each class" if cutoffs else "none"
 
     changes = [
-        change("the best threshold", threshold(last), threshold(today)),
+        change(
+            "the best rule" if today.topic and today.topic.policy else "the best threshold",
+            threshold(last),
+            threshold(today),
+        ),
         change("the AUC", decimal(last.auc.value), decimal(today.auc.value)),
         change("the number of cases", count(last.rows), count(today.rows)),
     ]
@@ -66,7 +71,10 @@ def _change_of_setting(last: Record, today: Record) -> str:
 
 
 def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
-    decision, measures = evaluation.decision, list(dict.fromkeys([evaluation.objective.metric.name, *FOLLOWED]))
+    decision, measures = (
+        evaluation.decision,
+        list(dict.fromkeys([evaluation.objective.by, *evaluation.objective.headline_metrics, *FOLLOWED])),
+    )
     rows = [
         Row(
             [
@@ -89,8 +97,9 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
 
 
 def _trends(records: Sequence[Record]) -> Iterator[Picture]:
+    followed = dict.fromkeys([*FOLLOWED, *records[-1].metrics])
     series = {"auc": [record.auc for record in records], "threshold": [record.threshold for record in records]}
-    series |= {name: [record.metrics.get(name, Estimate(None)) for record in records] for name in FOLLOWED}
+    series |= {name: [record.metrics.get(name, Estimate(None)) for record in records] for name in followed}
     for name, estimates in series.items():
         if known := [estimate.value for estimate in estimates if estimate.value is not None]:
             title = "Threshold" if name == "threshold" else sentence_case(metric_label(name))
@@ -98,6 +107,6 @@ def _trends(records: Sequence[Record]) -> Iterator[Picture]:
                 exact(value) if name == "threshold" else spoken(name, value) for value in (known[0], known[-1])
             )
             in_use = [record.baseline.get(name) for record in records]
-            draw = partial(trend_figure, records, estimates, in_use, title, name in FOLLOWED)
+            draw = partial(trend_figure, records, estimates, in_use, title, is_share(name))
             alt = f"{title} over {len(records)} runs, from {first} to {last}."
             yield Picture(f"trend-{name}", f"{title} over time", "", alt, draw, (HALF, 130))

@@ -5,12 +5,13 @@ from itertools import islice
 
 from reportgen.report.figures.typeface import text_width
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.words import headings, is_brief, objective_in_words, threshold_text, with_interval
+from reportgen.report.policies import threshold_text
+from reportgen.report.words import best_in_words, class_word, headings, is_brief, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting, Standing
 from reportgen.stats.chance import LEVEL
 from reportgen.stats.metrics import metric_label, shown
-from reportgen.wording import joints, percent, sentences, series
+from reportgen.wording import amount, joints, percent, sentences, series
 
 _PRINTED, _LEADERS = 20, 10
 # In points, on paper: a table less its rank; less its threshold and AUC too; one measure; and the three tests.
@@ -19,31 +20,40 @@ _WHOLE_ROOM, _ROOM, _MEASURE, _CONTEST = 470, 350, 38, 88
 
 def ranking(evaluation: Evaluation) -> Iterator[Part]:
     ranked, objective, winner = evaluation.ranked, evaluation.objective, evaluation.winner
-    where = "the fixed threshold" if objective.fixed else "its own best threshold"
+    where = "stands at the fixed threshold" if objective.fixed else "stands at its own best threshold"
+    where = "goes by the top score" if objective.top and not evaluation.chose_threshold else where
+    averaged = "Recall and the like" if objective.top else "The figures"
+    means = f"{averaged} are means over the {class_word(evaluation, many=True)}."
     yield Paragraph(
         sentences(
-            f"Each setting stands at {where}, and the first has {objective_in_words(objective)}.",
+            f"Each setting {where}, and the first has {best_in_words(objective.by)}.",
             "AUC rates a whole curve: 0.5 is a coin flip and 1 is perfect.",
-            "The figures are means over the classes." if winner.multiclass else "",
+            means if winner.multiclass else "",
         )
     )
-    measures = [name for name in dict.fromkeys([objective.by, "recall", "fpr", "precision"]) if name != "auc"]
+    usual = [objective.by, *objective.headline_metrics, "recall", *([] if objective.top else ["fpr"]), "precision"]
+    attributes = list(winner.attributes)[:2]
+    measures = [name for name in dict.fromkeys(usual) if name != "auc"][: 4 - len(attributes) // 2]
     place, allowed = evaluation.standings[winner.id], set(evaluation.contenders)
     is_contest, first = (
         place.win_rate is not None and len(ranked) > 1,
         "the first" if place.rank == 1 else f"#{place.rank}",
     )
-    named, unshown = _naming_columns(evaluation, _ROOM - _MEASURE * len(measures) - _CONTEST * is_contest)
+    named, unshown = _naming_columns(
+        evaluation,
+        _ROOM - _MEASURE * (len(measures) + len(attributes) + objective.metric_params.review) - _CONTEST * is_contest,
+    )
     rows = []
     for setting, *name in zip(ranked, *named.values(), strict=True):
         standing = evaluation.standings[setting.id]
         cells = [
             f"{standing.rank}{_mark(setting, standing, setting in allowed)}",
             *name,
-            threshold_text(setting.point, setting.levels),
+            threshold_text(setting.point, setting.levels).replace(", ", ",\n"),
         ]
         cells += [
             *(shown(name, setting.performance.mean(name)) for name in measures),
+            *(amount(setting.attributes.get(name)) for name in attributes),
             with_interval("auc", setting.auc),
         ]
         is_shipped = setting is winner and evaluation.decision.action == "ship"
@@ -68,6 +78,7 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
         *named,
         "Threshold",
         *headings(measures),
+        *attributes,
         f"AUC ({percent(evaluation.bootstrap.confidence)}\xa0interval)",
     ]
     yield TextTable(

@@ -9,8 +9,10 @@ from reportgen.report.words import conditions_in_words
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import RunInfo
 from reportgen.stats.areas import standardised
-from reportgen.stats.metrics import METRICS, metric_label
-from reportgen.wording import decimal, percent, plural, sentence_case, series
+from reportgen.stats.metrics import AREAS, metric_label
+from reportgen.stats.objective import Objective
+from reportgen.stats.zone import EXACT_UP_TO
+from reportgen.wording import decimal, exact, percent, plural, sentence_case, sentences, series
 
 _LISTED = 12
 _TERMS = (
@@ -28,12 +30,13 @@ _TERMS = (
         "`average_precision`, PR AUC",
         "Precision, averaged over the positive cases as each is caught.",
     ),
+    ("Equal error rate", "`eer`, crossover error rate", "The miss rate where it equals the false alarm rate."),
 )
 
 
 def glossary(evaluation: Evaluation) -> Iterator[Part]:
     rows = [Row(term) for term in _TERMS]
-    for metric in METRICS:
+    for metric in evaluation.objective.metric_params.metrics:
         names = ", ".join([*(f"`{name}`" for name in (metric.name, *metric.aliases)), metric.other_names])
         rows.append(Row([sentence_case(metric.label), names, metric.meaning]))
     yield TextTable("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
@@ -49,16 +52,20 @@ def inputs(run: RunInfo) -> Iterator[Part]:
 
 def method(evaluation: Evaluation) -> Iterator[Part]:
     objective = evaluation.objective
-    thresholds = "The threshold was fixed" if objective.fixed else "Every distinct score was tried as a threshold"
-    among = f", among points with {conditions_in_words(objective.conditions)}" if objective.conditions else ""
+    wanted = conditions_in_words([*objective.conditions, *objective.limits])
+    by = f"The choice is by {metric_label(objective.by)}"
+    if objective.by in AREAS and evaluation.chose_threshold:
+        by = f"The setting is chosen by {metric_label(objective.by)} and its threshold by {objective.metric.label}"
     steps = [
-        f"{thresholds}. The choice is by {metric_label(objective.by)}{among}. "
+        f"{_tried(objective)}. {by}{f', among points with {wanted}' if wanted else ''}. "
         "A printed threshold gives exactly the counts shown.",
         "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
         "number of settings tried and for any folds, weights and groups.",
         _intervals(evaluation),
         _rows(evaluation),
     ]
+    if evaluation.is_priced:
+        steps.append(_costs(evaluation))
     if any(setting.is_weighted for setting in evaluation.ranked):
         steps.append("Rows are weighted: every count is a sum of weights.")
     yield Bullets(steps)
@@ -66,6 +73,31 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
         rows = [Row([evaluation.names.params(run.params) or run.file, run.reason]) for run in skipped[:_LISTED]]
         note = f"The first {_LISTED} of {len(skipped):,}; results.json has all." if len(skipped) > _LISTED else ""
         yield TextTable("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
+
+
+def _tried(objective: Objective) -> str:
+    if objective.metric_params.review and not objective.fixed_review:
+        which = "as the review threshold" if objective.top or objective.fixed else "for each of the two thresholds"
+        return f"Every distinct score, or at least {EXACT_UP_TO:,} where there are more, was tried {which}"
+    if objective.top:
+        return "Each case gets the class with its top score, the first by name on a tie"
+    return "The threshold was fixed" if objective.fixed else "Every distinct score was tried as a threshold"
+
+
+def _costs(evaluation: Evaluation) -> str:
+    given = {
+        key: cost if isinstance(cost, str) else exact(cost) for key, cost in evaluation.config.recommend.costs if cost
+    }
+    outcomes = {"fn": "a miss", "fp": "a false alarm", "tp": "a catch", "tn": "a right all-clear", "review": "a review"}
+    listed = [f"{given[key]} for {words}" for key, words in outcomes.items() if key in given]
+    return sentences(
+        f"The costs are: {series(listed) or 'none'}.",
+        "A wrong class is both a miss and a false alarm." if evaluation.objective.top else "",
+        "A reviewed case also has the cost of the right answer." if evaluation.objective.metric_params.review else "",
+        "The interval of the cost allows for a few huge amounts."
+        if evaluation.objective.metric_params.costs_by_row
+        else "",
+    )
 
 
 def _rows(evaluation: Evaluation) -> str:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.words import data_name, with_interval
+from reportgen.report.words import data_name, headings, with_interval
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TINY, Performance
 from reportgen.stats.metrics import shown
-from reportgen.stats.resampling import Bootstrap
 from reportgen.wording import count, decimal, percent, plural, sentences
 
 _LISTED = 20
@@ -22,21 +21,31 @@ def folds(evaluation: Evaluation) -> Iterator[Part]:
         f"The folds were pooled for the curve and the choice, which gives an AUC of {decimal(winner.auc.value)}. "
         f"Fold by fold {mean if scored else 'there is none'}{why}.{_summed(winner.performance)}"
     )
-    rows = [_fold(name, fold) for name, fold in list(winner.folds.items())[:_LISTED]]
+    objective, listed = evaluation.objective, list(winner.folds.items())[:_LISTED]
+    cells = (
+        {"Right": "tp", "Wrong": "fn"}
+        if objective.top
+        else {"Caught": "tp", "Missed": "fn", "False alarms": "fp", "Left alone": "tn"}
+    )
+    measures = [*objective.headline_metrics, *([] if objective.top else ["recall", "fpr"])]
+    rows = [
+        Row(
+            [
+                name,
+                *(count(getattr(fold.overall.point, cell)) for cell in cells.values()),
+                *(shown(measure, fold.overall.value(measure)) for measure in measures),
+                with_interval("auc", fold.overall.auc),
+            ]
+        )
+        for name, fold in listed
+    ]
     note = f"The first {_LISTED}; results.json has all." if len(winner.folds) > _LISTED else ""
-    columns = ["Fold", "Caught", "Missed", "False alarms", "Left alone", "Recall", "False alarm rate", "AUC"]
-    yield TextTable("", columns, rows, note, style="named")
+    yield TextTable("", ["Fold", *cells, *headings(measures), "AUC"], rows, note, style="named")
 
 
 def _summed(performance: Performance) -> str:
-    return " The counts are summed over the classes." if performance.pooled else ""
-
-
-def _fold(name: str, fold: Performance) -> Row:
-    point = fold.overall.point
-    rates = (shown(metric, point.metrics[metric]) for metric in ("recall", "fpr"))
-    return Row(
-        [name, *map(count, (point.tp, point.fn, point.fp, point.tn)), *rates, with_interval("auc", fold.overall.auc)]
+    return (
+        " The counts are summed over the classes or labels." if performance.pooled and not performance.agreement else ""
     )
 
 
@@ -55,11 +64,19 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
             f"The largest {_LISTED} of {len(subgroups):,}." if len(subgroups) > _LISTED else "",
             "results.json has all." if len(subgroups) > _LISTED and rule is evaluation.decision.new else "",
         )
-        columns = [column, "Cases", "Recall", "False alarm rate", "Precision", "AUC"]
-        rows = [_slice(name, subgroup, evaluation.bootstrap) for name, subgroup in listed.items()]
-        yield TextTable(f"By {column}", columns, rows, note, style="named")
-
-
-def _slice(name: str, subgroup: Performance, bootstrap: Bootstrap) -> Row:
-    figures = [with_interval(key, estimate) for key, estimate in subgroup.overall.estimates(bootstrap).items()]
-    return Row([f"{name}*" if subgroup.is_tiny else name, count(subgroup.rows), *figures])
+        figures = {
+            name: subgroup.estimates(evaluation.objective, evaluation.bootstrap) for name, subgroup in listed.items()
+        }
+        rows = [
+            Row(
+                [
+                    name + "*" * listed[name].is_tiny,
+                    count(listed[name].rows),
+                    *(with_interval(*pair) for pair in own.items()),
+                ]
+            )
+            for name, own in figures.items()
+        ]
+        yield TextTable(
+            f"By {column}", [column, "Cases", *headings(next(iter(figures.values())))], rows, note, style="named"
+        )

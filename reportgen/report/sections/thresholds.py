@@ -9,10 +9,11 @@ from reportgen.deploy.policy import Cutoff
 from reportgen.report.figures.chart import Axis
 from reportgen.report.figures.thresholds import against_threshold
 from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
+from reportgen.report.policies import threshold_text
 from reportgen.report.tracks import Track, subject_tracks
-from reportgen.report.words import headings, mention, threshold_text
+from reportgen.report.words import headings, mention
 from reportgen.results.evaluation import Evaluation
-from reportgen.stats.metrics import METRIC, Counts, metric_label, shown
+from reportgen.stats.metrics import METRIC, metric_label, shown
 from reportgen.stats.point import Point
 from reportgen.wording import count
 
@@ -32,7 +33,9 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
         (metric_label(name), METRIC[name].of(counts, metric_params))
         for name in ("recall", "specificity", "precision", "f1")
     ]
-    cases = Axis.linear("Cases", 0, max(counts.positives, counts.negatives))
+    cases = Axis.linear(
+        "Weight" if evaluation.subject.is_weighted else "Cases", 0, max(counts.positives, counts.negatives)
+    )
     alt = "against the threshold, for the setting on page one. The table that follows has the values."
     yield from in_pairs(
         [
@@ -57,10 +60,12 @@ def thresholds(evaluation: Evaluation) -> Iterator[Part]:
 
 def _table(evaluation: Evaluation, track: Track) -> TextTable:
     counts, best, objective = track.counts, evaluation.decision.subject.observed.overall.point, evaluation.objective
-    measures = list(dict.fromkeys(["recall", "fpr", "precision", objective.metric.name]))
+    measures = list(
+        dict.fromkeys(["recall", "fpr", "precision", *(name for name in objective.asked[:3] if name in METRIC)])
+    )
 
     def row(at: int) -> Row:
-        here = Counts(counts.tp[at], counts.fp[at], counts.positives, counts.negatives)
+        here = counts.at(at)
         cutoff = best if at == track.chosen else Cutoff("threshold", track.marks[at], best.direction)
         point = Point.of(cutoff, here, objective.metric_params)
         cells = [

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.words import headings, mention, threshold_text
+from reportgen.report.policies import threshold_text
+from reportgen.report.words import class_word, headings, mention
 from reportgen.results.evaluation import Caution, Evaluation
 from reportgen.results.performance import ExpectedPerformance
-from reportgen.stats.metrics import AREAS, metric_label, shown
+from reportgen.stats.metrics import metric_label, shown
 from reportgen.wording import exact, percent, plural, sentence_case, sentences
 
 
@@ -29,7 +30,9 @@ def _price_of_caution(evaluation: Evaluation, caution: Caution) -> Iterator[Text
     objective, winner = evaluation.objective, evaluation.winner
     points = {"No margin": caution.best}
     if objective.margin:
-        points["With the margin"] = winner
+        points["With the margin"] = evaluation.best
+    if winner is not evaluation.best:
+        points["Preferred"] = winner
     if caution.cautious and caution.cautious is not winner:
         points["Cautious"] = caution.cautious
     measures = list(dict.fromkeys([objective.by, *(wanted.name for wanted in objective.conditions), "recall", "fpr"]))[
@@ -67,17 +70,26 @@ def _explanation(evaluation: Evaluation) -> str:
 
 def _outlooks(evaluation: Evaluation, outlooks: dict[str, ExpectedPerformance]) -> TextTable:
     objective, observed, rows = evaluation.objective, evaluation.winner.performance, []
-    asked = [objective.metric.name, *(condition.name for condition in objective.conditions)]
-    for name in dict.fromkeys([*asked, "recall", "specificity", "precision", "f1", *AREAS]):
+    usual = [*objective.headline_metrics, "recall", "specificity", "precision", "f1", "auc", "average_precision"]
+    for name in [name for name in dict.fromkeys([*objective.asked, *usual]) if name in evaluation.expected.metrics]:
         cells = [sentence_case(metric_label(name)), shown(name, observed.mean(name))]
         for value, low, high in (outlook.metrics[name] for outlook in outlooks.values()):
             cells += [shown(name, value), "" if low is None else f"{shown(name, low)} to {shown(name, high)}"]
         rows.append(Row(cells))
     level = f"{percent(evaluation.bootstrap.confidence)} interval"
     return TextTable(
-        "Means over the classes" if observed.pooled else "",
+        _pooling(evaluation) if observed.pooled else "",
         ["Metric", "Where it was chosen", *(text for name in outlooks for text in (name, level))],
         rows,
+    )
+
+
+def _pooling(evaluation: Evaluation) -> str:
+    words = class_word(evaluation, many=True)
+    return (
+        f"Accuracy is of all cases, and recall and the like are means over the {words}"
+        if evaluation.objective.top
+        else f"Means over the {words}"
     )
 
 
@@ -105,7 +117,8 @@ def _steadiness_of_threshold(evaluation: Evaluation) -> str:
     digits = 1 - math.floor(math.log10(high / 2 - low / 2 or 1))
     with suppress(OverflowError):  # the largest doubles cannot be rounded up
         low, high = round(low, digits), round(high, digits)
+    which = " for flagging" if evaluation.winner.point.review else ""
     return (
-        f"Its best threshold lay between {exact(low)} and {exact(high)} in "
+        f"Its best threshold{which} lay between {exact(low)} and {exact(high)} in "
         f"{percent(evaluation.bootstrap.confidence)} of the resamples."
     )

@@ -1,6 +1,7 @@
 """Page one's setting seen in other ways, and what other objectives would have picked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,12 +13,13 @@ from reportgen.report.figures.views import (
     precision_figure,
 )
 from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
+from reportgen.report.policies import threshold_text
 from reportgen.report.tracks import Track, leading_settings, ranked_tracks, subject_tracks
-from reportgen.report.words import class_nouns, data_name, headings, mention, threshold_text
+from reportgen.report.words import class_nouns, data_name, headings, mention
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.metrics import METRICS, metric_label, shown
-from reportgen.wording import decimal, percent, sentence_case
+from reportgen.wording import decimal, exact, percent, sentence_case
 
 
 def views(evaluation: Evaluation) -> Iterator[Part]:
@@ -26,7 +28,7 @@ def views(evaluation: Evaluation) -> Iterator[Part]:
         yield from in_pairs(list(_pictures(evaluation, track)))
     if calibration := evaluation.calibrations.get(evaluation.subject.id):
         yield _calibration(evaluation, calibration)
-    if len(evaluation.contenders) > 1 or evaluation.winner.has_curve:
+    if evaluation.alternatives and (len(evaluation.contenders) > 1 or evaluation.winner.has_curve):
         yield _alternatives(evaluation)
 
 
@@ -35,6 +37,11 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
     overall = evaluation.decision.subject.observed.overall
     leaders = ranked_tracks(evaluation, [own for own in leading_settings(evaluation)[:3] if own.has_curve], most=24)
     average = f"Average precision is {decimal(overall.average_precision.value, 2)}."
+    equal = overall.eer.value
+    (at,) = evaluation.subject.eer_thresholds.values()
+    crossing = f"Misses and false alarms are equally likely, at {percent(equal)}" + (
+        "." if at is None or evaluation.subject.levels else f", near a threshold of {exact(at)} (the equal error rate)."
+    )
     yield Picture(
         "precision",
         "Precision against recall",
@@ -42,11 +49,11 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
         f"Precision against recall for the leading settings. {average}",
         partial(precision_figure, leaders, metric_params),
     )
-    threshold = threshold_text(overall.point, evaluation.subject.levels)
+    threshold = threshold_text(replace(overall.point, review=None), evaluation.subject.levels)
     yield Picture(
         "distributions",
         "The scores of each class",
-        "Where the two overlap, no threshold can part them.",
+        f"Where the two overlap, no threshold can part them. {crossing}",
         f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold}.",
         partial(distributions_figure, track, nouns),
     )
@@ -95,7 +102,9 @@ def _calibration(evaluation: Evaluation, calibration: Calibration) -> TextTable:
 
 def _alternatives(evaluation: Evaluation) -> TextTable:
     objective, measures = evaluation.objective, ("recall", "fpr", "precision")
-    is_shipped = evaluation.decision.action == "ship" and not objective.conditions and not objective.fixed
+    is_shipped = evaluation.decision.action == "ship" and not (
+        objective.conditions or objective.fixed or objective.limits or objective.prefer
+    )
     order = [metric.name for metric in METRICS]
     rows = [
         Row(
@@ -107,6 +116,6 @@ def _alternatives(evaluation: Evaluation) -> TextTable:
     ]
     columns, note = (
         ["Chosen by", "Setting", "Threshold", *headings(measures)],
-        "Each with no conditions." if objective.conditions else "",
+        "Each with no conditions." if objective.conditions or objective.limits else "",
     )
     return TextTable("What the usual rules would pick", columns, rows, note, words=2, style="ranking few")

@@ -35,6 +35,7 @@ def runs_in_mlflow(entry: PredictionsConfig, mlflow: Mlflow, grid: Grid, origin:
             file.name,
             cleaned(flat_params(tree.params(run)), origin),
             source,
+            metrics=dict(store.metrics(run)) if entry.attribute_sources else {},
             id=run.id,
             written=run.ended / 1000 or None,
         )

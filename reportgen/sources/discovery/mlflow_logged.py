@@ -19,6 +19,7 @@ class Logged(NamedTuple):
     parent: str | None
     params: dict[str, str]
     is_autologged: bool = False  # MLflow made the run itself, as it does for each candidate of a search
+    metrics: Mapping[str, float] = {}  # if they came with it; a local store reads them only when asked
 
     @classmethod
     def tagged(
@@ -58,6 +59,9 @@ class Store(Protocol):
 
     def run(self, id: str) -> Logged | None:
         """A run of any experiment, unless it has been deleted."""
+
+    def metrics(self, run: Logged) -> Mapping[str, float]:
+        """The last value of each."""
 
     def artifact(self, run: Logged, path: str, name: str) -> File: ...
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
@@ -44,6 +44,9 @@ class Server:
                     return None
                 raise
         return _logged(run) if run.info.lifecycle_stage == "active" else None
+
+    def metrics(self, run: Logged) -> Mapping[str, float]:
+        return run.metrics
 
     def artifact(self, run: Logged, path: str, name: str) -> File:
         return Download(name, f"{run.id}/{posixpath.normpath(path)}", server=self, ended=run.ended / 1000)
@@ -104,7 +107,7 @@ def _logged(run: Any) -> Logged:
         ended=run.info.end_time,
         artifacts="",
         params=run.data.params,
-    )
+    )._replace(metrics=run.data.metrics)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,6 +79,9 @@ class Database(LocalStore):
     def run(self, id: str) -> Logged | None:
         return next(iter(self._runs_with("run_uuid", id)), None)
 
+    def metrics(self, run: Logged) -> dict[str, float]:
+        return dict(self._rows("SELECT key, value FROM latest_metrics WHERE run_uuid = ? AND NOT is_nan", run.id))
+
     def _workspace(self) -> str:
         """`mlflow.set_workspace` sets this variable too."""
         named = os.environ.get("MLFLOW_WORKSPACE", "").strip()
@@ -133,6 +136,14 @@ class Folder(LocalStore):
 
     def run(self, id: str) -> Logged | None:
         return next(_runs_in(experiment / id for experiment in self.path.iterdir()), None)
+
+    def metrics(self, run: Logged) -> dict[str, float]:
+        """Each has a file, with a line of time, value and step for each time that it was logged."""
+        files = {name: text for own in self.path.glob(f"*/{run.id}/metrics") for name, text in _texts(own).items()}
+        lines = {name: [line.split()[:3] for line in text.splitlines()] for name, text in files.items() if text.strip()}
+        return {
+            name: max((int(step), int(at), float(value)) for at, value, step in own)[2] for name, own in lines.items()
+        }
 
 
 def _runs_in(folders: Iterable[Path]) -> Iterator[Logged]:

@@ -20,6 +20,7 @@ class Run:
     source: Source | InputError
     spelling: Reading = field(default_factory=dict)  # its parameters as its path writes them
     logged: Params = field(default_factory=dict)  # with those that do not vary, which must reach no output
+    metrics: Params = field(default_factory=dict)  # that a tracking store has of it
     id: str = ""  # in a tracking store
     dates: dict[str, Moment] = field(default_factory=dict)  # its values of the parameters that go by `latest`
     beside: File | None = None  # its file of parameters
@@ -41,6 +42,16 @@ def named_by_what_varies(runs: Sequence[Run], grid: Grid, keep: Collection[str],
     if len({params_key({name: run.params[name] for name in meant}) for run in whole}) > 1:
         names = meant
     return [replace(run, params={name: run.params[name] for name in names}, logged=run.params) for run in runs]
+
+
+def without_attributes(runs: list[Run], names: Collection[str]) -> list[Run]:
+    """A logged price or latency is no part of a setting's name, unless nothing else tells the runs apart."""
+    if not names:
+        return runs
+    bare = [replace(run, params={key: own for key, own in run.params.items() if key not in names}) for run in runs]
+    return (
+        bare if len({params_key(run.params) for run in bare}) == len({params_key(run.params) for run in runs}) else runs
+    )
 
 
 def _is_bookkeeping(value: Value) -> bool:

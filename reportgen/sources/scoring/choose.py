@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from reportgen.config.predictions import PredictionsConfig
-from reportgen.sources.patterns import Pattern
+from reportgen.sources.patterns import CLASS, Pattern
 from reportgen.sources.scoring.base import Scorer
-from reportgen.sources.scoring.class_columns import CLASS, ClassColumns
+from reportgen.sources.scoring.class_columns import ClassColumns
 from reportgen.sources.scoring.columns import Answers, Confidences, Levels, Scores
 from reportgen.sources.scoring.formula import Formula
 from reportgen.sources.scoring.knn import Neighbours

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.sources.labels import as_names
-from reportgen.sources.patterns import listed_keys
+from reportgen.sources.patterns import CLASS, listed_keys
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.scoring.classes import ROUNDING, class_variant
 from reportgen.sources.scoring.columns import Columns
@@ -19,7 +19,6 @@ from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import positions
 from reportgen.values import Key, Params, by_label, is_number, label_key, params_key, parse_value
 
-CLASS = "class"
 _STATISTIC = re.compile(
     r"\b(sum|total|mean|avg|std|var|min|max|top\d?|margin|diff|entropy|value|class|label|pred\w*)\b", re.I
 )

@@ -1,6 +1,6 @@
 """A file's columns, found by name, whatever its format."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, takewhile
@@ -129,6 +129,11 @@ class Table:
     def with_columns(self, named: Mapping[str, Column]) -> Self:
         added = dict(enumerate(named.values(), len(self.header)))
         return replace(self, header=(*self.header, *named), columns={**self.columns, **added})
+
+    def without(self, places: Collection[int]) -> Self:
+        kept = [at for at in range(len(self.header)) if at not in places]
+        columns = {new: self.columns[old] for new, old in enumerate(kept) if old in self.columns}
+        return replace(self, header=tuple(self.header[at] for at in kept), columns=columns)
 
     def with_constants(self, named: Mapping[str, str]) -> Self:
         """With a column for each of these that it does not have already, the same on every row."""

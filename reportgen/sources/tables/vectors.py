@@ -10,6 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import Column
 
+_ITEM = r"""'[^']*'|"[^"]*"|[^\s,;\[\]]+"""
 _SPARK_FIELDS = {"type": pl.Int64(), "size": pl.Int64(), "indices": pl.List(pl.Int64), "values": pl.List(pl.Float64)}
 
 
@@ -43,13 +44,22 @@ def read_vectors(column: Column) -> tuple[tuple[str, ...], list[Floats]]:
     return (), [replace(column, cells=cells.arr.get(at)).numbers() for at in range(width)]
 
 
+def as_lists(cells: pl.Series) -> pl.Series:
+    """Lists as Python, NumPy or JSON writes them. Text that only ever has one word in its brackets stays text."""
+    if cells.dtype != pl.String or not any(cell.lstrip().startswith("[") for cell in cells.head(20) if cell):
+        return cells
+    text = cells.str.strip_chars().replace("", None)
+    lists = text.str.extract_all(_ITEM).list.eval(pl.element().str.strip_chars("'\""))
+    return lists if text.str.contains(r"(?s)^\[.*\]$").all() and (lists.list.len() != 1).any() else cells
+
+
 def one_hot_positions(column: Column) -> Column:
     """Labels that are vectors with a single 1, as the position of that 1."""
     matrix = np.array(read_vectors(column)[1])
     is_one_hot = ((matrix == 1).sum(axis=0) == 1) & ((matrix == 0).sum(axis=0) == len(matrix) - 1)
     if not is_one_hot.all():
         cause = f"column {column.name!r} holds a list that does not mark exactly one class"
-        raise column.error(is_one_hot.argmin(), cause, "Give each row one label, and report on each label apart.")
+        raise column.error(is_one_hot.argmin(), cause, "Give each row one label.")
     return replace(column, cells=pl.Series(matrix.argmax(axis=0)))
 
 
