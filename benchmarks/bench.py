@@ -19,7 +19,7 @@ import numpy as np
 import polars as pl
 from sweeps import tables, write_sweep
 from timing import ONLY_NUMBERS, in_turn, process, reportgen, seconds_of
-from wide import CASES
+from wide import CASES, DECISIONS
 
 import reportgen as api
 
@@ -178,8 +178,25 @@ def wide(scratch):
         yield f"| {name} | {' | '.join(cells)} |".replace("nan×", "–")
 
 
+def decisions(scratch):
+    yield "| 48 files of 250,000 rows | Scores to a row | Numbers | Whole report |\n|---|--:|--:|--:|"
+    plain = None
+    for name, case in DECISIONS.items():
+        (folder := scratch / "case").mkdir()
+        made = case(folder, 48, 250_000)
+        config, scores = (made[0], made[1] // (48 * 250_000)) if isinstance(made, tuple) else (made, 1)
+        (folder / "report.yaml").write_text(json.dumps(config | {"output": {"history": False}}))
+        cost = np.array(in_turn(partial(reportgen, folder, *ONLY_NUMBERS), partial(reportgen, folder), repeats=3))
+        plain = cost if plain is None else plain
+        cells = (
+            [f"{each:.2f} s" for each in cost] if cost is plain else [f"{each:.1f}×" for each in cost / plain / scores]
+        )
+        shutil.rmtree(folder)
+        yield f"| {name} | {scores} | {' | '.join(cells)} |"
+
+
 def main(names):
-    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, recording, cluster, wide)}
+    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, recording, cluster, wide, decisions)}
     text = DOCS.read_text()
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) if sys.platform == "linux" else None
     versions = f"Python {platform.python_version()}, NumPy {np.__version__} and polars {pl.__version__}"

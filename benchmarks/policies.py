@@ -11,6 +11,7 @@ from functools import cache
 from itertools import product
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ.update(MALLOC_TRIM_THRESHOLD_="2000000000", MALLOC_MMAP_THRESHOLD_="32000000")  # the workers reuse memory
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ from promises import RESAMPLES, SIZES, markdown_tables
 import reportgen
 
 ASKS = {
-    "top": [{"by": "accuracy"}, {"by": "f1"}, {"by": "accuracy", "predict": "top", "subject_to": ["recall >= 0.2"]}],
+    "top": [{"by": "accuracy"}, {"by": "f1"}, {"by": "accuracy", "predict": "top", "subject_to": ["recall >= 0.4"]}],
     "top, review": [{"by": "review_rate", "review": True, "subject_to": ["accuracy >= 0.85"]}],
     "review": [
         {"by": "review_rate", "review": True, "subject_to": ["recall >= 0.9", "fpr <= 0.05"]},
@@ -106,7 +107,7 @@ def run(job):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("policies", nargs="*")
-    parser.add_argument("--sweeps", type=int, default=60)
+    parser.add_argument("--sweeps", type=int, default=50)
     parser.add_argument("--tuning", action="store_true")
     options = parser.parse_args()
     binary, several = (TUNING, TUNING_CLASSES) if options.tuning else (REPORTED, REPORTED_CLASSES)

@@ -74,6 +74,34 @@ def classes(count):
     return case
 
 
+def by_class(count, is_multilabel=False, **recommend):
+    """Each file has a column for each class, and so `count` times the scores of a plain one."""
+
+    def change(table, at):
+        rng = np.random.default_rng(0)
+        y = (
+            rng.random((count, len(table))) < 0.2
+            if is_multilabel
+            else np.c_[:count] == rng.integers(count, size=len(table))
+        )
+        scores = 1 / (1 + np.exp(1 - (1.5 + at / 100) * y - np.random.default_rng(at).normal(size=y.shape)))
+        labels = {f"y_{name}": 1 * own for name, own in enumerate(y)} if is_multilabel else {"y_true": y.argmax(axis=0)}
+        return pl.DataFrame({"id": table["id"], **labels} | {f"p_{name}": own for name, own in enumerate(scores)})
+
+    def case(folder, settings, rows):
+        label = "y_{class}" if is_multilabel else "y_true"
+        written = files(change=change, keys={"recommend": recommend}, label=label, score="p_{class}")
+        rows = rows if count < 10 else max(rows // count, 200)
+        return written(folder, settings, rows), settings * rows * count
+
+    return case
+
+
+def deciding(entry=None, **recommend):
+    amount = (4 + 1.3 * pl.col("id").hash(1).mod(1000) / 250).exp().round(2)
+    return files(change=adding(amount=amount, day=ID % 30), keys={"recommend": recommend}, **entry or {})
+
+
 def a_year_of_history(folder, settings, rows):
     stored = next((Path(__file__).parents[1] / "tests/runs/history-format-1").glob("*.json"))
     (folder / "history").mkdir()
@@ -118,4 +146,17 @@ CASES = {
     "10 classes": classes(10),
     "1,000 classes": classes(1000),
     "a year of history": a_year_of_history,
+}
+DECISIONS = {
+    "plain": deciding(),
+    "plain, with conditions": deciding(by="recall", subject_to="fpr <= 0.05"),
+    "a budget": deciding(per="day", by="recall", subject_to="flags <= 500"),
+    "costs by row": deciding(by="cost", costs={"fn": "amount", "fp": 200}),
+    "a review zone, by cost": deciding(review=True, costs={"fn": 10, "fp": 3, "review": 1}),
+    "a review zone, with conditions": deciding(review=True, subject_to=["recall >= 0.9", "fpr <= 0.05"]),
+    "a review zone and costs by row": deciding(review=True, costs={"fn": "amount", "fp": 200, "review": 80}),
+    "prefer": deciding({"attributes": {"price": "amount"}}, prefer={"lowest": "price", "within": 0.01}),
+    "the top of 3 classes": by_class(3),
+    "the top of 3 classes, with review": by_class(3, review=True, costs={"fn": 4, "review": 1}),
+    "3 labels": by_class(3, is_multilabel=True),
 }

@@ -108,7 +108,7 @@ class CostSpread(NamedTuple):
 
         It is Wilson's idea, for a sum of lumps: the higher the true mean, the greater its variance.
         """
-        lump = np.where(z > 0, max(self.lump, self.unseen / 2), self.lump)
+        lump = np.where(z > 0, max(self.lump, self.unseen), self.lump)
         return z * np.sqrt(self.variance + (z * lump / 2) ** 2) + z**2 * lump / 2
 
     def times(self, growth: float) -> Self:

@@ -17,7 +17,7 @@ from reportgen.stats.metrics import AREAS, METRIC, MetricParams
 from reportgen.stats.objective import Objective
 from reportgen.stats.resampling import Blocks, Bootstrap
 from reportgen.stats.target import Target
-from reportgen.stats.zone import allowed_pairs
+from reportgen.stats.zone import pairs_in_order
 
 _NEARBY = np.linspace(-1, 1, 25) * abs(np.linspace(-1, 1, 25))  # closest together at the chosen point
 
@@ -72,14 +72,17 @@ def bootstrap_choice(
 ) -> Replicates:
     """`cutoff` is the one chosen on all rows."""
     curve, metric_params = target.curve, objective.metric_params
-    thresholds = _thresholds(curve, cutoff, objective)
+    if cutoff.review:
+        uppers = near_cutoff(curve, cutoff, bool(objective.fixed), step=3)
+        lowers = near_cutoff(curve, cutoff.review, bool(objective.fixed_review), step=3)
+    thresholds = distinct(uppers, lowers)[::-1] if cutoff.review else _thresholds(curve, cutoff, objective)
     tallies = block_tallies(target, thresholds, blocks)
     drawn = (tallies.reshape(len(tallies), -1).T @ bootstrap.draws(len(tallies)).T).reshape(*tallies.shape[1:], -1)
     (negatives, positives), costs = drawn[:2], drawn[2:, :-1]
     counts = Counts(positives[:-1], negatives[:-1], positives[-1], negatives[-1], volume=target.volume)
     counts, observed = counts._replace(spent=costs[0] if len(costs) else 0), curve.counts(thresholds)
-    if metric_params.review:
-        upper, lower = allowed_pairs(curve, thresholds, objective)
+    if cutoff.review:
+        upper, lower = pairs_in_order(thresholds, uppers, lowers)
         counts = Cuts(counts, costs[1] if len(costs) else None).zone(upper, lower)
         observed, thresholds = Cuts.of(curve, thresholds).zone(upper, lower), thresholds[upper]
 
@@ -138,9 +141,6 @@ def macro_average(by_class: Sequence[Replicates]) -> Replicates:
 
 def _thresholds(curve: Curve, cutoff: Cutoff, objective: Objective) -> Floats:
     """Descending, and dense only where the choice falls."""
-    if cutoff.review:
-        pairs = ((cutoff, objective.fixed), (cutoff.review, objective.fixed_review))
-        return distinct(*(near_cutoff(curve, own, bool(fixed), step=2) for own, fixed in pairs), curve.nothing)[::-1]
     if objective.fixed:
         return fixed_threshold(curve, cutoff)
     scores, centre = curve.pos.scores, in_precision_of(curve.pos.scores, curve.signed(cutoff.boundary))
@@ -157,7 +157,7 @@ def near_cutoff(curve: Curve, cutoff: Cutoff, is_fixed: bool, step: int = 1) -> 
         return fixed_threshold(curve, cutoff)
     centre = in_precision_of(curve.pos.scores, curve.signed(cutoff.boundary))
     sides = [side for side in (curve.pos, curve.neg) if len(side.scores)]
-    return distinct(*(own for side in sides for own in (_around(side, centre)[::step], side.scores[:1])))
+    return distinct(*(own for side in sides for own in (_around(side, centre)[::step], side.scores[:1])), curve.nothing)
 
 
 def _around(side: SortedScores, centre: np.floating) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, distinct
+from reportgen.arrays import Floats, Ints
 from reportgen.deploy.policy import Cutoff, oriented
 from reportgen.stats.choice import cutoff_at, fixed_threshold, leading, narrowed
 from reportgen.stats.counts import Counts, Tally
@@ -141,7 +141,7 @@ class TopChoice:
         if fixed:
             thresholds = fixed_threshold(curve, fixed)
         else:
-            thresholds = distinct(near_cutoff(curve, near, False), curve.nothing) if near else review_thresholds(curve)
+            thresholds = near_cutoff(curve, near, is_fixed=False) if near else review_thresholds(curve)
         return thresholds[::-1], self.answers.counts_from(thresholds[::-1], blocks)
 
     def _parts(self, by_class: Counts) -> list[tuple[str, Tally, Objective]]:

@@ -1,7 +1,6 @@
 """The best pair of thresholds for a review zone, by branch and bound over tiles of pairs."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -18,10 +17,11 @@ _BRANCHING = 6
 
 def choose_zone(curve: Curve, objective: Objective) -> Choice:
     fixed, fixed_review = objective.fixed, objective.fixed_review
-    given = [fixed_threshold(curve, own) for own in (fixed, fixed_review) if own]
-    thresholds = distinct(review_thresholds(curve), *given)[::-1]
+    free = review_thresholds(curve)
+    uppers, lowers = (fixed_threshold(curve, own) if own else free for own in (fixed, fixed_review))
+    thresholds = distinct(uppers, lowers)[::-1]
     cuts = Cuts.of(curve, thresholds)
-    upper, lower = allowed_pairs(curve, thresholds, objective) if given else _candidates(cuts, objective)
+    upper, lower = pairs_in_order(thresholds, uppers, lowers) if fixed or fixed_review else _candidates(cuts, objective)
     counts = cuts.zone(upper, lower)
     best, shortfall, ties = best_of(counts, objective)
     cutoff = cutoff_at(curve, float(thresholds[upper[best]]), fixed)
@@ -40,16 +40,10 @@ def review_thresholds(curve: Curve) -> Floats:
     return distinct(*evenly, curve.landmarks(400, corner=True) if len(evenly) > 1 else evenly[0], curve.nothing)
 
 
-def allowed_pairs(curve: Curve, thresholds: Floats, objective: Objective) -> tuple[Ints, Ints]:
-    """The places of each upper and lower threshold that go together. These descend, and hold any fixed one."""
-
-    def places(fixed: Any) -> Ints:
-        ascending = (
-            thresholds[::-1].searchsorted(fixed_threshold(curve, fixed)) if fixed else np.arange(len(thresholds))
-        )
-        return len(thresholds) - 1 - ascending
-
-    upper, lower = (own.ravel() for own in np.meshgrid(places(objective.fixed), places(objective.fixed_review)))
+def pairs_in_order(thresholds: Floats, uppers: Floats, lowers: Floats) -> tuple[Ints, Ints]:
+    """The places, among the descending `thresholds`, of each upper and lower one that go together."""
+    places = (len(thresholds) - 1 - thresholds[::-1].searchsorted(own) for own in (uppers, lowers))
+    upper, lower = (own.ravel() for own in np.meshgrid(*places))
     is_in_order = upper <= lower
     return (upper[is_in_order], lower[is_in_order]) if is_in_order.any() else (upper, upper)
 

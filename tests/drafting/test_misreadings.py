@@ -108,11 +108,11 @@ def a_list_for_each_class():
     return [USUAL]
 
 
-@layout("--label fog")
+@layout()
 def several_labels():
     write("data/truth.csv", {"rain": (S > 0.4) * Y, "wind": np.roll(Y, 3) * (S > 0.2), "fog": Y})
     np.save("data/model_1.npy", np.column_stack([S, np.roll(S, 3), BETTER]))
-    return [BEST]
+    return [roc_auc_score(pd.read_csv("data/truth.csv"), np.load("data/model_1.npy"))]
 
 
 @layout()

@@ -100,7 +100,9 @@ def test_labels_keep_their_spelling(run):
     codes = np.array(["250.1", "250.10", "250.2"])
     columns = {f"p_{code}": chances[:, at] for at, code in enumerate(codes)}
     write("p.csv", {"y": codes[y], **columns})
-    results = run(config(predictions={"score": "p_{class}"})).results
+    run(config(predictions={"score": "p_{class}"}))
+    assert (reportgen.load_rule("out/rule.json").predict(columns) == codes[chances.argmax(axis=1)]).all()
+    results = run(config(predictions={"score": "p_{class}"}, recommend={"predict": "each"})).results
     assert aucs(results) == pytest.approx([roc_auc_score(y, chances, multi_class="ovr")])
     flags = reportgen.load_rule("out/rule.json").predict(columns)
     assert [own["tp"] + own["fp"] for own in results["recommendation"]["classes"].values()] == flags.sum(

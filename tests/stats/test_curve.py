@@ -9,7 +9,9 @@ from reportgen.stats.areas import measure_areas
 from reportgen.stats.chance import mann_whitney, two_sided_p
 from reportgen.stats.choice import choose
 from reportgen.stats.curve import Curve
-from reportgen.stats.metrics import METRICS, MetricParams
+from reportgen.stats.metrics import Costs, MetricParams
+
+METRICS = MetricParams().metrics
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.thresholds import between, trace_curve
 
@@ -56,7 +58,9 @@ def test_the_choice_is_the_best_of_all_thresholds_and_works_as_printed(shape, me
             for _ in range(rng.integers(3))
         ]
         lower = bool(seed % 2)
-        rule = Objective(metric, tuple(Condition(*each) for each in conditions), metric_params=MetricParams(2, 1, 3))
+        rule = Objective(
+            metric, tuple(Condition(*each) for each in conditions), metric_params=MetricParams(2, Costs(fp=1, fn=3))
+        )
         choice = choose(Curve.of(y, s, direction="<=" if lower else ">="), rule)
         point = choice.point
         counts = (point.tp, point.fp, point.fn, point.tn)
