@@ -13,7 +13,7 @@ from typing import get_args
 import numpy as np
 import pytest
 import yaml
-from helpers import cells, config, deploy, night, sweep, tally, write
+from helpers import cells, classified, config, deploy, night, sweep, tally, write
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from tracking import log_sweeps
@@ -24,6 +24,7 @@ from reportgen.report.templating import BUILT_IN
 from reportgen.stats.metrics import METRIC
 
 ROOT = Path(__file__).parent.parent
+PETS = ["cat", "dog", "eel"]
 PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
@@ -37,9 +38,12 @@ def blocks(language):
 def files():
     y, (weak, strong, wind, temp) = sweep([1, 2, 0.5, 0.8])
     for depth, s in ((2, weak), (4, strong)):
-        write(f"runs/depth{depth}_lr0.1.csv", {"y_true": y, "y_score": s})
+        write(f"runs/depth{depth}_lr0.1.csv", {"y_true": y, "y_score": s, "ms": [50 * depth] * len(y)})
     row = np.arange(len(y))
-    about = {"day": row, "w": 1 + row % 3, "patient": row // 4, "region": np.where(row % 3, "north", "south")}
+    pets, chances = classified(3, 3)
+    write("pets.csv", {"pet": np.array(PETS)[pets]} | {f"p_{pet}": own for pet, own in zip(PETS, chances.T, strict=True)})
+    write("comments.csv", {"y_threat": y, "p_threat": strong, "y_spam": y[::-1], "p_spam": weak[::-1]})
+    about = {"amount": 1 + row % 50, "week": row // 50, "day": row, "w": 1 + row % 3, "patient": row // 4, "region": np.where(row % 3, "north", "south")}
     write(
         "data.csv",
         {"y_true": y, "y_score": strong, "wind": wind, "temp": temp, "part": np.where(row < 200, "valid", "test")}

@@ -10,10 +10,10 @@ from reportgen.stats.chance import mann_whitney, two_sided_p
 from reportgen.stats.choice import choose
 from reportgen.stats.curve import Curve
 from reportgen.stats.metrics import Costs, MetricParams
-
-METRICS = MetricParams().metrics
 from reportgen.stats.objective import Condition, Objective
 from reportgen.stats.thresholds import between, trace_curve
+
+METRICS = MetricParams().metrics
 
 SHAPES = {
     "smooth": lambda x: x,
