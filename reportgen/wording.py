@@ -9,28 +9,33 @@ _JOINTED = re.compile(r".{3,24}?(?:[_/=](?![_/])|(?<=[^\W\d]{2})[.-]|$)|.{1,20}"
 PIECE = re.compile(r"\d+(?:[.,]\d+)*(?:e[+-]?\d+)?|[^\W\d_]{1,20}|.", re.DOTALL)  # a number, a word or a mark
 
 
-def decimal(value: float | None, digits: int = 3) -> str:
-    """A number to so many decimals, with more where it would pass for exactly 0 or 1."""
+def decimal(value: float | None, digits: int = 3, clear_of: Sequence[float] = ()) -> str:
+    """A number to so many decimals, with more where it would pass for 0, 1 or one of these bounds, or cross one."""
     if value is None or math.isnan(value):
         return UNDEFINED
-    if abs(value) >= 1000:
-        return f"{value:,.0f}".replace("-", "−")
-    return _clear_of(value, digits, (0, 1, -1))
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return _clear_of(value, 0 if abs(value) >= 1000 else digits, (0, 1, -1, *clear_of))
 
 
-def percent(share: float | None, digits: int = 1, aligned: bool = False) -> str:
-    """With `aligned`, trailing zeros stay, so that a column lines up."""
-    if share is None or math.isnan(share):
+def percent(share: float | None, digits: int = 1, aligned: bool = False, clear_of: Sequence[float] = ()) -> str:
+    """The same, and with two digits of any distance under 1% from none or all. With `aligned`, trailing zeros stay."""
+    if share is None or not math.isfinite(share):
         return UNDEFINED
-    text = _clear_of(100 * share, digits, (0, 100))
+    if 1e-12 < (distance := min(abs(share), abs(1 - share))) < 0.00995:
+        digits = max(digits, -1 - math.floor(math.log10(distance)))
+    text = _clear_of(100 * share, digits, (0, 100, *(100 * bound for bound in clear_of)))
     return (text.rstrip("0").rstrip(".") if "." in text and not aligned else text) + "%"
 
 
-def _clear_of(value: float, digits: int, ends: tuple[int, ...]) -> str:
-    if all(abs(value - end) > 1e-10 for end in ends):
-        while round(value, digits) in ends:
-            digits += 1
-    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
+def _clear_of(value: float, digits: int, bounds: Sequence[float]) -> str:
+    # A half goes up, whichever way the arithmetic's last bit fell, so that one count reads the same everywhere.
+    nudged = value * (1 + 1e-13)
+    for bound in bounds:
+        if abs(value - bound) > 1e-10:
+            while (round(nudged, digits) - bound) * math.copysign(1, value - bound) < 1e-12:
+                digits += 1
+    return f"{round(nudged, digits) + 0.0:,.{digits}f}".replace("-", "−")
 
 
 def count(number: float) -> str:
@@ -40,9 +45,12 @@ def count(number: float) -> str:
     return f"{number:.4g}"
 
 
-def amount(value: float | None) -> str:
-    """A price, a time or the like, to four digits."""
-    return UNDEFINED if value is None else re.sub("^-", "−", count(value))
+def amount(value: float | None, digits: int = 4, clear_of: Sequence[float] = ()) -> str:
+    """A price, a time or the like, to so many significant digits."""
+    if not value or not 1e-9 < abs(value) < 1e15:
+        return UNDEFINED if value is None or math.isnan(value) else f"{value + 0:.{digits}g}"
+    text = _clear_of(value, max(digits - 1 - math.floor(math.log10(abs(value))), 0), clear_of)
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def exact(number: float) -> str:

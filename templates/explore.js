@@ -1,25 +1,109 @@
 // Looks up points that Python worked out. Nothing here computes a figure that is shown.
+// All that the reader has done is in `state`. Events only call `update`, and `render` makes the page agree with it.
 (() => {
   "use strict";
   const byId = (id) => document.getElementById(id);
   const table = document.querySelector("#ranking table");
   if (!table || !byId("explore")) return;
-  const { curves, parameters, otherAxes, hasOwnGrids, rows: rowValues, names, windows, isTop } = JSON.parse(byId("explorer").textContent);
+  const { curves, settings, parameters, windows, label, hasReview, config, entries } = JSON.parse(byId("explorer").textContent);
   const rows = [...table.tBodies[0].rows];
+  const headers = [...table.tHead.rows[0].cells];
   const [plot, menu, slider] = ["plot", "setting", "slider"].map(byId);
-  const frame = { left: 56, top: 10, width: 326, height: 326 };
-  const filters = parameters.map(() => -1);
-  const start = { curve: curves[0], at: curves[0].best };
-  let pinned = start;
+  const frame = { left: 62, top: 10, width: 318, height: 326 };
 
-  const isListed = (row) => filters.every((wanted, at) => wanted < 0 || rowValues[row][at] === wanted);
-  const listedCurves = () => curves.filter((curve) => isListed(curve.row));
-  const nameOf = (curve) => names[curve.row] + (curve.class ? `: ${curve.class}` : "");
-  const recommendedFor = (curve) => curves.find((each) => each.class === curve.class);
-  const axes = () => windows[byId("zoom").checked ? 0 : windows.length - 1];
-  const across = (fpr) => frame.left + (frame.width * fpr) / axes()[0].high;
-  const down = (fnr) => frame.top + (frame.height * fnr) / (1 - axes()[1].low);
-  const pathOf = (curve) => "M" + curve.x.map((x, at) => `${across(x).toFixed(1)} ${down(curve.y[at]).toFixed(1)}`).join("L");
+  // A choice is a curve and a place on it. There is none while the filters match no curve.
+  const bestOf = (curve) => curve && { curve, at: curve.best };
+  const start = { filters: parameters.map(() => -1), choice: bestOf(curves[0]), hover: null, zoom: true, sort: null, status: "" };
+  let state = start;
+
+  const isListed = (row, filters) => filters.every((wanted, at) => wanted < 0 || settings[row].values[at] === wanted);
+  const listedCurves = (filters = state.filters) => curves.filter((curve) => isListed(curve.row, filters));
+  const nameOf = (curve) => settings[curve.row].name + (curve.class ? `: ${curve.class}` : "");
+  const referenceFor = (choice) => bestOf(curves.find((each) => each.class === (choice ?? start.choice).curve.class));
+  const codesOf = ({ curve, at }) => curve.points[at].split("|")[0].split(" ");
+  const cellsOf = ({ curve, at }) => [nameOf(curve), ...curve.points[at].split("|").slice(1)];
+
+  function update(changes) {
+    const before = state;
+    state = { ...state, hover: null, status: "", ...changes };
+    render(before);
+  }
+
+  function choose(curve, at = curve.best) {
+    update({ choice: { curve, at: Math.max(0, Math.min(at, curve.points.length - 1)) } });
+  }
+
+  function filter(filters) {
+    const listed = listedCurves(filters);
+    const choice = listed.includes(state.choice?.curve) ? state.choice : bestOf(listed[0]);
+    const count = rows.filter((_, row) => isListed(row, filters)).length;
+    const status = count ? `${count} of ${rows.length} settings listed${choice ? "" : ", and none of them has a curve here"}.` : "No setting has all of these values.";
+    update({ filters, choice, status });
+  }
+
+  // Taking a choice away
+
+  /** The reference for a review zone that was not asked for is to have none. */
+  function cutoffsOf(choice) {
+    const [code, review] = codesOf(choice);
+    const classes = settings[choice.curve.row].classes?.map(([key, name, own]) => [key, name, key === choice.curve.target ? code : own]);
+    return { code, classes, review: hasReview || review !== "all" ? review : undefined };
+  }
+
+  function configOf(choice) {
+    const { values, direction, flipped } = settings[choice.curve.row];
+    const { code, classes, review } = cutoffsOf(choice);
+    const typed = (own) => (isNaN(own) ? ((own === "none") === (direction === ">=") ? ".inf" : "-.inf") : own);
+    const among = parameters.flatMap(({ key, texts }, at) => (values[at] < 0 ? [] : [`${key}: ${texts[values[at]]}`]));
+    const hasThreshold = !classes && code !== "top" && code !== "answers";
+    return [
+      "# In place of `recommend` in your config:",
+      "recommend:",
+      ...config[review ? 1 : 0],
+      among.length && `  among: {${among.join(", ")}}`,
+      flipped && "  flipped: true",
+      hasThreshold && `  threshold: ${typed(code)}`,
+      classes && `  thresholds: {${classes.map(([key, , own]) => `${key}: ${typed(own)}`).join(", ")}}`,
+      review && `  review: ${review === "answers" ? "true" : typed(review)}`,
+    ].filter(Boolean).join("\n");
+  }
+
+  function ruleOf(choice) {
+    const { direction, rule } = settings[choice.curve.row];
+    const { code, classes, review } = cutoffsOf(choice);
+    const cut = (own) => (isNaN(own) ? `"kind": "${own}", "threshold": null` : `"kind": "threshold", "threshold": ${own}`);
+    const facing = (own) => `${cut(own)}, "direction": "${direction}"`;
+    const cutoffs = classes ? `"classes": {${classes.map(([, name, own]) => `${name}: {${facing(own)}}`).join(", ")}}` : facing(code);
+    const lines = [...rule.map((at) => entries[at]), cutoffs, review && `"review": {${cut(review)}}`];
+    return `{\n ${lines.filter(Boolean).join(",\n ")}\n}\n`;
+  }
+
+  function rankingAsCsv() {
+    const cell = ({ textContent: text }) => `"${/^\s*[=+\-@]/.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
+    return "\ufeff" + [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells].map(cell).join(",") + "\r\n").join("");
+  }
+
+  function download(name, type, text) {
+    Object.assign(document.createElement("a"), { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
+  }
+
+  async function copy() {
+    const { choice } = state;
+    const isCopied = await navigator.clipboard?.writeText(configOf(choice) + "\n").then(() => true, () => false);
+    if (state.choice !== choice) return;
+    update({ status: isCopied ? "Copied." : "Selected: copy it with the keyboard." });
+    if (!isCopied) getSelection().selectAllChildren(byId("snippet"));
+  }
+
+  // The chart
+
+  const axes = () => windows[state.zoom ? 0 : windows.length - 1];
+  const across = (x) => frame.left + (frame.width * x) / axes()[0].high;
+  const down = (y) => frame.top + (frame.height * y) / (1 - axes()[1].low);
+  const placeOf = ({ curve, at }) => ({ x: across(curve.x[at]), y: down(curve.y[at]) });
+  const isInView = ({ x, y }) => x <= frame.left + frame.width + 0.5 && y <= frame.top + frame.height + 0.5;
+  /** A lone point is a line of no length, which round ends make a dot. */
+  const pathOf = ({ x, y }) => "M" + x.map((own, at) => `${across(own).toFixed(1)} ${down(y[at]).toFixed(1)}`).join("L") + "h0";
 
   function add(parent, tag, attributes = {}, text = "") {
     const element = document.createElementNS(parent.namespaceURI, tag);
@@ -28,79 +112,72 @@
     return parent.appendChild(element);
   }
 
-  function cellsOf({ curve, at }) {
-    return [nameOf(curve), ...curve.points[at].split("|").slice(1)];
-  }
-
-  function configOf({ curve, at }) {
-    const [threshold, review] = curve.points[at].split("|")[0].split(" ").map((code) => (isNaN(code) ? "" : code));
-    const quoted = (text) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
-    const values = [
-      ...parameters.flatMap(({ name, texts }, place) => {
-        const value = rowValues[curve.row][place];
-        return value < 0 ? [] : [`  ${quoted(name)}: [${quoted(texts[value])}]`];
-      }),
-      ...Object.entries(otherAxes).map(([name, axis]) => `  ${quoted(name)}: ${JSON.stringify(axis)}`),
-    ];
-    return [
-      "# In place of these keys in your config:",
-      ...(hasOwnGrids ? ["# First remove the `grid` under each model, which would override this one."] : []),
-      ...(values.length ? ["grid:", ...values] : []),
-      "recommend:",
-      isTop ? "  predict: top" : threshold ? `  threshold: ${threshold}` : "  # This point has no threshold.",
-      ...(review ? [`  review: ${review}`] : []),
-      ...(curve.flipped ? ["# Set `direction: lower` under `predictions`."] : []),
-      ...(curve.class ? ["# Name this class under `positive`."] : []),
-    ].join("\n");
-  }
-
-  function drawChart() {
+  function drawFamily() {
     const [x, y] = axes();
     const [right, bottom] = [frame.left + frame.width, frame.top + frame.height];
     plot.replaceChildren();
-    add(add(plot, "clipPath", { id: "plot-frame" }), "path", { d: `M${frame.left - 2} ${frame.top - 2}H${right + 2}V${bottom + 2}H${frame.left - 2}z` });
+    add(add(plot, "clipPath", { id: "plot-frame" }), "path", { d: `M${frame.left - 4} ${frame.top - 4}H${right + 4}V${bottom + 4}H${frame.left - 4}z` });
     for (const [at, text] of x.ticks) {
       add(plot, "path", { class: "grid", d: `M${across(at)} ${frame.top}V${bottom}` });
-      add(plot, "text", { x: across(at), y: bottom + 16, "text-anchor": "middle" }, text);
+      add(plot, "text", { x: across(at), y: bottom + 17, "text-anchor": "middle" }, text);
     }
     for (const [at, text] of y.ticks) {
       add(plot, "path", { class: "grid", d: `M${frame.left} ${down(1 - at)}H${right}` });
       add(plot, "text", { x: frame.left - 6, y: down(1 - at) + 4, "text-anchor": "end" }, text);
     }
     const title = { class: "axis", "text-anchor": "middle" };
-    add(plot, "text", { ...title, x: (frame.left + right) / 2, y: bottom + 36 }, x.title);
-    add(plot, "text", { ...title, transform: `translate(11 ${(frame.top + bottom) / 2}) rotate(-90)` }, y.title);
+    add(plot, "text", { ...title, x: (frame.left + right) / 2, y: bottom + 37 }, x.title);
+    add(plot, "text", { ...title, transform: `translate(12 ${(frame.top + bottom) / 2}) rotate(-90)` }, y.title);
     const inside = add(plot, "g", { "clip-path": "url(#plot-frame)" });
-    add(inside, "path", { class: "chance", d: pathOf({ x: [0, 1], y: [1, 0] }) });
-    add(inside, "path", { class: "family", d: listedCurves().map(pathOf).join("") });
-    add(inside, "path", { id: "chosen-curve" });
-    add(plot, "circle", { id: "recommended-point", r: 8 });
-    add(plot, "circle", { id: "chosen-point", r: 5 });
-    menu.replaceChildren(...listedCurves().map((curve) => new Option(nameOf(curve), curves.indexOf(curve))));
+    const pathsWhere = (test) => listedCurves().filter(test).map(pathOf).join("");
+    if (codesOf(start.choice).length === 1 && codesOf(start.choice)[0] !== "top") add(inside, "path", { class: "chance", d: pathOf({ x: [0, 1], y: [1, 0] }) });
+    add(inside, "path", { class: "family", d: pathsWhere((curve) => curve.x.length > 1) });
+    add(inside, "path", { class: "family dots", d: pathsWhere((curve) => curve.x.length === 1) });
+    add(inside, "g", { id: "lines" });
+    add(plot, "g", { id: "marks" });
   }
 
-  function show(choice) {
-    const reference = { curve: recommendedFor(choice.curve), at: recommendedFor(choice.curve).best };
-    byId("chosen-curve").setAttribute("d", pathOf(choice.curve));
-    [choice, reference].forEach((each, column) => {
-      const dot = byId(column ? "recommended-point" : "chosen-point");
-      dot.setAttribute("cx", Math.min(across(each.curve.x[each.at]), frame.left + frame.width));
-      dot.setAttribute("cy", Math.min(down(each.curve.y[each.at]), frame.top + frame.height));
-      cellsOf(each).forEach((text, row) => (byId("readout").tBodies[0].rows[row].cells[column + 1].textContent = text));
-    });
-    const [, threshold, caught, , falseAlarms] = cellsOf(choice);
-    Object.assign(slider, { max: choice.curve.points.length - 1, value: choice.at });
-    slider.setAttribute("aria-valuetext", `${threshold}: ${caught} caught, ${falseAlarms} false alarms`);
-    menu.value = curves.indexOf(choice.curve);
-    byId("snippet").textContent = configOf(choice);
-  }
+  function drawChoices(chosen, reference) {
+    const [lines, marks, taken] = [byId("lines"), byId("marks"), []];
+    lines.replaceChildren();
+    marks.replaceChildren();
 
-  function pin(curve, at = curve.best) {
-    rows[pinned.curve.row].removeAttribute("aria-current");
-    rows[curve.row].setAttribute("aria-current", "true");
-    const box = table.parentElement;
-    if (curve.row !== pinned.curve.row) box.scrollTop = rows[curve.row].offsetTop - box.clientHeight / 2;
-    show((pinned = { curve, at }));
+    /** Under the point and to its right, where a curve leaves room, or lower down if `tries` allow. */
+    function write(text, { x, y }, kind, tries) {
+      const width = Math.min(7 * text.length, frame.width);
+      const left = Math.min(x + 9, frame.left + frame.width + 14 - width);
+      for (let step = 0; step < tries; step++) {
+        const base = y + 17 * (step + 1) > frame.top + frame.height ? y - 12 - 17 * step : y + 17 * (step + 1);
+        if (taken.every((box) => Math.abs(box.base - base) > 15 || left > box.left + box.width || box.left > left + width)) {
+          taken.push({ left, base, width });
+          return add(marks, "text", { class: kind, x: left, y: base }, text);
+        }
+      }
+    }
+
+    const short = (text) => (text.length > 44 ? `${text.slice(0, 43)}…` : text);
+    const drawn = [["recommended", reference, label], ["chosen", chosen, "Your choice"]].filter(([, choice]) => choice);
+    for (const [kind, choice, role] of drawn) {
+      add(lines, "path", { id: `${kind}-curve`, d: pathOf(choice.curve) });
+      const place = placeOf(choice);
+      if (!isInView(place)) continue;
+      add(marks, "circle", { id: `${kind}-point`, cx: place.x, cy: place.y, r: kind === "chosen" ? 5 : 8 });
+      const isSame = kind === "chosen" && choice.curve === reference.curve && choice.at === reference.at;
+      if (!isSame) write(short(`${role}: ${nameOf(choice.curve)}`), place, `${kind} name`, 4);
+    }
+    for (const [kind, { curve }] of drawn.filter(([kind]) => kind === "recommended" || chosen.curve !== reference.curve)) {
+      // Of the stops in each stretch of the curve, that with the roundest threshold.
+      const roundest = new Map();
+      curve.points.forEach((_, at) => {
+        const [place, text] = [placeOf({ curve, at }), cellsOf({ curve, at })[1]];
+        const stretch = Math.floor((place.x - place.y + 800) / 75);
+        if (isInView(place) && /[≥≤<>]/.test(text) && !(roundest.get(stretch)?.text.length <= text.length)) roundest.set(stretch, { place, text });
+      });
+      for (const { place, text } of roundest.values()) {
+        if (write(text, place, kind, 1)) add(marks, "circle", { class: kind, cx: place.x, cy: place.y, r: 2.5 });
+      }
+    }
+    byId("outside").hidden = !chosen || isInView(placeOf(chosen));
   }
 
   function nearest(event, among) {
@@ -109,100 +186,107 @@
     for (const curve of among) {
       curve.x.forEach((x, at) => {
         // The curve in hand keeps the pointer unless another is clearly nearer.
-        const away = Math.hypot(across(x) - pointer.x, down(curve.y[at]) - pointer.y) + (curve === pinned.curve ? 0 : 3);
+        const away = Math.hypot(across(x) - pointer.x, down(curve.y[at]) - pointer.y) + (curve === state.choice.curve ? 0 : 3);
         if (away < best.away) best = { away, curve, at };
       });
     }
     return best;
   }
 
-  function applyFilters() {
-    rows.forEach((row, at) => (row.hidden = !isListed(at)));
-    drawChart();
-    const listed = listedCurves();
-    byId("status").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} settings listed.`;
-    if (listed.length && !listed.includes(pinned.curve)) pin(listed[0]);
-    else show(pinned);
-  }
+  // From the state to the page
 
-  function sortBy(header) {
-    const rising = header.getAttribute("aria-sort") !== "ascending";
-    const text = (row) => row.cells[header.cellIndex].textContent;
-    const number = (row) => parseFloat(text(row).replace("−", "-").replace(/[≥≤<,]/g, ""));
-    const collator = new Intl.Collator("en", { numeric: true });
-    const sign = rising ? 1 : -1;
-    const order = header.cellIndex === 1
-      ? (a, b) => sign * collator.compare(text(a), text(b))
-      : (a, b) => isNaN(number(a)) - isNaN(number(b)) || sign * (number(a) - number(b));
-    for (const each of header.parentElement.cells) each.removeAttribute("aria-sort");
-    header.setAttribute("aria-sort", rising ? "ascending" : "descending");
-    table.tBodies[0].append(...[...rows].sort(order));
-  }
-
-  function download() {
-    const cell = ({ textContent: text }) => `"${/^\s*[=+\-@]/.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
-    const lines = [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells].map(cell).join(",") + "\r\n");
-    const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-    Object.assign(document.createElement("a"), { href, download: "ranking.csv" }).click();
-  }
-
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(byId("snippet").textContent + "\n");
-      byId("status").textContent = "Copied.";
-    } catch {
-      getSelection().selectAllChildren(byId("snippet"));
-      byId("status").textContent = "Selected: copy it with the keyboard.";
+  function render(before = {}) {
+    const changed = (...keys) => keys.some((key) => state[key] !== before[key]);
+    const { choice, filters } = state;
+    if (changed("filters", "zoom")) drawFamily();
+    if (changed("filters")) {
+      rows.forEach((row, at) => (row.hidden = !isListed(at, filters)));
+      menu.replaceChildren(...listedCurves().map((curve) => new Option(nameOf(curve), curves.indexOf(curve))));
+      for (const [at, choices] of filterMenus) choices.value = filters[at];
     }
+    if (changed("sort")) renderOrder();
+    if (changed("choice")) renderChoice(before.choice);
+    const [shown, reference] = [state.hover ?? choice, referenceFor(state.hover ?? choice)];
+    drawChoices(shown, reference);
+    const columns = [shown && cellsOf(shown), cellsOf(reference)];
+    [...byId("readout").tBodies[0].rows].forEach((row, at) => columns.forEach((cells, side) => (row.cells[side + 1].textContent = cells?.[at] ?? "")));
+    byId("zoom").checked = state.zoom;
+    byId("status").textContent = state.status;
   }
 
-  const filterMenus = parameters.flatMap(({ label: name, labels: texts }, place) => {
-    if (texts.length < 2 || (texts.length > 12 && texts.length === rows.length)) return []; // it would group nothing
-    const choices = add(add(byId("filters"), "label", {}, `${name} `), "select");
-    choices.append(new Option("all", -1), ...texts.map((text, at) => new Option(text, at)));
-    choices.onchange = () => {
-      filters[place] = Number(choices.value);
-      applyFilters();
-    };
-    return [choices];
+  function renderChoice(before) {
+    const { choice } = state;
+    for (const id of ["setting", "slider", "back", "forward", "copy", "save"]) byId(id).disabled = !choice;
+    byId("snippet").textContent = choice ? configOf(choice) : "";
+    table.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    if (!choice) return;
+    const [row, box] = [rows[choice.curve.row], table.parentElement];
+    row.setAttribute("aria-current", "true");
+    if (before && choice.curve.row !== before.curve.row) box.scrollTop = row.offsetTop - box.clientHeight / 2;
+    menu.value = curves.indexOf(choice.curve);
+    Object.assign(slider, { max: choice.curve.points.length - 1, value: choice.at });
+    const names = [...byId("readout").tBodies[0].rows].map((each) => each.cells[0].textContent);
+    slider.setAttribute("aria-valuetext", cellsOf(choice).map((text, at) => `${names[at]} ${text}`).slice(1, 5).join(", "));
+  }
+
+  function renderOrder() {
+    const { header, isReversed } = state.sort ?? { header: headers[0] };
+    const known = header.dataset.rows.split(" ").filter(Boolean).map((at) => rows[at]);
+    table.tBodies[0].append(...new Set([...(isReversed ? known.reverse() : known), ...rows]));
+    for (const each of headers) each.removeAttribute("aria-sort");
+    header.setAttribute("aria-sort", (header.dataset.first === "ascending") === !isReversed ? "ascending" : "descending");
+    table.parentElement.scrollTop = 0;
+  }
+
+  // From the reader to the state
+
+  const filterMenus = parameters.flatMap(({ label: name, labels }, place) => {
+    if (labels.length < 2 || (labels.length > 12 && labels.length === rows.length)) return []; // it would group nothing
+    const choices = add(add(byId("filters"), "label", {}, `${name} `), "select", { autocomplete: "off" });
+    choices.append(new Option("all", -1), ...labels.map((text, at) => new Option(text, at)));
+    choices.onchange = () => filter(state.filters.map((wanted, at) => (at === place ? Number(choices.value) : wanted)));
+    return [[place, choices]];
   });
-  for (const header of table.tHead.rows[0].cells) {
-    const label = header.textContent;
-    header.textContent = "";
-    add(header, "button", { type: "button" }, label).onclick = () => sortBy(header);
+  for (const header of headers) {
+    const button = add(header, "button", { type: "button" });
+    button.append(...[...header.childNodes].filter((node) => node !== button));
+    button.onclick = () => update({ sort: { header, isReversed: (state.sort?.header ?? headers[0]) === header && !state.sort?.isReversed } });
   }
   table.tBodies[0].onclick = (event) => {
     const own = curves.filter((curve) => rows[curve.row] === event.target.closest("tr"));
-    if (own.length) pin(own.find((curve) => curve.class === pinned.curve.class) ?? own[0]);
-    byId("status").textContent = own.length ? "" : "With several classes, only the first three settings have curves here.";
+    if (own.length) choose(own.find((curve) => curve.class === state.choice?.curve.class) ?? own[0]);
+    else update({ status: "That setting has no curve here." });
   };
+  const pick = (event, among = listedCurves()) => among.length && (({ curve, at }) => choose(curve, at))(nearest(event, among));
+  // A finger that goes down may be about to scroll, so it picks only by a whole tap.
+  plot.onpointerup = (event) => event.pointerType === "touch" && Math.hypot(event.clientX - touched.x, event.clientY - touched.y) < 10 && pick(event);
+  let touched;
   plot.onpointerdown = (event) => {
-    const { curve, at } = nearest(event, listedCurves());
-    if (!curve) return;
+    touched = { x: event.clientX, y: event.clientY };
+    if (event.pointerType === "touch" || event.button) return;
     plot.setPointerCapture(event.pointerId);
-    pin(curve, at);
+    pick(event);
   };
   plot.onpointermove = (event) => {
-    const found = nearest(event, event.buttons ? [pinned.curve] : listedCurves());
-    if (event.buttons) pin(found.curve, found.at);
-    else show(found.away < 30 ? found : pinned);
+    if (event.pointerType === "touch" || !state.choice) return;
+    if (plot.hasPointerCapture(event.pointerId)) return pick(event, [state.choice.curve]);
+    const found = nearest(event, listedCurves());
+    update({ hover: found.away < 30 ? found : null, status: state.status });
   };
-  plot.onpointerleave = () => show(pinned);
-  slider.oninput = () => pin(pinned.curve, slider.valueAsNumber);
-  menu.onchange = () => pin(curves[menu.value]);
-  byId("zoom").onchange = applyFilters;
-  byId("reset").onclick = () => {
-    filters.fill(-1);
-    filterMenus.forEach((each) => (each.value = -1));
-    applyFilters();
-    pin(start.curve);
-  };
+  plot.onpointerleave = () => update({ status: state.status });
+  slider.oninput = () => choose(state.choice.curve, slider.valueAsNumber);
+  byId("back").onclick = () => choose(state.choice.curve, state.choice.at - 1);
+  byId("forward").onclick = () => choose(state.choice.curve, state.choice.at + 1);
+  menu.onchange = () => choose(curves[menu.value]);
+  byId("zoom").onchange = (event) => update({ zoom: event.target.checked });
+  byId("reset").onclick = () => update(start);
   byId("copy").onclick = copy;
-  byId("download").onclick = download;
+  byId("save").onclick = () => download("rule.json", "application/json", ruleOf(state.choice));
+  byId("download").onclick = () => download("ranking.csv", "text/csv", rankingAsCsv());
+  addEventListener("pageshow", () => render()); // after Back, a browser may have put other values in the controls
 
   byId("zoom-label").hidden = windows.length < 2;
   for (const each of document.querySelectorAll("#explore, #to-explore")) each.hidden = false;
   table.classList.add("live");
-  drawChart();
-  pin(start.curve);
+  render();
 })();

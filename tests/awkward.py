@@ -131,6 +131,33 @@ def thirty_classes():
     return config("p.parquet", {"score": "s_{n}", "classes": names.tolist()})
 
 
+def long_class_names():
+    names = np.array([f"{kind}_{'subcategory_' * 6}{'x' * 40}" for kind in ("first", "second", "third")])
+    y, scores = classified(3, 2)
+    write("p.parquet", {"y": names[y], "s": scores, "site": names[y[::-1]]})
+    return config("p.parquet", {"classes": names.tolist(), "slices": "site"}, recommend={"predict": "each"})
+
+
+def a_review_zone():
+    y, scores = sweep([1.5, 2, 2.1], 2000, 0.1)
+    row = np.arange(2000)
+    columns = {f"s{n}": s for n, s in enumerate(scores)} | {f"ms{n}": 10**n + row % 3 for n in range(3)}
+    write(
+        "p.parquet",
+        {"y": y, "amount": 1.01 ** (row % 900), "day": row % 20, "shop": row % 3, "fold": row % 4} | columns,
+    )
+    recommend = {"review": True, "per": "day", "costs": {"fn": "amount", "fp": 90, "review": 20}}
+    recommend |= {"subject_to": ["reviews <= 15", "latency <= 50"], "prefer": {"lowest": "latency", "within": 3}}
+    roles = {"score": "s{n}", "attributes": {"latency": "ms{n}"}, "slices": "shop", "fold": "fold"}
+    return config(
+        "p.parquet", roles, grid={"n": [0, 1, 2]}, recommend=recommend, baseline={"params": {"n": 0}, "threshold": 2}
+    )
+
+
+def top_class_with_review():
+    return thirty_classes() | {"recommend": {"review": True, "subject_to": "accuracy >= 0.8"}}
+
+
 AWKWARD = {
     name: make for name, make in list(vars().items()) if getattr(make, "__module__", "") == __name__ and name[0] != "_"
 }

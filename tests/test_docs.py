@@ -41,9 +41,18 @@ def files():
         write(f"runs/depth{depth}_lr0.1.csv", {"y_true": y, "y_score": s, "ms": [50 * depth] * len(y)})
     row = np.arange(len(y))
     pets, chances = classified(3, 3)
-    write("pets.csv", {"pet": np.array(PETS)[pets]} | {f"p_{pet}": own for pet, own in zip(PETS, chances.T, strict=True)})
+    write(
+        "pets.csv", {"pet": np.array(PETS)[pets]} | {f"p_{pet}": own for pet, own in zip(PETS, chances.T, strict=True)}
+    )
     write("comments.csv", {"y_threat": y, "p_threat": strong, "y_spam": y[::-1], "p_spam": weak[::-1]})
-    about = {"amount": 1 + row % 50, "week": row // 50, "day": row, "w": 1 + row % 3, "patient": row // 4, "region": np.where(row % 3, "north", "south")}
+    about = {
+        "amount": 1 + row % 50,
+        "week": row // 50,
+        "day": row,
+        "w": 1 + row % 3,
+        "patient": row // 4,
+        "region": np.where(row % 3, "north", "south"),
+    }
     write(
         "data.csv",
         {"y_true": y, "y_score": strong, "wind": wind, "temp": temp, "part": np.where(row < 200, "valid", "test")}

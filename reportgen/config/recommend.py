@@ -1,6 +1,7 @@
 """The `recommend` key: what a good rule is."""
 
 import math
+import re
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,8 @@ from reportgen.stats.metrics import AREAS, METRIC, Costs, MetricParams
 from reportgen.stats.objective import Condition, Objective, Preference
 from reportgen.values import is_number, parse_value
 
+_INFINITY = re.compile(r"[+-]?\.?inf", re.IGNORECASE)
+
 
 def _margin(given: Any) -> bool | float:
     with suppress(ValidationError):
@@ -27,14 +30,21 @@ def _margin(given: Any) -> bool | float:
     raise ConfigError((), f"{given!r} is not a margin", fix)
 
 
+def _threshold(given: Any) -> float:
+    if not (is_number(parse_value(given)) or _INFINITY.fullmatch(str(given))):
+        raise ConfigError((), f"{given!r} is not a threshold", "Give a number, or .inf or -.inf to flag none or all.")
+    return float(str(given).lower().replace(".inf", "inf"))
+
+
 def _review(given: Any) -> bool | float:
-    if is_number(parse_value(given)):
-        return float(given)
+    if is_number(parse_value(given)) or _INFINITY.fullmatch(str(given)):
+        return _threshold(given)
     with suppress(ValidationError):
         return TypeAdapter(bool).validate_python(given)
     raise ConfigError((), f"{given!r} is neither true nor a threshold", "Write `review: true` to have one chosen.")
 
 
+Threshold = Annotated[float, PlainValidator(_threshold, json_schema_input_type=float)]
 MetricName = Annotated[
     str,
     PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),
@@ -96,7 +106,9 @@ class Recommend(ConfigSection):
     by: MetricName | None = Field(None, description="The metric to make best; by default the corner distance.")
     subject_to: Conditions = Field((), description='Conditions to meet, such as "specificity >= 0.9".')
     among: dict[str, Values] = Field({}, description="Choose only among the settings with these parameter values.")
-    threshold: float | None = Field(None, description="Fix the threshold, and choose only the setting.")
+    threshold: Threshold | None = Field(None, description="Fix the threshold, and choose only the setting.")
+    thresholds: dict[Text, Threshold] = Field({}, description="The same, for some or all of several classes.")
+    flipped: bool = Field(False, description="Choose among the flipped twins of the settings that run backwards.")
     predict: Annotated[Literal["top", "each"], Word] | None = Field(
         None, description="With several classes: the `top` one for each case, or a threshold for `each` class."
     )
@@ -114,7 +126,7 @@ class Recommend(ConfigSection):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.predict == "top" and self.threshold is not None:
+        if self.predict == "top" and (self.threshold is not None or self.thresholds):
             raise ConfigError(("threshold",), "`top` uses no threshold", "Remove it, or set `predict: each`.")
         if "review" in self.costs.model_fields_set and self.review is False:
             raise ConfigError(("costs", "review"), "nothing is reviewed", "Set `review: true`, or remove this cost.")
@@ -124,13 +136,17 @@ class Recommend(ConfigSection):
         """As far as it can be told without the data. `evaluation.fitting` settles the rest."""
         conditions = tuple(condition for condition in self.subject_to if condition.name in METRIC)
         has_review, formulas = self.review is not False, self.costs.formulas
-        asks_for_thresholds = has_thresholds_in_use or self.threshold is not None or (conditions and not has_review)
+        asks_for_thresholds = (
+            has_thresholds_in_use or self.threshold is not None or self.thresholds or (conditions and not has_review)
+        )
         costs = Costs(**{key: math.nan if key in formulas else cost for key, cost in self.costs})
         return Objective(
             by=self.by or "",
             conditions=conditions,
             metric_params=MetricParams(self.beta, costs, self.prevalence, bool(formulas), has_review, self.per or ""),
             fixed=None if self.threshold is None else Cutoff("threshold", self.threshold, ">="),
+            fixed_by_class={name: Cutoff("threshold", own, ">=") for name, own in self.thresholds.items()},
+            flipped=self.flipped,
             fixed_review=None if isinstance(self.review, bool) else Cutoff("threshold", self.review, ">="),
             is_review_priced="review" in self.costs.model_fields_set,
             top=self.predict == "top" if self.predict or asks_for_thresholds else None,

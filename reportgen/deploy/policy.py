@@ -61,6 +61,12 @@ class Cutoff:
         boundary = in_precision_of(scores, self.boundary)
         return scores >= boundary if self.direction == ">=" else scores <= boundary
 
+    def facing(self, direction: Direction) -> "Cutoff":
+        """A typed cutoff, for scores of this direction. An infinite threshold flags none or all."""
+        if self.threshold is None or math.isfinite(self.threshold):
+            return Cutoff(self.kind, self.threshold, direction)
+        return Cutoff("none" if oriented(self.threshold, direction) > 0 else "all", None, direction)
+
     def bare(self) -> "Cutoff":
         """Without what a subclass adds."""
         return Cutoff(self.kind, self.threshold, self.direction, review=self.review)

@@ -77,7 +77,12 @@ def _thresholds(measures: Measures, objective: Objective) -> Chosen:
     found = {name: choose_cutoff(measures, name, objective) for name in measures.areas}
     choices = {name: choice for name, (choice, _) in found.items()}
     # A class with no rows has no threshold to choose, so it gets the fixed one or is never flagged.
-    unchosen = replace(objective.fixed or Cutoff("none", None, ">="), direction=measures.predictions.direction)
+    given = {
+        name: objective.on(name).fixed or Cutoff("none", None, ">=")
+        for name in measures.targets.keys() - choices.keys()
+    }
+    cutoffs = {name: own.facing(measures.predictions.direction) for name, own in given.items()}
+    cutoffs |= {name: choice.point.bare() for name, choice in choices.items()}
 
     def repeat() -> Replicates:
         bootstrap, blocks = measures.options.bootstrap, measures.blocks.coarse
@@ -89,7 +94,7 @@ def _thresholds(measures: Measures, objective: Objective) -> Chosen:
         )
 
     return Chosen(
-        Policy({name: choices[name].point.bare() if name in choices else unchosen for name in measures.targets}),
+        Policy({name: cutoffs[name] for name in measures.targets}),
         measures.performance({name: choice.point for name, choice in choices.items()}),
         {name: choice.shortfall for name, choice in choices.items() if choice.shortfall},
         sum(choice.ties for choice in choices.values()),

@@ -28,7 +28,7 @@ from reportgen.evaluation.gates import Contender, check_gates
 from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.evaluation.questions import LEADERS, ask_alternatives, ask_assessment, ask_paired_tests, ask_traces
 from reportgen.evaluation.ranking import eligible, preferred_first, rank, standings
-from reportgen.evaluation.saving import deployable
+from reportgen.evaluation.saving import as_rule, deployable
 from reportgen.evaluation.second_pass import SecondPass
 from reportgen.evaluation.sweep import Sweep, require_grid_used, score_sweep
 from reportgen.evaluation.workers import Workers
@@ -190,6 +190,8 @@ class Evaluator:
         leaders = [sweep.summaries[setting.id] for setting in ranked[:LEADERS]]
         trials = {setting: run.trial for setting, run in sweep.runs.items() if run.trial}
         log_scaled = {name for trial in trials.values() for name in trial.log_scaled}
+        traced = {setting: summary.traces for setting, summary in sweep.summaries.items() if keep_curves}
+        traced |= {setting: fine.result() for setting, fine in traces.items()}
         return Evaluation(
             config=config,
             objective=objective,
@@ -211,12 +213,16 @@ class Evaluator:
             new_rule=new_rule,
             saved_rule=saved_rule,
             shared_groups=leak.result() if leak else 0,
-            traces={setting: summary.traces for setting, summary in sweep.summaries.items() if keep_curves}
-            | {setting: fine.result() for setting, fine in traces.items()},
+            traces=traced,
             calibrations={setting: found.result() for setting, found in calibrations.items()},
             alternatives=[Alternative(by, setting, point.result()) for by, setting, point in picks],
             similarity=curve_similarity({leader.setting.id: leader.heights for leader in leaders}),
             effects=parameter_effects(winner, ranked, objective, log_scaled),
+            rules={
+                own.id: as_rule(own.id, own.policy, {"basis": "by_hand"}, sweep, origin)
+                for own in ranked
+                if traced.get(own.id)
+            },
             trials=trials,
         )
 

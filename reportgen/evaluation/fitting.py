@@ -26,7 +26,10 @@ class Problem:
         objective = replace(asked, top=self.is_exclusive if asked.top is None else asked.top)
         self._require_policy(objective)
         conditions = [self._checked(own, objective, (*_CONDITIONS, at)) for at, own in enumerate(asked.conditions)]
-        objective = replace(objective, by=asked.by or objective.usual_by, conditions=tuple(conditions))
+        fixed = {self._target(name, ("recommend", "thresholds")): own for name, own in asked.fixed_by_class.items()}
+        objective = replace(
+            objective, by=asked.by or objective.usual_by, conditions=tuple(conditions), fixed_by_class=fixed
+        )
         self._require_meaning(objective.by, objective, ("recommend", "by"))
         if objective.metric.name == "review_rate" and not objective.fixed_review:
             _require_bounded_mistakes(objective)
@@ -66,14 +69,19 @@ class Problem:
         self._require_meaning(condition.name, objective, key)
         if condition.target is None:
             return condition
-        targets = by_label(self.targets)
-        if (target := targets.get(label_key(condition.target, targets))) is None:
-            cause = f"there is no class {condition.target!r} to set a condition on"
-            raise ConfigError(key, cause, suggestion(condition.target, self.targets))
+        target = self._target(condition.target, key)
         if objective.is_of_the_matrix(condition.name):
             cause = f"under `top`, {condition.name} is of all the classes together"
             raise ConfigError(key, cause, f"Remove the class, or use {target}.recall.")
         return replace(condition, target=target)
+
+    def _target(self, name: str, key: KeyPath) -> str:
+        targets = by_label(self.targets)
+        if (target := targets.get(label_key(name, targets))) is None:
+            raise ConfigError(
+                key, f"there is no class {name!r} with a score of its own", suggestion(name, self.targets)
+            )
+        return target
 
     def _require_meaning(self, name: str, objective: Objective, key: KeyPath) -> None:
         metric_params = objective.metric_params

@@ -32,6 +32,11 @@ def eligible(sweep: Sweep, among: Mapping[str, Sequence[Value]]) -> list[Setting
             raise ConfigError(("recommend", "among", name), f"no setting has {name}={absent[0]}", fix)
         keys = set(map(value_key, values))
         params = {setting: own for setting, own in params.items() if name in own and value_key(own[name]) in keys}
+    if sweep.options.objective.flipped and not (
+        params := {setting: own for setting, own in params.items() if setting.flipped}
+    ):
+        cause = "no setting that is allowed does clearly worse than chance, so none was flipped"
+        raise ConfigError(("recommend", "flipped"), cause, "Remove it.")
     if not params:
         fix = "Allow more values, or mend the runs that were left out."
         raise ConfigError(("recommend", "among"), "no setting that could be read has all of these values", fix)

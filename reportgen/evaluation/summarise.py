@@ -65,7 +65,7 @@ def _with_twin(candidate: Candidate, options: EvaluationOptions) -> list[Summary
     """The twin is made whenever it may be wanted: that depends on how many settings there are."""
     predictions, entry, objective = candidate.load(options.excluded), candidate.layout.entry, options.objective
     given = _summary(candidate.id, predictions, options)
-    is_fixed = objective.fixed or objective.fixed_review
+    is_fixed = (objective.fixed or objective.fixed_by_class or objective.fixed_review) and not objective.flipped
     if entry.direction != "auto" or is_fixed or entry.knn or not above_chance(-given.setting.z):
         return [given]
     return [given, _summary(replace(candidate.id, flipped=True), predictions.flipped(), options)]

@@ -135,7 +135,7 @@ def _fault(evaluation: Evaluation, reason: Reason) -> str:
             age = next(result.value for result in decision.gates if result.gate.subject == "age")
             return "The age of the data cannot be told." if age is None else f"The data is {age:.1f} days old."
         case "baseline_missing":
-            name = shortened(evaluation.names.params(evaluation.baseline_params or {}, " "), 60)
+            name = shortened(evaluation.names.params(evaluation.baseline_params or {}, " = "), 60)
             return f"The rule in use{f' ({name})' if name else ''} could not be checked, because its run is broken."
         case "infeasible":
             wanted = conditions_in_words([*objective.conditions, *objective.limits])

@@ -18,6 +18,8 @@ class Brand:
     accent: str
     ink: str  # the accent, darkened until text in it can be read
     tint: str
+    light_ink: str  # lightened instead, for a dark page
+    dark_tint: str
     logo: tuple[bytes, str] | None  # with its media type
     paper: str
 
@@ -26,8 +28,12 @@ def load_brand(output: Output, folder: Path) -> Brand:
     colour = ink = np.array(list(bytes.fromhex(output.accent[1:]))) / 255
     while 1.05 / (_luminance(ink) + 0.05) < _READABLE:
         ink = ink * 0.95
+    light = colour
+    while (_luminance(light) + 0.05) / 0.07 < _READABLE + 1:
+        light = 1 - 0.95 * (1 - light)
     logo = None if output.logo is None else _logo(folder / output.logo, output.logo)
-    return Brand(accent=output.accent, ink=_hex(ink), tint=_hex(1 - 0.08 * (1 - colour)), logo=logo, paper=output.paper)
+    tint, dark_tint = 1 - 0.08 * (1 - colour), 0.1 + 0.12 * light
+    return Brand(output.accent, _hex(ink), _hex(tint), _hex(light), _hex(dark_tint), logo, output.paper)
 
 
 def _luminance(colour: np.ndarray) -> float:

@@ -1,20 +1,18 @@
 """What the page's script looks up: exact points along each curve, with every figure already in words."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.config.grid import Axis as GridAxis
-from reportgen.config.grid import Recent
 from reportgen.deploy.policy import Cutoff
 from reportgen.report.figures.chart import Axis, round_up
 from reportgen.report.figures.roc import zoom_window
 from reportgen.report.policies import threshold_text
 from reportgen.report.review_path import ReviewPath
 from reportgen.report.sections.review import path_cells, path_measures
+from reportgen.report.takeaway import as_yaml, class_cutoffs, cutoff_code, kept_config, rule_entries
 from reportgen.report.tracks import Track
 from reportgen.report.words import (
     Nouns,
@@ -28,15 +26,15 @@ from reportgen.report.words import (
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting
 from reportgen.stats.counts import Tally
-from reportgen.stats.metrics import METRIC, metric_label, shown
+from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.objective import Objective
 from reportgen.stats.thresholds import Trace, cutoffs_at
 from reportgen.values import Json, Key, Value, ascending, value_key
-from reportgen.wording import count, exact, sentence_case
+from reportgen.wording import count, plural, sentence_case, sentences
 
-_POINTS, _FOR_A_LEADER = 16_000, 250  # in all, which keeps the page under 3 MB, and for one of the first ten
+_POINTS, _FOR_A_LEADER = 15_000, 250  # in all, which keeps the page under 3 MB, and for one of the first ten
 _FOR_A_CLASS = 100
-_NAME_BYTES_PER_POINT = 45  # a name stands twice in the page, and a point takes about 90 bytes
+_BYTES_OF_A_POINT = 100
 
 
 class Stops(NamedTuple):
@@ -58,37 +56,68 @@ def explorer_data(evaluation: Evaluation) -> Json:
             values.setdefault(name, {}).setdefault(value_key(value), value)
     ordered = {name: sorted(found.values(), key=ascending) for name, found in values.items()}
     places = {name: {value_key(value): at for at, value in enumerate(own)} for name, own in ordered.items()}
-    chart, curves = _chart(evaluation), list(_curves(evaluation))
+    entries: dict[str, int] = {}  # most are the same for many settings
+
+    def about(setting: Setting) -> Json:
+        params, has_rule = setting.id.params, setting.id in evaluation.rules
+        rule = [entries.setdefault(own, len(entries)) for own in rule_entries(evaluation, setting)] if has_rule else []
+        return {
+            "name": names.setting(setting.id)
+            if is_brief(evaluation, setting.id)
+            else curve_label(evaluation, setting.id),
+            "values": [places[name][value_key(params[name])] if name in params else -1 for name in places],
+            "direction": setting.point.direction,
+            "rule": rule,
+            **({"flipped": True} if setting.id.flipped else {}),
+            **({"classes": class_cutoffs(evaluation, setting)} if has_rule and _is_by_class(evaluation) else {}),
+        }
+
+    settings = list(map(about, evaluation.ranked))
+    taken = sum(map(len, entries)) + sum(len(names.setting(setting).encode()) * 2 for setting in evaluation.settings)
+    curves = list(_curves(evaluation, _POINTS - taken // _BYTES_OF_A_POINT))
     return {
         "label": point_label(evaluation, evaluation.decision.new),
-        **chart,
+        **_chart(evaluation),
         "figures": curves[0]["figures"],
-        "names": [
-            names.setting(setting) if is_brief(evaluation, setting) else curve_label(evaluation, setting)
-            for setting in evaluation.standings
-        ],
+        "limits": _limits(evaluation, curves),
+        "settings": settings,
         "parameters": [
             {
-                "name": name,
                 "label": names.parameter(name),
-                "texts": list(map(str, own)),
                 "labels": [names.value(name, value) for value in own],
+                "key": as_yaml(name),
+                "texts": [as_yaml(str(value)) for value in own],
             }
             for name, own in ordered.items()
         ],
-        "otherAxes": {name: _as_typed(axis) for name, axis in evaluation.config.grid.items() if name not in values},
-        "hasOwnGrids": any(entry.grid for entry in evaluation.config.predictions),
-        "rows": [
-            [places[name][value_key(setting.params[name])] if name in setting.params else -1 for name in places]
-            for setting in evaluation.standings
+        "hasReview": objective.metric_params.review,
+        "config": [
+            kept_config(evaluation, adding_review) for adding_review in (False, not objective.metric_params.review)
         ],
-        "isTop": bool(objective.top),
+        "entries": list(entries),
         "curves": [{key: own for key, own in curve.items() if key != "figures"} for curve in curves],
     }
 
 
-def _as_typed(axis: GridAxis) -> object:
-    return axis.model_dump() if isinstance(axis, Recent) else axis
+def _limits(evaluation: Evaluation, curves: Sequence[Json]) -> str:
+    """What the chart leaves out, to keep the page small."""
+    settings, winner = evaluation.ranked, evaluation.winner
+    drawn = len({curve["row"] for curve in curves})
+    dots = sum(len(curve["x"]) == 1 and settings[curve["row"]].has_curve for curve in curves)
+    classes, words = len(winner.performance.by_target), class_word(evaluation, many=True)
+    return sentences(
+        f"Only the leading {drawn:,} of the {len(settings):,} settings have curves here."
+        if drawn < len(settings)
+        else "",
+        f"Only the {len(winner.weakest)} weakest of the {classes:,} {words} are drawn."
+        if _is_by_class(evaluation) and len(winner.weakest) < classes
+        else "",
+        f"Of {plural(dots, 'setting')} only the best point is here, as a dot." if dots else "",
+    )
+
+
+def _is_by_class(evaluation: Evaluation) -> bool:
+    return bool(evaluation.winner.multiclass) and not evaluation.objective.top
 
 
 def _is_about_review(objective: Objective) -> bool:
@@ -117,26 +146,22 @@ def _chart(evaluation: Evaluation) -> Json:
     return {"slider": slider, "windows": windows}
 
 
-def _curves(evaluation: Evaluation) -> Iterator[Json]:
-    """The page starts at the first, which is the winner's."""
-    winner, settings, objective = evaluation.winner, evaluation.settings, evaluation.objective
-    points = (
-        _POINTS - sum(len(evaluation.names.setting(setting).encode()) for setting in settings) // _NAME_BYTES_PER_POINT
-    )
-    by_class = winner.multiclass and not objective.top
+def _curves(evaluation: Evaluation, points: int) -> Iterator[Json]:
+    """With about so many points in all. The page starts at the first, which is the winner's."""
+    winner, by_class = evaluation.winner, _is_by_class(evaluation)
     for place, setting in enumerate(dict.fromkeys([winner, *evaluation.ranked])):
-        size, traces = max(points // len(settings), _FOR_A_LEADER if place < 10 else 0), evaluation.traces[setting.id]
-        size = min(size, _FOR_A_CLASS if by_class else 2 * _FOR_A_LEADER)
+        size, traces = (
+            max(points // len(evaluation.settings), _FOR_A_LEADER if place < 10 else 0),
+            evaluation.traces[setting.id],
+        )
+        size = min(size, _FOR_A_CLASS if by_class else 2 * _FOR_A_LEADER) if setting.has_curve else 0
         for name in filter(traces.__contains__, winner.weakest) if by_class else [*traces][-1:]:
-            stops = (
-                _review_stops(evaluation, setting)
-                if _is_about_review(objective)
-                else _threshold_stops(setting, name, traces[name])
-            )
-            yield _curve(stops, setting, name, objective, size if setting.has_curve else 0) | {
+            is_review = _is_about_review(evaluation.objective)
+            stops = _review_stops(evaluation, setting) if is_review else _threshold_stops(setting, name, traces[name])
+            named = {"class": class_name(name), "target": as_yaml(name)} if by_class else {}
+            yield _curve(evaluation, stops, setting, name, size) | {
                 "row": evaluation.standings[setting.id].rank - 1,
-                "flipped": setting.id.flipped,
-                "class": class_name(name) if by_class else "",
+                **named,
             }
 
 
@@ -162,28 +187,30 @@ def _review_stops(evaluation: Evaluation, setting: Setting) -> Stops:
     return Stops(path.cutoffs, path.reviewed, accuracy, path_cells(path), tally, path.chosen)
 
 
-def _curve(stops: Stops, setting: Setting, target: str, whole: Objective, size: int) -> Json:
-    objective = whole.on(target)
-    spread = np.linspace(0, len(stops.cutoffs) - 1, size if size > 2 else 0).round()
+def _curve(evaluation: Evaluation, stops: Stops, setting: Setting, target: str, size: int) -> Json:
+    spread = np.linspace(0, len(stops.x) - 1, size if size > 2 else 0).round()
     kept: Ints = np.union1d(spread.astype(np.intp), [stops.chosen])
-    cutoffs, metric_params = [stops.cutoffs[at] for at in kept], objective.metric_params
-    usual = ["recall", "fpr", "precision", "f1", "accuracy", *(name for name in whole.asked if name in METRIC)]
-    measures = path_measures(whole) if _is_about_review(objective) else list(dict.fromkeys(usual))
+    objective, cutoffs = evaluation.objective, [stops.cutoffs[at] for at in kept]
+    usual = ["recall", "fpr", "precision", "f1", "accuracy", *(name for name in objective.asked if name in METRIC)]
+    measures = path_measures(objective) if _is_about_review(objective) else dict.fromkeys(usual)
+    values = {name: METRIC[name].of(stops.tally, objective.metric_params)[kept] for name in measures}
     columns = {
-        "": [_code(cutoff) for cutoff in cutoffs],
+        "": list(map(cutoff_code, cutoffs)),
         "Rule" if _is_about_review(objective) else "Threshold": [
             threshold_text(own, setting.levels) for own in cutoffs
         ],
         **{heading: list(map(count, cell[kept].tolist())) for heading, cell in stops.cells.items()},
         **{
-            sentence_case(metric_label(name)): _texts(name, METRIC[name].of(stops.tally, metric_params)[kept])
-            for name in measures
+            sentence_case(metric_label(name)): [evaluation.numbers.shown(name, value) for value in own.tolist()]
+            for name, own in values.items()
         },
     }
-    if (whole.conditions or whole.limits) and all(own.name in measures for own in whole.conditions):
-        gaps = [np.zeros(len(stops.x)), *objective.observed_gaps(stops.tally)]
-        met = (np.max(gaps, axis=0)[kept] <= 0) & (not setting.excesses)
-        columns["Meets the conditions"] = ["yes" if is_met else "no" for is_met in met]
+    if (objective.conditions or objective.limits) and all(
+        own.name in measures and (objective.applies(own, target) or not objective.top) for own in objective.conditions
+    ):
+        gaps = [own.gap(values[own.name]) for own in objective.on(target).conditions]
+        is_met = np.max([np.full(len(kept), len(setting.excesses)), *gaps], axis=0) <= 0
+        columns["Meets the conditions"] = ["yes" if own else "no" for own in is_met]
     return {
         "figures": list(columns)[1:],
         "best": int(kept.searchsorted(stops.chosen)),
@@ -191,17 +218,3 @@ def _curve(stops: Stops, setting: Setting, target: str, whole: Objective, size: 
         "y": [float(f"{1 - rate:.3g}") for rate in stops.y[kept].tolist()],  # from the top, where the detail is
         "points": list(map("|".join, zip(*columns.values(), strict=True))),
     }
-
-
-def _code(cutoff: Cutoff) -> str:
-    """Its threshold or else its kind, and then the same of its review."""
-    own = cutoff.kind if cutoff.threshold is None else exact(cutoff.threshold)
-    return f"{own} {_code(cutoff.review)}" if cutoff.review else own
-
-
-def _texts(name: str, values: Floats) -> list[str]:
-    """Most values round to one of a thousand texts."""
-    return [_shown(name, round(value, 3)) if 0.001 < value < 0.999 else shown(name, value) for value in values.tolist()]
-
-
-_shown = cache(shown)

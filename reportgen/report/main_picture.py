@@ -90,6 +90,7 @@ def _of_settings(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         label,
         shaded_objective(evaluation, next(iter(rule.observed.by_target))),
         nouns,
+        evaluation.numbers,
         band,
         dots=[] if has_curve else [track.counts.at(track.chosen) for track in named],
         levels=evaluation.subject.levels,
@@ -108,6 +109,7 @@ def _of_classes(evaluation: Evaluation) -> tuple[Scene, list[str], str]:
         label=shortened(class_name(names[0]), 24),
         objective=shaded_objective(evaluation, names[0]),
         nouns=Nouns(f"{word}’s own", "other"),
+        numbers=evaluation.numbers,
         dots=[rule.observed.by_target[name].point.counts for name in names[:count]],
     )
     dot = f"the large dot is {'the one in use' if evaluation.decision.action == 'keep' else 'the chosen one'}"

@@ -29,17 +29,18 @@ _TITLES: dict[SectionName, str] = {
     "frontier": "What quality costs",
     "confusions": "Which classes are mistaken for which",
     "classes": "Class by class",
-    "ranking": "The settings, ranked",
     "thresholds": "Moving the threshold",
+    "ranking": "The settings, ranked",
     "slices": "Subgroups",
     "folds": "Fold by fold",
     "parameters": "What each parameter does",
+    "points": "Distances between the points",
     "similarity": "Which settings behave alike",
     "views": "Other views",
-    "points": "Distances between the points",
     "glossary": "Glossary",
     "method": "Method and inputs",
 }
+_REFERENCE: tuple[SectionName, ...] = ("similarity", "views", "glossary", "method")
 _ABOUT_THE_NEW_RULE: tuple[SectionName, ...] = ("trust", "frontier", "folds", "parameters")  # the rest follow page one
 
 
@@ -81,5 +82,5 @@ def build_sections(report: Report, more_findings: Sequence[str]) -> dict[str, Se
     sections = [Section("more_findings", "Also worth knowing", [Bullets(more_findings)] if more_findings else [])]
     for name, title in (_TITLES | report.lead.titles()).items():
         parts = () if name in report.config.output.omit else chain.from_iterable(own.get(name, ()) for own in given)
-        sections.append(Section(name, title, list(parts)))
+        sections.append(Section(name, title, list(parts), name in _REFERENCE))
     return {section.name: section for section in sections}

@@ -1,14 +1,13 @@
 """What page one says to expect: its tiles, and the sentences under them."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from reportgen.report.parts import Tile
 from reportgen.report.policies import answers_in_counts, in_counts
 from reportgen.report.words import Nouns, class_name, class_nouns, class_word, data_name
 from reportgen.results.evaluation import Evaluation
-from reportgen.stats.metrics import AREAS, is_share, metric_label, spoken
-from reportgen.wording import amount, count, exact, percent, plural, sentence_case, sentences, series
+from reportgen.stats.metrics import AREAS, is_share, metric_label
+from reportgen.wording import count, exact, percent, plural, sentence_case, sentences, series
 
 _TILES = 4
 _GRADES = ((0.95, "very high"), (0.8, "high"), (0.5, "moderate"), (0.0, "low"))
@@ -30,16 +29,17 @@ def tiles_title(evaluation: Evaluation) -> str:
 
 
 def tiles(evaluation: Evaluation) -> Iterator[Tile]:
-    decision, words = evaluation.decision, _tile_words(evaluation)
+    decision, words, numbers = evaluation.decision, _tile_words(evaluation), evaluation.numbers
     where = {"held_out": "where chosen", "corrected": "on this data"}.get(decision.expected.basis)
     for name in _tile_metrics(evaluation):
-        value, low, high = decision.expected.metrics[name]
-        digits = int(low is not None and high is not None and high - low < 0.03)
-        show = partial(percent, digits=digits) if is_share(name) else partial(spoken, name)
-        interval = "" if low is None else f"likely {show(low)} to {show(high)}"
-        observed = f"{show(decision.new.observed.mean(name))} {where}" if where and decision.action != "keep" else ""
+        value, low, high = numbers.estimate(name, decision.expected.metrics[name], rounded=True)
+        seen = (numbers.rounded if is_share(name) and "." not in value else numbers.spoken)(
+            name, decision.new.observed.mean(name)
+        )
+        interval = f"likely {low} to {high}" if low != high else ""
+        observed = f"{seen} {where}" if where and decision.action != "keep" else ""
         label, detail = words.get(name, (sentence_case(metric_label(name)), "where 1 is perfect"))
-        yield Tile(label, show(value), detail, interval, observed)
+        yield Tile(label, value, detail, interval, observed)
 
 
 def _tile_metrics(evaluation: Evaluation) -> list[str]:
@@ -121,7 +121,7 @@ def _in_counts(evaluation: Evaluation) -> str:
     name = min(targets, key=lambda name: targets[name].value(by) or 0)
     weakest = f"The weakest by {metric_label(by)} is {class_name(name)}"
     if rule.policy.is_top:
-        recall = percent(targets[name].value("recall"), 0)
+        recall = evaluation.numbers.rounded("recall", targets[name].value("recall"))
         return f"{answers_in_counts(rule.performance, subject.is_weighted, data)} {weakest}, at {recall}."
     return f"{weakest}. {in_counts(targets[name], Nouns.of(name), subject.is_weighted, data)}"
 
@@ -134,14 +134,14 @@ def _classes_given(evaluation: Evaluation) -> str:
 
 
 def _costs(evaluation: Evaluation) -> str:
-    decision, rule = evaluation.decision, evaluation.decision.subject
+    decision, rule, numbers = evaluation.decision, evaluation.decision.subject, evaluation.numbers
     if not evaluation.is_priced:
         return ""
     others = dict(rule.plain_costs)
     if decision.in_use and rule is not decision.in_use:
         others["the rule in use"] = decision.in_use.performance.mean("cost") or 0
-    against = series([f"{amount(cost)} for {how}" for how, cost in others.items()])
-    cost = f"There it costs {amount(rule.performance.mean('cost'))} a case"
+    against = series([f"{numbers.spoken('cost', cost)} for {how}" for how, cost in others.items()])
+    cost = f"There it costs {numbers.spoken('cost', rule.performance.mean('cost'))} a case"
     return f"{cost}, against {against}." if against else f"{cost}."
 
 
@@ -158,4 +158,5 @@ def _workload(evaluation: Evaluation) -> Iterator[str]:
             what = f"flags for the busiest {class_word(evaluation)}"
         mean = max((own.value(metric) or 0 for own in targets.values()), default=0)
         passed = f"; {overruns:,} of the {periods:,} went over {exact(limit.bound)}" if limit else ""
-        yield f"It brings {spoken(metric, mean)} {what} per {per} on average, and {count(most)} at most{passed}."
+        average = evaluation.numbers.spoken(metric, mean)
+        yield f"It brings {average} {what} per {per} on average, and {count(most)} at most{passed}."

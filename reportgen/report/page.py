@@ -1,5 +1,6 @@
 """The report's one page, for the screen or for print."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ from markupsafe import Markup
 
 from reportgen.report.branding import load_brand
 from reportgen.report.document import Report
-from reportgen.report.figures.style import ACCENT
+from reportgen.report.figures.style import ACCENT, HALF
 from reportgen.report.front import fit_front_page
 from reportgen.report.outline import build_sections
 from reportgen.report.parts import Picture, Pictures
@@ -16,6 +17,8 @@ from reportgen.version import VERSION
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_NARROW_HEIGHT = 270
 
 
 class Page:
@@ -40,11 +43,23 @@ class Page:
 
     @cached_property
     def svgs(self) -> dict[str, str]:
+        return {picture.name: self._svg(picture) for picture in self.pictures}
+
+    def _svg(self, picture: Picture) -> str:
         from reportgen.report.figures.svg import drawing, to_svg
 
-        figures, ink = self.figures(), self._brand.ink
         with drawing():
-            return {name: to_svg(figure, name).replace(f'="{ACCENT}"', f'="{ink}"') for name, figure in figures.items()}
+            svg = to_svg(picture.draw(*picture.size).canvas.figure, picture.name)
+        return svg.replace(f'="{ACCENT}"', f'="{self._brand.ink}"')
+
+    def _for_a_phone(self) -> dict[str, str]:
+        """Page one's figure again, so narrow that its text needs no shrinking there."""
+        main = self._front.picture
+        return (
+            {f"{main.name}-narrow": self._svg(replace(main, name="narrow", size=(HALF, _NARROW_HEIGHT)))}
+            if main
+            else {}
+        )
 
     def html(self, printed: bool) -> str:
         report = self._report
@@ -53,7 +68,7 @@ class Page:
             "verdict": self._front.verdict,
             "front": self._front,
             "sections": self._sections,
-            "svgs": {} if printed else {name: Markup(svg) for name, svg in self.svgs.items()},
+            "svgs": {} if printed else {name: Markup(svg) for name, svg in (self.svgs | self._for_a_phone()).items()},
             "explorer": report.lead.explorer() if is_explored else None,
             "brand": self._brand,
             "printed": printed,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig
@@ -36,6 +36,19 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Order:
+    """How a first click on a column sorts the rows: the best first, by value and not by text."""
+
+    rows: Sequence[int]  # those that have a value
+    is_ascending: bool
+
+    @classmethod
+    def of(cls, values: Sequence[Any], is_ascending: bool = True) -> "Order":
+        known = (at for at, value in enumerate(values) if value is not None and value == value)
+        return cls(sorted(known, key=values.__getitem__, reverse=not is_ascending), is_ascending)
+
+
+@dataclass(frozen=True)
 class TextTable:
     kind: ClassVar = "table"
     title: str
@@ -46,6 +59,7 @@ class TextTable:
     style: str = ""
     most_printed: int | None = None  # rows; the screen has them all
     cut_note: str = ""
+    orders: Sequence[Order] = ()  # for each column, if the page may sort by it
 
     @property
     def is_short(self) -> bool:
@@ -82,6 +96,7 @@ class Section:
     name: str
     title: str
     parts: Sequence[Part]
+    is_reference: bool = False  # it belongs in the appendix
 
 
 @dataclass(frozen=True)

@@ -137,6 +137,6 @@ def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
     html = html.replace(" <code>", "<span> </span><code>")
     # Otherwise only data: URLs are fetched, so that no template or text can pull in a file.
     pdf: bytes = HTML(string=html, url_fetcher=Fetcher(allowed_protocols={"data"})).write_pdf(
-        font_config=FontConfiguration()
+        font_config=FontConfiguration(), pdf_tags=True
     )
     return pdf

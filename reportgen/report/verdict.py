@@ -10,7 +10,6 @@ from reportgen.results.decision import GateResult
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding, Provenance
 from reportgen.results.setting import SettingId
-from reportgen.stats.metrics import spoken
 from reportgen.wording import plural, series, shortened
 
 _MOST_PARAMETERS = 12
@@ -92,7 +91,7 @@ def _check(result: GateResult, evaluation: Evaluation) -> Check:
         is_infeasible = gate.subject == "new" and evaluation.status == "infeasible"
         asides.append("no point is feasible" if is_infeasible else "it cannot be evaluated")
     else:
-        value = round(result.value, 1) if gate.subject == "age" else spoken(name, result.value)
+        value = round(result.value, 1) if gate.subject == "age" else evaluation.numbers.spoken(name, result.value)
         is_expected = (
             gate.subject == "new"
             and gate.factor is None
@@ -101,7 +100,7 @@ def _check(result: GateResult, evaluation: Evaluation) -> Check:
         )
         asides.append(
             f"{'expected' if is_expected else 'is'} {value}"
-            + ("" if result.in_use is None else f", against {spoken(name, result.in_use)}")
+            + ("" if result.in_use is None else f", against {evaluation.numbers.spoken(name, result.in_use)}")
         )
     if result.is_met and not result.passed:
         asides.append(

@@ -8,14 +8,14 @@ from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Skipped
 from reportgen.results.setting import Setting, SettingId
-from reportgen.stats.intervals import Estimate
-from reportgen.stats.metrics import is_share, metric_label, sign_of
+from reportgen.stats.metrics import Metric, is_share, metric_label, sign_of
 from reportgen.stats.objective import Condition
 from reportgen.values import NO, YES, label_key
-from reportgen.wording import decimal, exact, percent, sentence_case, series, shortened
+from reportgen.wording import exact, plural, sentence_case, series, shortened
 
 _BRIEF = 60  # characters
 NAMED_CURVES = 5
+_TEXTBOOK = ("recall", "specificity", "precision", "fpr", "fnr", "accuracy", "f1")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def mention(evaluation: Evaluation, setting: SettingId) -> str:
 def spoken_setting(evaluation: Evaluation, setting: SettingId) -> str:
     """As the headline has it. Empty if it has no parameters."""
     if is_brief(evaluation, setting):
-        return evaluation.names.params(setting.params, " ")
+        return evaluation.names.params(setting.params, " = ")
     return mention(evaluation, setting).removesuffix(setting.suffix)
 
 
@@ -97,7 +97,21 @@ def skipped_name(evaluation: Evaluation, run: Skipped) -> str:
 
 def mentions(evaluation: Evaluation, settings: Sequence[Setting], most: int = 3) -> str:
     names = [mention(evaluation, setting.id) if at < most else "" for at, setting in enumerate(settings)]
-    return series(names, most, comma="; ")
+    if len(settings) > 1 and all(name.startswith("setting #") for name in names[:most]):
+        return "settings " + series([name.removeprefix("setting ") for name in names], most)
+    more = [plural(len(settings) - most, "more setting")] if len(settings) > most else []
+    *first, last = *names[:most], *more
+    is_listy = any(", " in name for name in names)
+    return f"{'; '.join(first)}; and {last}" if first and is_listy else series([*first, last], most + 1)
+
+
+def winner_word(evaluation: Evaluation) -> str:
+    """What the new rule's setting is, among the others."""
+    if evaluation.status == "infeasible":
+        return "nearest miss"
+    if evaluation.winner is not evaluation.best:
+        return "preferred setting"
+    return "best setting" if evaluation.winner is evaluation.ranked[0] else "best setting allowed"
 
 
 def point_label(evaluation: Evaluation, rule: Assessment) -> str:
@@ -106,12 +120,8 @@ def point_label(evaluation: Evaluation, rule: Assessment) -> str:
         return "In use"
     if evaluation.decision.action == "ship":
         return "Recommended"
-    return (
-        "Nearest miss"
-        if evaluation.status == "infeasible"
-        else "Best here"
-        if evaluation.winner is evaluation.ranked[0]
-        else "Best allowed"
+    return {"best setting": "Best here"}.get(word := winner_word(evaluation)) or sentence_case(
+        word.replace(" setting", "")
     )
 
 
@@ -128,16 +138,15 @@ def gap_in_words(metric: str, gap: float) -> str:
     return f"{number} percentage {'point' if number == '1' else 'points'}" if is_share(metric) else number
 
 
-def with_interval(name: str, estimate: Estimate) -> str:
-    """As in "82% (71–90%)" or "0.912 (0.88–0.94)"."""
-    value, low, high = estimate
-    if is_share(name):
-        return percent(value, 0) + ("" if low is None else f" ({percent(low, 0).rstrip('%')}–{percent(high, 0)})")
-    return decimal(value) + ("" if low is None else f" ({decimal(low, 2)}–{decimal(high, 2)})")
-
-
 def conditions_in_words(conditions: Iterable[Condition]) -> str:
     return series([condition.in_words for condition in conditions])
+
+
+def reported_metrics(evaluation: Evaluation) -> list[Metric]:
+    """The textbook's, and any other that the config asks about."""
+    objective, gates = evaluation.objective, (gate.condition.name for gate in evaluation.config.gates)
+    wanted = {*_TEXTBOOK, *objective.asked, *gates, "review_rate", "flags", "reviews", "cost" * evaluation.is_priced}
+    return [metric for metric in objective.metric_params.metrics if metric.name in wanted]
 
 
 def headings(measures: Iterable[str]) -> list[str]:

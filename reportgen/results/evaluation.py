@@ -10,6 +10,7 @@ from reportgen.lazy import lazy
 from reportgen.results.decision import Assessment, Decision
 from reportgen.results.effects import Effects
 from reportgen.results.names import Names
+from reportgen.results.numbers import Numbers
 from reportgen.results.performance import ExpectedPerformance
 from reportgen.results.provenance import Input, Skipped, Trial
 from reportgen.results.setting import Setting, SettingId, Standing
@@ -77,6 +78,7 @@ class Evaluation:
     alternatives: list[Alternative]
     similarity: Similarity
     effects: Effects
+    rules: dict[SettingId, Rule]  # each at its own best, if curves were kept, for the page to offer
     trials: dict[SettingId, Trial]  # of those that were recorded
 
     @property
@@ -112,6 +114,11 @@ class Evaluation:
         return Names(setting.params for setting in self.settings if not setting.flipped)
 
     @lazy
+    def numbers(self) -> Numbers:
+        gates = (gate.condition for gate in self.config.gates if gate.factor is None)
+        return Numbers([*self.objective.conditions, *self.objective.limits, *gates])
+
+    @lazy
     def ranked(self) -> list[Setting]:
         return [self.settings[setting] for setting in self.standings]
 
@@ -127,8 +134,9 @@ class Evaluation:
     @property
     def chose_threshold(self) -> bool:
         objective = self.objective
+        is_fixed = objective.fixed or objective.fixed_by_class.keys() >= self.winner.performance.by_target.keys()
         chose_review = objective.metric_params.review and not objective.fixed_review
-        return self.winner.has_curve and (chose_review or not (objective.fixed or objective.top))
+        return self.winner.has_curve and (chose_review or not (is_fixed or objective.top))
 
     @property
     def had_a_choice(self) -> bool:

@@ -52,6 +52,7 @@ class Record:
     action: str | None = None
     reasons: list[str] = field(default_factory=list)
     topic: Topic | None = None  # a record that does not say joins every trend
+    failed_gates: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, evaluation: Evaluation, topic: Topic, fingerprint: str, started: datetime) -> Self:
@@ -79,6 +80,7 @@ class Record:
             action=decision.action,
             reasons=list(decision.reasons),
             topic=topic,
+            failed_gates=[result.gate.text for result in decision.gates if not result.passed],
         )
 
     @property

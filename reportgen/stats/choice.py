@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def choose(curve: Curve, objective: Objective) -> Choice:
 
 def fixed_threshold(curve: Curve, fixed: Cutoff) -> Floats:
     """On the curve's scale, as an array of one."""
-    if fixed.kind in ("none", "all"):
+    if (fixed := fixed.facing(curve.direction)).kind in ("none", "all"):
         return curve.nothing if fixed.kind == "none" else np.array([-np.inf], curve.dtype)
     return np.array([in_precision_of(curve.pos.scores, curve.signed(fixed.boundary))])
 
@@ -111,7 +111,7 @@ def could_win(corners: Counts, objective: Objective) -> Bools:
 
 def cutoff_at(curve: Curve, last_flagged: float, fixed: Cutoff | None = None) -> Cutoff:
     if fixed:
-        return replace(fixed, direction=curve.direction)
+        return fixed.facing(curve.direction)
     if math.isnan(last_flagged):
         return Cutoff("none", None, curve.direction)
     below = curve.next_below(last_flagged)

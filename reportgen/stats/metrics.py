@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen import wording
 from reportgen.arrays import Floats, defined
 from reportgen.lazy import lazy
 from reportgen.stats.counts import Agreement, Counts, Tally
@@ -229,15 +228,3 @@ def is_share(name: str) -> bool:
 
 def metric_label(name: str) -> str:
     return AREAS.get(name) or METRIC[name].label
-
-
-def shown(name: str, value: float | None) -> str:
-    """A metric or an area, for a column of a table."""
-    return wording.percent(value, aligned=True) if is_share(name) else spoken(name, value)
-
-
-def spoken(name: str, value: float | None) -> str:
-    """A metric or an area, for a sentence."""
-    if is_share(name):
-        return wording.percent(value)
-    return wording.amount(value) if name in ("cost", "flags", "reviews") else wording.decimal(value)

@@ -66,7 +66,9 @@ class Objective:
     metric_params: MetricParams = field(default_factory=MetricParams)
     margin: Margin | None = None
     fixed: Cutoff | None = None  # the only one allowed, if there is no threshold to choose
+    fixed_by_class: dict[str, Cutoff] = field(default_factory=dict)
     fixed_review: Cutoff | None = None
+    flipped: bool = False  # the choice is among the flipped twins
     is_review_priced: bool = False
     top: bool | None = False  # each case gets the class with its top score; None until the classes are known
     limits: tuple[Condition, ...] = ()  # on attributes
@@ -108,9 +110,13 @@ class Objective:
         return target != MATRIX and condition.target in (None, target)
 
     def on(self, target: str) -> Self:
-        """With only the conditions that one target, or the `MATRIX`, must meet."""
+        """With only what is asked of one target, or of the `MATRIX`."""
         own = tuple(condition for condition in self.conditions if self.applies(condition, target))
-        return self if own == self.conditions else replace(self, conditions=own, margin=self.margin if own else None)
+        if own == self.conditions and not self.fixed_by_class:
+            return self
+        return replace(
+            self, conditions=own, margin=self.margin if own else None, fixed=self.fixed_by_class.get(target, self.fixed)
+        )
 
     def merit(self, counts: Tally) -> Floats:
         """The metric that chooses the threshold, signed so that more is better."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pdfplumber
+import pdfplumber.structure
 import pytest
 from awkward import AWKWARD
 from helpers import config, sweep, write
@@ -53,10 +54,14 @@ def test_awkward_reports(name):
 @pytest.mark.parametrize(("paper", "width"), [("a4", 595), ("letter", 612)])
 def test_the_demo(cli, paper, width):
     cli("run", DEMO, "--out", "out", "--set", f"output.paper={paper}")
-    assert check_layout("out/report.pdf") <= 8
+    assert check_layout("out/report.pdf") <= (5 if paper == "a4" else 6)
     with pdfplumber.open("out/report.pdf") as pdf:
         assert round(pdf.pages[0].width) == width
         assert pdf.pages[2].crop((0, 0, 500, TOP - 6)).extract_text() == "Will it rain tomorrow in Seattle?"
+        figures = [own.alt_text for own in pdfplumber.structure.PDFStructTree(pdf).find_all("Figure")]
+        assert len(figures) > 8
+        assert all(figures)
+        assert figures[0].startswith("ROC curves of 12 settings")
         assert "Glossary" in [title for _, title, *_ in pdf.doc.get_outlines()]
     page = Path("out/report.html").read_text()
     assert len(page.encode()) < 1_000_000

@@ -133,7 +133,9 @@ class Chart:
 
     def callout(self, x: float, y: float, lines: Sequence[str], colour: str = INK, bold: bool = True) -> bool:
         """A label for a point, as far off as it must be."""
-        lines = [fitted(line, TEXT, self.room.size[0] * 0.6, bold) for line in lines]
+        lines = [
+            fitted(line, TEXT, min(max(self.room.size[0] * 0.6, 175), self.room.size[0] - 4), bold) for line in lines
+        ]
         return self._label(lines, self.to_points(x, y), np.zeros(1), colour, bold=bold)
 
     def name(self, line: Floats, text: str, colour: str, rivals: Sequence[Floats] = (), bold: bool = False) -> bool:

@@ -12,7 +12,7 @@ from reportgen.report.figures.roc import roc_chart, zoom_window
 from reportgen.report.figures.style import ACCENT, GUIDE, INK, ORANGE, SMALL, Pen, pens, ramp
 from reportgen.report.figures.typeface import fitted
 from reportgen.report.tracks import setting_track
-from reportgen.report.words import class_nouns
+from reportgen.report.words import class_nouns, winner_word
 from reportgen.results.effects import Effect
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting
@@ -87,14 +87,8 @@ def objective_figure(evaluation: Evaluation, effect: Effect, by: str, sign: int,
     chart.dots(places[~unmet], heights[~unmet], ACCENT, size)
     chart.dots(places[unmet], heights[unmet], ACCENT, size, hollow=True)
     if np.isfinite(heights[best]):
-        chart.dots(places[best], heights[best], ACCENT, 9)
-        label = (
-            "best"
-            if evaluation.winner is evaluation.ranked[0]
-            else "best allowed"
-            if evaluation.winner is evaluation.best
-            else "preferred"
-        )
+        chart.dots(places[best], heights[best], ACCENT, 9, hollow=bool(unmet[best]))
+        label = winner_word(evaluation).replace(" setting", "")
         chart.callout(places[best], heights[best], [f"{label}: {_value(evaluation, effect, evaluation.winner)}"])
     return chart
 

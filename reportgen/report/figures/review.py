@@ -9,10 +9,13 @@ from reportgen.report.figures.curves import draw_lines, name_lines
 from reportgen.report.figures.style import ACCENT, pens
 from reportgen.report.policies import threshold_text
 from reportgen.report.review_path import ReviewPath
+from reportgen.results.numbers import Numbers
 from reportgen.wording import percent
 
 
-def review_figure(path: ReviewPath, label: str, levels: Sequence[str], width: float, height: float) -> Chart:
+def review_figure(
+    path: ReviewPath, label: str, levels: Sequence[str], numbers: Numbers, width: float, height: float
+) -> Chart:
     counts, x, at = path.counts, path.reviewed, path.chosen
     series = (
         {"wrong answers": counts.fn}
@@ -28,7 +31,7 @@ def review_figure(path: ReviewPath, label: str, levels: Sequence[str], width: fl
     )
     drawn = draw_lines(chart, lines, ink)
     chart.dots(x[at], mistakes[at], ACCENT, 9)
-    outcome = f"{percent(x[at])} reviewed, {percent(mistakes[at])} wrong"
+    outcome = f"{numbers.spoken('review_rate', x[at])} reviewed, {percent(mistakes[at])} wrong"
     chart.callout(x[at], mistakes[at], [f"{label}: {threshold_text(path.cutoffs[at], levels)}", outcome])
     name_lines(chart, drawn, list(series), ink)
     return chart

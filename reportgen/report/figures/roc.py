@@ -28,11 +28,12 @@ from reportgen.report.figures.style import (
 from reportgen.report.policies import has_zone, review_text, threshold_text
 from reportgen.report.tracks import Track
 from reportgen.report.words import Nouns
+from reportgen.results.numbers import Numbers
 from reportgen.stats.counts import Counts
 from reportgen.stats.intervals import ConfidenceBand
 from reportgen.stats.objective import Objective
 from reportgen.stats.point import Point
-from reportgen.wording import percent, sentence_case
+from reportgen.wording import sentence_case
 
 FAINT_LINES = 40
 
@@ -47,6 +48,7 @@ class Scene:
     label: str
     objective: Objective
     nouns: Nouns
+    numbers: Numbers
     band: ConfidenceBand | None = None  # round the first track
     dots: Sequence[Counts] = ()  # a point for each named track
     levels: Sequence[str] = ()  # if the first's scores are ordered words
@@ -98,11 +100,12 @@ def roc_figure(scene: Scene, width: float, height: float) -> Chart:
     lead = scene.named[0]
     is_swept = lead.prefix and np.isfinite(lead.marks[lead.chosen])
     where = lead.text(lead.chosen) if is_swept else threshold_text(replace(scene.point, review=None), scene.levels)
-    outcome = f"here: catches {percent(point.tpr, 0)}, false alarms {percent(point.fpr, 0)}"
+    caught, false_alarms = scene.numbers.rounded("recall", point.tpr), scene.numbers.rounded("fpr", point.fpr)
+    outcome = f"here: catches {caught}, false alarms {false_alarms}"
     chart.callout(point.fpr, point.tpr, [f"{scene.label}: {where}", outcome] if scene.label else [where])
     if _has_zone(scene.point):
         end = _end_of_zone(point)
-        outcome = f"here: {percent(end.tpr, 0)} flagged or reviewed"
+        outcome = f"here: {scene.numbers.rounded('recall', end.tpr)} flagged or reviewed"
         chart.callout(end.fpr, end.tpr, [sentence_case(review_text(scene.point, scene.levels)), outcome], ORANGE)
     write_marks(chart, lead, *lines[0], LEAD, round(width / 45))
     name_lines(chart, drawn, [track.name for track in scene.named], ink)

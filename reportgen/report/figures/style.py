@@ -12,7 +12,7 @@ ZONE = "#f5cfa8"
 ALLOWED, ALLOWED_WITH_MARGIN = "#e6f4ec", "#c9e6d7"
 
 FULL, HALF, MAIN = 496.0, 240.0, 366.0  # widths in points
-PANEL = 160.0  # the height of a half-width figure
+PANEL = 145.0  # the height of a half-width figure
 TEXT, SMALL = 7.5, 7.0
 
 

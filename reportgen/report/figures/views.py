@@ -1,9 +1,11 @@
 """Precision against recall, score distributions, calibration and net benefit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.report.figures.chart import Axis, Chart
 from reportgen.report.figures.curves import draw_lines, name_lines, write_marks
 from reportgen.report.figures.style import ACCENT, GUIDE, LEAD, MUTED, ORANGE, Pen, pens
@@ -31,15 +33,19 @@ def precision_figure(tracks: Sequence[Track], metric_params: MetricParams, width
     return chart
 
 
-def distributions_figure(track: Track, nouns: Nouns, width: float, height: float) -> Chart:
+def distributions_figure(track: Track, nouns: Nouns, levels: Sequence[str], width: float, height: float) -> Chart:
     scale, counts = ScoreScale.of(track, "Score"), track.counts
     known = np.isfinite(scale.places).nonzero()[0]
     known = known[scale.places[known].argsort()]
-    edges = np.linspace(scale.axis.low, scale.axis.high, min(_BINS, len(known) - 1) + 1)
+    edges: Floats = np.linspace(scale.axis.low, scale.axis.high, min(_BINS, len(known) - 1) + 1)
+    if levels:  # a bar for each, and the thresholds between them
+        edges = np.arange(len(levels) + 1) + 0.5
+        scale = replace(scale, axis=Axis("Score", edges[0], edges[-1], list(enumerate(levels, 1))))
     heights = []
     for rates in (counts.tpr, counts.fpr):
-        flagged = np.interp(edges, scale.places[known], rates[known])
-        flagged[[0, -1]] = (1, 0) if known[0] > known[-1] else (0, 1)  # the end bins take what lies beyond
+        ends = (1, 0) if known[0] > known[-1] else (0, 1)
+        flagged = np.interp(edges, scale.places[known], rates[known], *(ends if levels else ()))
+        flagged[[0, -1]] = ends  # the end bins take what lies beyond
         heights.append(abs(np.diff(flagged)))
     chart = Chart(width, height, scale.axis, Axis.share("Share of the class", 0, 1.2 * float(np.max(heights)), most=4))
     ink, x = [Pen(ACCENT, 1.3), Pen(ORANGE, 1.1, (4, 1.5))], edges.repeat(2)[1:-1]

@@ -9,7 +9,7 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import Past, Record
 from reportgen.results.provenance import Finding
 from reportgen.values import folded
-from reportgen.wording import decimal, percent, sentences, series
+from reportgen.wording import decimal, sentences, series
 
 
 def baseline(evaluation: Evaluation) -> Iterator[Finding]:
@@ -27,7 +27,8 @@ def baseline(evaluation: Evaluation) -> Iterator[Finding]:
 
 def _rates(evaluation: Evaluation, which: str, rule: Assessment) -> str:
     recall, fpr, right, reviewed = (
-        percent(rule.performance.mean(name), 0) for name in ("recall", "fpr", "accuracy", "review_rate")
+        evaluation.numbers.rounded(name, rule.performance.mean(name))
+        for name in ("recall", "fpr", "accuracy", "review_rate")
     )
     rates = f"is right on {right} of its answers" if rule.policy.is_top else f"catches {recall} and falsely flags {fpr}"
     rates += f", with {reviewed} of cases reviewed" if evaluation.objective.metric_params.review else ""

@@ -6,8 +6,8 @@ from reportgen.report.words import class_name, class_nouns, class_word, mention,
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
 from reportgen.stats.chance import above_chance
-from reportgen.stats.metrics import metric_label, spoken
-from reportgen.wording import amount, decimal, percent, plural, series
+from reportgen.stats.metrics import metric_label
+from reportgen.wording import amount, decimal, percent, plural, sentence_case, series
 
 _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
 
@@ -35,7 +35,7 @@ def preference(evaluation: Evaluation) -> Iterator[Finding]:
         text = f"Of the settings that are close enough, the best also has the {prefer.end} {prefer.name}."
     else:
         was, now = (amount(setting.number(prefer.name)) for setting in (best, winner))
-        before, after = (spoken(by, setting.performance.mean(by)) for setting in (best, winner))
+        before, after = (evaluation.numbers.spoken(by, setting.performance.mean(by)) for setting in (best, winner))
         given_up = (
             f"{metric_label(by)} is the same"
             if before == after
@@ -103,25 +103,31 @@ def _overlooked_rarity(evaluation: Evaluation) -> float | None:
 
 
 def has_mostly_false_alarms(evaluation: Evaluation) -> bool:
-    objective, precision = evaluation.objective, evaluation.winner.performance.mean("precision")
-    is_blind = objective.metric.name in _BLIND_TO_RARITY and not objective.fixed
-    return is_blind and precision is not None and precision < 0.5 and _overlooked_rarity(evaluation) is not None
+    """Unless the config has said what they are worth."""
+    objective, precision = evaluation.objective, evaluation.expected.metrics["precision"].value
+    is_weighed = "cost" in objective.asked or any(condition.name == "precision" for condition in objective.conditions)
+    return (
+        precision is not None
+        and precision < 0.5
+        and not (is_weighed or objective.top or evaluation.status == "infeasible")
+    )
 
 
 def rare(evaluation: Evaluation) -> Iterator[Finding]:
-    winner, objective = evaluation.winner, evaluation.objective
-    if (share := _overlooked_rarity(evaluation)) is None:
-        return
+    winner, objective, share = evaluation.winner, evaluation.objective, _overlooked_rarity(evaluation)
     which = f"of any one {class_word(evaluation)}" if winner.multiclass else class_nouns(evaluation).positive
     rare = f"Only {percent(share)} of cases are {which}"
     if has_mostly_false_alarms(evaluation):
-        false_alarms = percent(1 - (winner.performance.mean("precision") or 0), 0)
+        most = f"most flags ({percent(1 - (evaluation.expected.metrics['precision'].value or 0), 0)}) are false alarms."
+        is_blind = objective.metric.name in _BLIND_TO_RARITY and not objective.fixed and winner.has_curve
+        advice = f"Choosing by {objective.metric.label} ignores that. " if is_blind else ""
+        advice += f"If they are costly, use {'`by: f1`, ' if is_blind else ''}`by: cost` or "
+        advice += '`subject_to: ["precision >= 0.5"]`.'
         yield Finding(
-            "rare_positives",
-            f"{rare}, so most flags ({false_alarms}) are false alarms. Choosing by {objective.metric.label} ignores "
-            'that. If false alarms are costly, use `by: f1`, `by: cost` or `subject_to: ["precision >= 0.5"]` instead.',
+            "rare_positives" if share else "false_alarms",
+            f"{f'{rare}, so {most}' if share else sentence_case(most)} {advice}",
         )
-    elif (winner.performance.mean("recall") or 0) < 0.5 and objective.by == "accuracy":
+    elif share and (winner.performance.mean("recall") or 0) < 0.5 and objective.by == "accuracy":
         text = f"{rare}, so accuracy rewards missing them. Use `by: f1` or `by: cost` instead."
         yield Finding("rare_positives", text)
 

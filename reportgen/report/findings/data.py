@@ -99,11 +99,10 @@ def rows(evaluation: Evaluation) -> Iterator[Finding]:
     performances = [setting.performance for setting in evaluation.ranked]
     if len({(own.rows, own.overall.n_pos) for own in performances}) > 1:
         sizes = [own.rows for own in performances]
-        yield Finding(
-            "different_rows",
-            f"The settings were scored on different rows, from {count(min(sizes))} to "
-            f"{count(max(sizes))} each, so one may lead because its rows were easier.",
-        )
+        how = f"from {count(min(sizes))} to {count(max(sizes))} each"
+        how = how if min(sizes) < max(sizes) else "as many for each but with other classes"
+        text = f"The settings were scored on different rows, {how}, so one may lead because its rows were easier."
+        yield Finding("different_rows", text)
 
 
 def weight_as_cost(evaluation: Evaluation) -> Iterator[Finding]:

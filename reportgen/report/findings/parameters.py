@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from reportgen.report.words import winner_word
 from reportgen.results.effects import Effect
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
@@ -29,7 +30,8 @@ def edges(evaluation: Evaluation) -> Iterator[Finding]:
             place = f"{'near' if is_scattered else 'at'} its {'highest' if end > 0 else 'lowest'}"
             found.append(f"{names.parameter(name)} {place} ({names.value(name, params[name])})")
     if found and evaluation.winner is evaluation.best and evaluation.status != "no_better_than_chance":
-        text = f"The best setting is at the edge of the sweep, with {series(found, most=4)}. A wider one may do better."
+        text = f"The {winner_word(evaluation)} is at the edge of the sweep, with {series(found, most=4)}."
+        text += " A wider one may do better."
         yield Finding("edge_of_grid", text)
 
 

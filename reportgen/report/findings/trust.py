@@ -6,7 +6,7 @@ from reportgen.report.words import class_word, conditions_in_words, gap_in_words
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
 from reportgen.results.setting import Setting
-from reportgen.stats.metrics import metric_label, spoken
+from reportgen.stats.metrics import metric_label
 from reportgen.wording import chance, count, plural, series
 
 
@@ -41,7 +41,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
 
     def price(guarded: Setting) -> str:
         name = objective.metric.name if guarded.id == best.id else objective.by  # no threshold changes an area
-        values = (spoken(name, setting.performance.mean(name)) for setting in (best, guarded))
+        values = (evaluation.numbers.spoken(name, setting.performance.mean(name)) for setting in (best, guarded))
         return f"{metric_label(name)} here from {' to '.join(values)}"
 
     is_best = (evaluation.best.id, evaluation.best.policy) == (best.id, best.policy)

@@ -11,7 +11,7 @@ from reportgen.report.figures.style import FULL, HALF
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, TextTable, in_pairs
 from reportgen.report.policies import LISTED_CLASSES, in_counts, threshold_text
 from reportgen.report.tracks import Track, leading_settings, shaded_objective
-from reportgen.report.words import Nouns, class_word, curve_label, headings, with_interval
+from reportgen.report.words import Nouns, class_word, curve_label, headings
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import metric_label
@@ -40,7 +40,14 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
             count(by_target[name].n_pos),
             threshold_text(cutoff),
         ]
-        rows.append(Row([*cells, *(with_interval(key, estimates.get(key, Estimate(None))) for key in measures)]))
+        rows.append(
+            Row(
+                [
+                    *cells,
+                    *(evaluation.numbers.with_interval(key, estimates.get(key, Estimate(None))) for key in measures),
+                ]
+            )
+        )
     drawn, is_cut = setting.weakest, len(by_target) > LISTED_CLASSES
     note = sentences(
         _BASES[expected.basis].format(level=percent(evaluation.bootstrap.confidence)),
@@ -81,7 +88,9 @@ def _class_picture(evaluation: Evaluation, name: str, number: int) -> Picture:
         if trace := evaluation.traces[setting.id].get(name):
             label = curve_label(evaluation, setting.id, most=24)
             tracks.append(Track.of(label, trace, point if setting is subject else setting.curve_point(name)))
-    draw = partial(roc_figure, Scene(tracks, [], target.point, "", shaded_objective(evaluation, name), nouns))
+    draw = partial(
+        roc_figure, Scene(tracks, [], target.point, "", shaded_objective(evaluation, name), nouns, evaluation.numbers)
+    )
     title = f"{sentence_case(nouns.positive) if nouns.positive != name else name} against the rest"
     return Picture(
         f"class-{number}", title, "", f"ROC curves. {in_counts(target, nouns, subject.is_weighted)}", draw, (HALF, 175)

@@ -9,9 +9,9 @@ from reportgen.report.parts import Paragraph, Part, Picture, Pictures, Row, Text
 from reportgen.report.words import headings, mention, mentions
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting
-from reportgen.stats.metrics import metric_label, shown
+from reportgen.stats.metrics import metric_label
 from reportgen.stats.objective import Preference
-from reportgen.wording import amount, sentence_case, series
+from reportgen.wording import sentence_case, series
 
 _MOST_DRAWN, _MOST_LISTED = 3, 12
 
@@ -45,15 +45,15 @@ def frontier(evaluation: Evaluation) -> Iterator[Part]:
         best = _undominated(drawn, attribute)
         draw, alt = (
             partial(frontier_figure, evaluation, name, drawn, best),
-            f"{title}. On the frontier: {mentions(evaluation, best) or 'none'}.",
+            f"{title}. On the frontier: {mentions(evaluation, best) if best else 'none'}.",
         )
         yield from [Pictures([Picture(f"frontier-{number}", title, "", alt, draw, (FULL, 200))])] if drawn else []
     rows = [
         Row(
             [
                 mention(evaluation, own.id),
-                shown(by, own.performance.mean(by)),
-                *(amount(own.number(each.name)) for each in attributes[:5]),
+                evaluation.numbers.shown(by, own.performance.mean(by)),
+                *(evaluation.numbers.shown(each.name, own.number(each.name)) for each in attributes[:5]),
             ],
             marked=own is evaluation.winner and evaluation.decision.action == "ship",
         )

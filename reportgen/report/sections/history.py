@@ -5,7 +5,7 @@ from functools import partial
 
 from reportgen.report.figures.style import HALF
 from reportgen.report.figures.trends import trend_figure
-from reportgen.report.parts import Paragraph, Part, Picture, Row, TextTable, in_pairs
+from reportgen.report.parts import Bullets, Paragraph, Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.policies import threshold_text
 from reportgen.report.words import headings, mention
 from reportgen.results.decision import Assessment
@@ -14,11 +14,20 @@ from reportgen.results.history import FOLLOWED, Record
 from reportgen.results.names import Names
 from reportgen.results.setting import FLIPPED
 from reportgen.stats.intervals import Estimate
-from reportgen.stats.metrics import is_share, metric_label, shown, spoken
+from reportgen.stats.metrics import is_share, metric_label
 from reportgen.values import params_key
-from reportgen.wording import count, decimal, exact, percent, sentence_case
+from reportgen.wording import count, decimal, exact, percent, sentence_case, series
 
-_MOST_RUNS = 400
+_MOST_RUNS, _MOST_FAILURES = 400, 5
+_FAULTS = {
+    "no_better_than_chance": "was no better than chance",
+    "flipped": "had scores that ran backwards",
+    "baseline_missing": "lacked the rule in use",
+    "infeasible": "could not meet the conditions",
+    "unproven": "could not vouch for the conditions",
+    "not_confirmed": "did not hold up on the held-out data",
+    "baseline_breaks_condition": "found the rule in use to break a condition",
+}
 
 
 def history(evaluation: Evaluation, trend: Sequence[Record]) -> Iterator[Part]:
@@ -29,7 +38,15 @@ def history(evaluation: Evaluation, trend: Sequence[Record]) -> Iterator[Part]:
     if len(trend) > 1:
         level = percent(evaluation.bootstrap.confidence)
         yield Paragraph(f"Shading is the {level} interval. A hollow dot is a run that did not pass.")
-        yield from in_pairs(list(_trends(trend[-_MOST_RUNS:])))
+        if failed := [record for record in trend if not record.passed][-_MOST_FAILURES:]:
+            yield Bullets([f"{record.day}: {_why_failed(record)}." for record in failed])
+        yield from in_pairs(list(_trends(evaluation, trend[-_MOST_RUNS:])))
+
+
+def _why_failed(record: Record) -> str:
+    faults = [f"failed the gate {gate}" for gate in record.failed_gates]
+    faults += [_FAULTS[reason] for reason in record.reasons or [record.status] if reason in _FAULTS]
+    return f"the run {series(faults, most=3) or 'failed a gate'}"
 
 
 def _changes(last: Record, today: Record, levels: Sequence[str]) -> str:
@@ -82,7 +99,7 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
                 mention(evaluation, rule.setting),
                 threshold_text(rule.policy.overall, evaluation.settings[rule.setting].levels),
             ]
-            + [shown(name, rule.performance.mean(name)) for name in measures],
+            + [evaluation.numbers.shown(name, rule.performance.mean(name)) for name in measures],
             marked=rule is decision.subject and decision.action != "hold",
         )
         for which, rule in (("In use", in_use), ("New", decision.new))
@@ -96,15 +113,16 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
     return TextTable("On today’s data", columns, rows, note, words=2, style="ranking")
 
 
-def _trends(records: Sequence[Record]) -> Iterator[Picture]:
+def _trends(evaluation: Evaluation, records: Sequence[Record]) -> Iterator[Picture]:
     followed = dict.fromkeys([*FOLLOWED, *records[-1].metrics])
-    series = {"auc": [record.auc for record in records], "threshold": [record.threshold for record in records]}
-    series |= {name: [record.metrics.get(name, Estimate(None)) for record in records] for name in followed}
-    for name, estimates in series.items():
+    lines = {"auc": [record.auc for record in records], "threshold": [record.threshold for record in records]}
+    lines |= {name: [record.metrics.get(name, Estimate(None)) for record in records] for name in followed}
+    for name, estimates in lines.items():
         if known := [estimate.value for estimate in estimates if estimate.value is not None]:
             title = "Threshold" if name == "threshold" else sentence_case(metric_label(name))
             first, last = (
-                exact(value) if name == "threshold" else spoken(name, value) for value in (known[0], known[-1])
+                exact(value) if name == "threshold" else evaluation.numbers.spoken(name, value)
+                for value in (known[0], known[-1])
             )
             in_use = [record.baseline.get(name) for record in records]
             draw = partial(trend_figure, records, estimates, in_use, title, is_share(name))

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.report.parts import Part, Row, TextTable
-from reportgen.report.words import Nouns, class_nouns, data_name
+from reportgen.report.words import Nouns, class_nouns, data_name, reported_metrics
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.counts import Counts
-from reportgen.stats.metrics import METRIC, Metric, MetricParams, spoken
+from reportgen.stats.metrics import METRIC, Metric, MetricParams
 from reportgen.stats.point import Point
 from reportgen.wording import amount, count, exact, percent, sentence_case
 
@@ -25,12 +25,12 @@ def matrix(evaluation: Evaluation) -> Iterator[Part]:
     point, metric_params = rule.performance.overall.point, objective.metric_params
     weighted = ", in sums of weights" if evaluation.subject.is_weighted else ""
     yield _confusion_table(point, nouns, f"Confusion matrix, on {data_name(rule)}{weighted}", metric_params.review)
-    terms = _terms(point, metric_params) | {"positives": nouns.positives, "negatives": nouns.negatives}
+    terms = _terms(evaluation, point) | {"positives": nouns.positives, "negatives": nouns.negatives}
     metrics = [
         replace(own, formula=words[0], reading=words[1])
         if metric_params.review and (words := _WITH_REVIEW.get(own.name))
         else own
-        for own in metric_params.metrics
+        for own in reported_metrics(evaluation)
     ]
     rows = [_worked(metric, point, terms, marked=metric.name == objective.metric.name) for metric in metrics]
     share = metric_params.prevalence
@@ -59,7 +59,8 @@ def _confusion_table(point: Point, nouns: Nouns, title: str, has_review: bool) -
     return TextTable(title, list(columns), list(map(Row, zip(*columns.values(), strict=True))), style="matrix")
 
 
-def _terms(point: Point, metric_params: MetricParams) -> dict[str, str]:
+def _terms(evaluation: Evaluation, point: Point) -> dict[str, str]:
+    metric_params = evaluation.objective.metric_params
     c = metric_params.at_prevalence(point.counts)
     counts = {"TP": c.tp, "FP": c.fp, "FN": c.fn, "TN": c.tn, "P": c.positives, "N": c.negatives}
     counts |= {"all": c.total, "flagged": c.flagged, "unflagged": c.fn + c.tn, "answered": c.total - c.reviewed}
@@ -68,7 +69,7 @@ def _terms(point: Point, metric_params: MetricParams) -> dict[str, str]:
     return (
         {name: count(number) for name, number in counts.items()}
         | {"β": exact(metric_params.beta), "per": metric_params.per, "total cost": _total_cost(c, metric_params)}
-        | {name: spoken(name, value) for name, value in point.metrics.items()}
+        | {name: evaluation.numbers.spoken(name, value) for name, value in point.metrics.items()}
     )
 
 
@@ -83,9 +84,10 @@ def _total_cost(c: Counts, metric_params: MetricParams) -> str:
 
 
 def _worked(metric: Metric, point: Point, terms: dict[str, str], marked: bool) -> Row:
-    value = point.metrics[metric.name]
-    reading = metric.reading.format(**terms, value=spoken(metric.name, value), about=percent(value, 0))
-    reading = "Undefined here: it would divide by zero." if value is None else reading
-    return Row(
-        [sentence_case(metric.label), reading, metric.formula.format(**terms), spoken(metric.name, value)], marked
+    value, text = point.metrics[metric.name], terms[metric.name]
+    reading = (
+        "Undefined here: it would divide by zero."
+        if value is None
+        else metric.reading.format(**terms, value=text, about=percent(value, 0))
     )
+    return Row([sentence_case(metric.label), reading, metric.formula.format(**terms), text], marked)

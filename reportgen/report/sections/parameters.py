@@ -10,17 +10,18 @@ from reportgen.report.figures.parameters import MOST_COLOURED, coloured_figure, 
 from reportgen.report.figures.style import FULL
 from reportgen.report.main_picture import ALL_NAMED_UP_TO
 from reportgen.report.parts import Paragraph, Part, Picture, Pictures, in_pairs
-from reportgen.report.words import curve_label, mention
+from reportgen.report.words import curve_label, mention, winner_word
 from reportgen.results.effects import Effect
 from reportgen.results.evaluation import Evaluation
-from reportgen.stats.metrics import metric_label, shown
+from reportgen.stats.metrics import metric_label
 from reportgen.stats.seriation import leaf_order
 from reportgen.values import Key, Value, ascending, is_number, value_key
 from reportgen.wording import percent, plural, sentence_case, sentences, series, shortened
 
 _MOST_DRAWN, _MOST_CELLS = 6, 50
-_HELD = "In each small chart the other parameters are held at the best setting’s values."
-_NOT_HELD = "No other setting differs in this alone, so each value shows its best setting."
+_ALIKE = 0.01  # of area between two curves; a map of settings that are all further apart shows no families
+_HELD = "In each chart the others are as in the {winner}."
+_NOT_HELD = "No other setting differs in this alone, so each value shows the setting that ranks first with it."
 _SCATTERED = "In the small charts each dot is one setting, and an orange line is the trend."
 
 
@@ -30,12 +31,20 @@ def parameters(evaluation: Evaluation) -> Iterator[Part]:
     drawn = drawable[:_MOST_DRAWN]
     rest = series([names.parameter(effect.name) for effect in effects.by_importance if effect not in drawn])
     how = _SCATTERED if effects.is_scattered else _HELD if len(drawable) > 1 and drawn[0].is_held else ""
-    yield Paragraph(sentences(_importance(evaluation), how, f"Not drawn: {rest}." if rest else ""))
+    yield Paragraph(
+        sentences(
+            _importance(evaluation), how.format(winner=winner_word(evaluation)), f"Not drawn: {rest}." if rest else ""
+        )
+    )
     if drawn and _has_curves(drawn[0]) and _is_best_coloured(evaluation, drawn[0]):
         yield Pictures([_coloured(evaluation, drawn[0])])
-    yield from in_pairs([picture for at, effect in enumerate(drawn) for picture in _pictures(evaluation, effect, at)])
-    if len(drawn) > 1 and not effects.is_scattered and (picture := _pair(evaluation, drawn[0].name, drawn[1].name)):
-        yield Pictures([picture])
+    pair = _pair(evaluation, drawn[0].name, drawn[1].name) if len(drawn) > 1 and not effects.is_scattered else None
+    pictures = [picture for at, effect in enumerate(drawn) for picture in _pictures(evaluation, effect, at)]
+    if pair and len(effects.names) == 2 and all(effect.repeats and _has_curves(effect) for effect in drawn):
+        pictures = pictures[::2]  # the heat map has every value that the others would draw
+    yield from in_pairs(pictures)
+    if pair:
+        yield Pictures([pair])
 
 
 def _importance(evaluation: Evaluation) -> str:
@@ -82,7 +91,7 @@ def _coloured(evaluation: Evaluation, effect: Effect) -> Picture:
     colours = (
         f"from orange where {name} is {low} to blue where it is {high}" if is_ordered else f"in a colour for its {name}"
     )
-    caption = f"{which}, {colours}. The thickest is the best."
+    caption = f"{which}, {colours}. The thickest is the {winner_word(evaluation)}."
     title, draw = f"The curves, coloured by {name}", partial(coloured_figure, evaluation, effect)
     return Picture("coloured", title, caption, f"{title}. {caption}", draw, (FULL, 250))
 
@@ -92,7 +101,8 @@ def _pictures(evaluation: Evaluation, effect: Effect, number: int) -> Iterator[P
     by, sign = (effects.measure, effects.sign) if effects.is_scattered else (objective.by, objective.sign)
     name = shortened(names.parameter(effect.name), 30)
     values = [
-        f"{shown(by, own.performance.mean(by))} at {names.value(effect.name, own.id.params[effect.name])}"
+        f"{evaluation.numbers.shown(by, own.performance.mean(by))} at "
+        + names.value(effect.name, own.id.params[effect.name])
         for own in effect.settings
     ]
     if effect.repeats and _has_curves(effect):
@@ -126,7 +136,7 @@ def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
         params, value = setting.id.params, setting.performance.mean(by)
         row, column = cell = rows[value_key(params[down])], columns[value_key(params[across])]
         merits[cell] = np.nan if setting.shortfall else evaluation.objective.sign * (value or 0)
-        texts[row][column] = shown(by, value) + ("*" if setting.shortfall else "")
+        texts[row][column] = evaluation.numbers.shown(by, value) + ("*" if setting.shortfall else "")
     low, high = np.nanmin(merits, initial=np.inf), np.nanmax(merits, initial=-np.inf)
     darkness = (merits - low) / (high - low) if high > low else merits * 0 + 0.5
     names = evaluation.names
@@ -134,13 +144,14 @@ def _pair(evaluation: Evaluation, first: str, second: str) -> Picture | None:
         (names.parameter(name), [names.value(name, own) for own in axes[name].values()]) for name in (across, down)
     )
     title = f"{sentence_case(metric_label(by))} by {shortened(side[0], 30)} and {shortened(top[0], 30)}"
+    first = "nearest miss" if having[0].shortfall else "best"
     caption = sentences(
-        "Darker is better, and the frame marks the best.",
-        "Each cell shows its best setting." if len(evaluation.effects.names) > 2 else "",
+        f"Darker is better, and the frame marks the {first}.",
+        "Each cell shows the setting that ranks first in it." if len(evaluation.effects.names) > 2 else "",
         "An unshaded cell cannot meet the conditions." if any(setting.shortfall for setting in having) else "",
     )
     draw, size = partial(heat_map, darkness, texts, top, side, marked=cell), (FULL, min(40 + 18 * len(rows), 210))
-    return Picture("pair", title, caption, f"{title}. The best is {names.setting(having[0].id)}.", draw, size)
+    return Picture("pair", title, caption, f"{title}. The {first} is {names.setting(having[0].id)}.", draw, size)
 
 
 def similarity(evaluation: Evaluation) -> Iterator[Part]:
@@ -151,7 +162,7 @@ def similarity(evaluation: Evaluation) -> Iterator[Part]:
     ]
     words = f"The curves nearest the first setting’s are those of {series(nearest, comma='; ')}."
     yield Paragraph(f"Two settings behave alike when little area lies between their ROC curves. {words}")
-    if len(leaders) > 2:
+    if len(leaders) > 2 and areas[np.triu_indices(len(leaders), 1)].min() < _ALIKE:
         order = leaf_order(areas)
         ordered = areas[np.ix_(order, order)]
         texts = [

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from reportgen.recording import SCORES
 from reportgen.report.parts import Bullets, Paragraph, Part, Row, TextTable
-from reportgen.report.words import conditions_in_words
+from reportgen.report.words import conditions_in_words, reported_metrics
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import RunInfo
 from reportgen.stats.areas import standardised
@@ -36,7 +36,7 @@ _TERMS = (
 
 def glossary(evaluation: Evaluation) -> Iterator[Part]:
     rows = [Row(term) for term in _TERMS]
-    for metric in evaluation.objective.metric_params.metrics:
+    for metric in reported_metrics(evaluation):
         names = ", ".join([*(f"`{name}`" for name in (metric.name, *metric.aliases)), metric.other_names])
         rows.append(Row([sentence_case(metric.label), names, metric.meaning]))
     yield TextTable("", ["Term", "Also called", "Meaning"], rows, words=3, style="glossary")
@@ -102,12 +102,15 @@ def _costs(evaluation: Evaluation) -> str:
 
 def _rows(evaluation: Evaluation) -> str:
     rows = evaluation.row_counts(evaluation.decision.subject)
-    held_out = f", of which {rows['held_out']:,} were held out" if rows["held_out"] else ""
-    why = " (they weigh nothing, or are in neither part of the split)" if rows["ignored"] else ""
-    return (
-        f"Of {plural(rows['read'], 'row')} read for this setting, {rows['dropped']:,} were dropped for lack of "
-        f"a label or a score, {rows['ignored']:,} ignored{why} and {rows['used']:,} used{held_out}."
-    )
+    fates = {
+        "dropped for lack of a label or a score": rows["dropped"],
+        "ignored (for their label, for no weight, or for being in neither part of the split)": rows["ignored"],
+        "used" + (f", of which {rows['held_out']:,} were held out" if rows["held_out"] else ""): rows["used"],
+    }
+    told = series([f"{count:,} {'was' if count == 1 else 'were'} {fate}" for fate, count in fates.items() if count])
+    if rows["read"] == rows["used"] and not rows["held_out"]:
+        return f"All {plural(rows['read'], 'row')} read for this setting were used."
+    return f"Of {plural(rows['read'], 'row')} read for this setting, {told}."
 
 
 def _intervals(evaluation: Evaluation) -> str:

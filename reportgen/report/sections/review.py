@@ -12,7 +12,7 @@ from reportgen.report.policies import threshold_text
 from reportgen.report.review_path import ReviewPath
 from reportgen.report.words import headings, point_label
 from reportgen.results.evaluation import Evaluation
-from reportgen.stats.metrics import METRIC, shown
+from reportgen.stats.metrics import METRIC
 from reportgen.stats.objective import MATRIX, Objective
 from reportgen.wording import count
 
@@ -30,7 +30,7 @@ def review(evaluation: Evaluation) -> Iterator[Part]:
     )
     title, draw = (
         "Mistakes against the share reviewed",
-        partial(review_figure, path, point_label(evaluation, rule), levels),
+        partial(review_figure, path, point_label(evaluation, rule), levels, evaluation.numbers),
     )
     yield Pictures(
         [Picture("review", title, "", f"{title}. The table that follows has the values.", draw, (FULL, 190))]
@@ -46,7 +46,7 @@ def review(evaluation: Evaluation) -> Iterator[Part]:
     rows = [
         Row(
             [threshold_text(path.cutoffs[at], levels), *(count(own[at]) for own in cells.values())]
-            + [shown(name, float(own[at])) for name, own in values.items()],
+            + [evaluation.numbers.shown(name, float(own[at])) for name, own in values.items()],
             marked=at == path.chosen,
         )
         for at in sorted({path.chosen, *abs(path.reviewed - wanted[:, None]).argmin(axis=1).tolist()})

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen.report.parts import Paragraph, Part, Row, TextTable
-from reportgen.report.words import data_name, headings, with_interval
+from reportgen.report.words import data_name, headings
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.performance import TINY, Performance
-from reportgen.stats.metrics import shown
 from reportgen.wording import count, decimal, percent, plural, sentences
 
 _LISTED = 20
@@ -33,8 +32,8 @@ def folds(evaluation: Evaluation) -> Iterator[Part]:
             [
                 name,
                 *(count(getattr(fold.overall.point, cell)) for cell in cells.values()),
-                *(shown(measure, fold.overall.value(measure)) for measure in measures),
-                with_interval("auc", fold.overall.auc),
+                *(evaluation.numbers.shown(measure, fold.overall.value(measure)) for measure in measures),
+                evaluation.numbers.with_interval("auc", fold.overall.auc),
             ]
         )
         for name, fold in listed
@@ -72,7 +71,7 @@ def slices(evaluation: Evaluation) -> Iterator[Part]:
                 [
                     name + "*" * listed[name].is_tiny,
                     count(listed[name].rows),
-                    *(with_interval(*pair) for pair in own.items()),
+                    *(evaluation.numbers.with_interval(*pair) for pair in own.items()),
                 ]
             )
             for name, own in figures.items()

@@ -13,7 +13,7 @@ from reportgen.report.policies import threshold_text
 from reportgen.report.tracks import Track, subject_tracks
 from reportgen.report.words import headings, mention
 from reportgen.results.evaluation import Evaluation
-from reportgen.stats.metrics import METRIC, metric_label, shown
+from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.point import Point
 from reportgen.wording import count
 
@@ -72,7 +72,9 @@ def _table(evaluation: Evaluation, track: Track) -> TextTable:
             threshold_text(point, evaluation.subject.levels),
             *map(count, (point.tp, point.fp, point.fn, point.tn)),
         ]
-        return Row(cells + [shown(name, point.metrics[name]) for name in measures], at == track.chosen)
+        return Row(
+            cells + [evaluation.numbers.shown(name, point.metrics[name]) for name in measures], at == track.chosen
+        )
 
     # Half the rows are spread along the whole curve, and half lie close to the chosen point.
     offset = counts.tpr + counts.fpr - (best.counts.tpr + best.counts.fpr)

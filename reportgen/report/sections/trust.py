@@ -9,7 +9,7 @@ from reportgen.report.policies import threshold_text
 from reportgen.report.words import class_word, headings, mention
 from reportgen.results.evaluation import Caution, Evaluation
 from reportgen.results.performance import ExpectedPerformance
-from reportgen.stats.metrics import metric_label, shown
+from reportgen.stats.metrics import metric_label
 from reportgen.wording import exact, percent, plural, sentence_case, sentences
 
 
@@ -41,7 +41,7 @@ def _price_of_caution(evaluation: Evaluation, caution: Caution) -> Iterator[Text
     rows = [
         Row(
             [name, mention(evaluation, setting.id), threshold_text(setting.point, setting.levels)]
-            + [shown(measure, setting.performance.mean(measure)) for measure in measures],
+            + [evaluation.numbers.shown(measure, setting.performance.mean(measure)) for measure in measures],
             marked=setting is winner and evaluation.decision.action == "ship",
         )
         for name, setting in points.items()
@@ -72,9 +72,10 @@ def _outlooks(evaluation: Evaluation, outlooks: dict[str, ExpectedPerformance]) 
     objective, observed, rows = evaluation.objective, evaluation.winner.performance, []
     usual = [*objective.headline_metrics, "recall", "specificity", "precision", "f1", "auc", "average_precision"]
     for name in [name for name in dict.fromkeys([*objective.asked, *usual]) if name in evaluation.expected.metrics]:
-        cells = [sentence_case(metric_label(name)), shown(name, observed.mean(name))]
-        for value, low, high in (outlook.metrics[name] for outlook in outlooks.values()):
-            cells += [shown(name, value), "" if low is None else f"{shown(name, low)} to {shown(name, high)}"]
+        cells = [sentence_case(metric_label(name)), evaluation.numbers.shown(name, observed.mean(name))]
+        for outlook in outlooks.values():
+            value, low, high = evaluation.numbers.estimate(name, outlook.metrics[name])
+            cells += [value, f"{low} to {high}" if low else ""]
         rows.append(Row(cells))
     level = f"{percent(evaluation.bootstrap.confidence)} interval"
     return TextTable(

@@ -1,11 +1,13 @@
 """Page one's setting seen in other ways, and what other objectives would have picked."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from reportgen.deploy.policy import Cutoff
 from reportgen.report.figures.views import (
     calibration_figure,
     distributions_figure,
@@ -16,10 +18,11 @@ from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.policies import threshold_text
 from reportgen.report.tracks import Track, leading_settings, ranked_tracks, subject_tracks
 from reportgen.report.words import class_nouns, data_name, headings, mention
-from reportgen.results.evaluation import Evaluation
+from reportgen.results.evaluation import Alternative, Evaluation
+from reportgen.results.setting import Setting
 from reportgen.stats.calibration import Calibration
-from reportgen.stats.metrics import METRICS, metric_label, shown
-from reportgen.wording import decimal, exact, percent, sentence_case
+from reportgen.stats.metrics import METRICS, metric_label
+from reportgen.wording import decimal, exact, percent, sentence_case, series
 
 
 def views(evaluation: Evaluation) -> Iterator[Part]:
@@ -55,7 +58,7 @@ def _pictures(evaluation: Evaluation, track: Track) -> Iterator[Picture]:
         "The scores of each class",
         f"Where the two overlap, no threshold can part them. {crossing}",
         f"Histograms of the scores of {nouns.positives} and {nouns.negatives}, cut at {threshold}.",
-        partial(distributions_figure, track, nouns),
+        partial(distributions_figure, track, nouns, evaluation.subject.levels),
     )
     if calibration := evaluation.calibrations.get(evaluation.subject.id):
         guessing = decimal(calibration.brier_of_guessing)
@@ -96,8 +99,8 @@ def _calibration(evaluation: Evaluation, calibration: Calibration) -> TextTable:
         for name, (value, low, high), ideal, reading in figures
     ]
     columns = ["Measure", "How to read it", "Ideal", "Value", f"{percent(evaluation.bootstrap.confidence)} interval"]
-    note = f"On {data_name(evaluation.decision.subject)}."
-    return TextTable("Calibration", columns, rows, note, words=2)
+    title = f"Calibration, on {data_name(evaluation.decision.subject)}"
+    return TextTable(title, columns, rows, words=2)
 
 
 def _alternatives(evaluation: Evaluation) -> TextTable:
@@ -106,13 +109,20 @@ def _alternatives(evaluation: Evaluation) -> TextTable:
         objective.conditions or objective.fixed or objective.limits or objective.prefer
     )
     order = [metric.name for metric in METRICS]
+    picks: dict[tuple[Setting, Cutoff], list[Alternative]] = defaultdict(list)
+    for pick in sorted(evaluation.alternatives, key=lambda pick: order.index(pick.by), reverse=True):
+        picks[pick.setting, pick.point.bare()].append(pick)
     rows = [
         Row(
-            [sentence_case(metric_label(by)), mention(evaluation, setting.id), threshold_text(point, setting.levels)]
-            + [shown(name, point.metrics[name]) for name in measures],
-            marked=is_shipped and by == objective.by,
+            [
+                sentence_case(series([metric_label(pick.by) for pick in alike])),
+                mention(evaluation, setting.id),
+                threshold_text(cutoff, setting.levels),
+            ]
+            + [evaluation.numbers.shown(name, alike[0].point.metrics[name]) for name in measures],
+            marked=is_shipped and any(pick.by == objective.by for pick in alike),
         )
-        for by, setting, point in sorted(evaluation.alternatives, key=lambda pick: order.index(pick.by), reverse=True)
+        for (setting, cutoff), alike in picks.items()
     ]
     columns, note = (
         ["Chosen by", "Setting", "Threshold", *headings(measures)],

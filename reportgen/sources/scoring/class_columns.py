@@ -44,7 +44,7 @@ class ClassColumns(Columns):
                 columns |= self._classes_without_rows(params, columns, context)
             classes = _as_the_labels_spell(as_names(list(columns), entry.class_codes), context.labels)
             own = list(columns.values())
-            yield class_variant(params, self.pattern.fill({}), classes, partial(_numbers, own), own, context)
+            yield class_variant(params, "class scores", classes, partial(_numbers, own), own, context)
         yield from self.lacking([params for params, _ in families.values()], context)
 
     def _classes_without_rows(self, params: Params, known: dict[str, Column], context: Context) -> dict[str, Column]:
