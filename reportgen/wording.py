@@ -90,7 +90,7 @@ def joints(text: str) -> list[str]:
     """Its pieces, between which a line may break: after a space, and after the marks that join a long name's words."""
     return [
         piece
-        for word in re.findall(r"\S*\s*", text)
+        for word in re.findall(r"[\S\xa0]*\s*", text)
         for piece in (_JOINTED.findall(word) if len(word) > 12 else [word])
     ]
 

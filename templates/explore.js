@@ -43,7 +43,7 @@
 
   // Taking a choice away
 
-  /** The reference for a review zone that was not asked for is to have none. */
+  /** As codes. The top class gets a review threshold only if the config has one, or the choice reviews some cases. */
   function cutoffsOf(choice) {
     const [code, review] = codesOf(choice);
     const classes = settings[choice.curve.row].classes?.map(([key, name, own]) => [key, name, key === choice.curve.target ? code : own]);
@@ -241,7 +241,7 @@
   // From the reader to the state
 
   const filterMenus = parameters.flatMap(({ label: name, labels }, place) => {
-    if (labels.length < 2 || (labels.length > 12 && labels.length === rows.length)) return []; // it would group nothing
+    if (labels.length < 2) return [];
     const choices = add(add(byId("filters"), "label", {}, `${name} `), "select", { autocomplete: "off" });
     choices.append(new Option("all", -1), ...labels.map((text, at) => new Option(text, at)));
     choices.onchange = () => filter(state.filters.map((wanted, at) => (at === place ? Number(choices.value) : wanted)));
@@ -257,10 +257,15 @@
     if (own.length) choose(own.find((curve) => curve.class === state.choice?.curve.class) ?? own[0]);
     else update({ status: "That setting has no curve here." });
   };
-  const pick = (event, among = listedCurves()) => among.length && (({ curve, at }) => choose(curve, at))(nearest(event, among));
+  function pick(event, among = listedCurves()) {
+    const { curve, at } = nearest(event, among);
+    if (curve) choose(curve, at);
+  }
   // A finger that goes down may be about to scroll, so it picks only by a whole tap.
-  plot.onpointerup = (event) => event.pointerType === "touch" && Math.hypot(event.clientX - touched.x, event.clientY - touched.y) < 10 && pick(event);
   let touched;
+  plot.onpointerup = (event) => {
+    if (event.pointerType === "touch" && Math.hypot(event.clientX - touched.x, event.clientY - touched.y) < 10) pick(event);
+  };
   plot.onpointerdown = (event) => {
     touched = { x: event.clientX, y: event.clientY };
     if (event.pointerType === "touch" || event.button) return;

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.deploy.policy import Cutoff, Policy
+from reportgen.errors import ConfigError
 from reportgen.evaluation.measures import Measures
 from reportgen.results.performance import Performance
 from reportgen.stats.block_tallies import area_influence, block_tallies
@@ -33,6 +34,10 @@ class Chosen(NamedTuple):
 
 
 def choose_policy(measures: Measures, objective: Objective) -> Chosen:
+    for at, condition in enumerate(objective.conditions):
+        if condition.target and condition.target not in measures.areas:
+            cause = f"{condition} cannot be checked without rows both of {condition.target!r} and of the rest"
+            raise ConfigError(("recommend", "subject_to", at), cause, "Add such rows, or remove the condition.")
     return (_top_class if objective.top else _thresholds)(measures, objective)
 
 

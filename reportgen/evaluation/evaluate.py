@@ -24,6 +24,7 @@ from reportgen.evaluation.contest import contest
 from reportgen.evaluation.decide import decide, find_doubts, find_faults
 from reportgen.evaluation.effects import curve_similarity, parameter_effects
 from reportgen.evaluation.expectation import expect_of_new_rule, expect_of_rule_in_use
+from reportgen.evaluation.fitting import require_zone_in_order
 from reportgen.evaluation.gates import Contender, check_gates
 from reportgen.evaluation.measures import EvaluationOptions
 from reportgen.evaluation.questions import LEADERS, ask_alternatives, ask_assessment, ask_paired_tests, ask_traces
@@ -132,6 +133,7 @@ class Evaluator:
         ranked = contenders if len(allowed) == len(settings) else rank(list(settings.values()), objective)[0]
         best, contenders = contenders[0], preferred_first(contenders, objective)
         winner, doubts = contenders[0], find_doubts(contenders)
+        require_zone_in_order(objective, winner.point.direction)
         selection = _repeat_choice(sweep, allowed, winner)
         optimism = selection.optimism if selection else Optimism()
 

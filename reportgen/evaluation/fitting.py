@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.config.gates import Gate
+from reportgen.deploy.policy import Direction, oriented
 from reportgen.errors import ConfigError, KeyPath, suggestion
 from reportgen.stats.metrics import AREAS
 from reportgen.stats.objective import Condition, Objective
@@ -31,7 +32,8 @@ class Problem:
             objective, by=asked.by or objective.usual_by, conditions=tuple(conditions), fixed_by_class=fixed
         )
         self._require_meaning(objective.by, objective, ("recommend", "by"))
-        if objective.metric.name == "review_rate" and not objective.fixed_review:
+        is_all_fixed = objective.fixed_review and (objective.top or objective.fixed)
+        if objective.metric.name == "review_rate" and not is_all_fixed:
             _require_bounded_mistakes(objective)
         return objective
 
@@ -101,12 +103,21 @@ class Problem:
             raise ConfigError(key, cause, "Set `predict: top` under `recommend`, which gives each case one class.")
 
 
+def require_zone_in_order(objective: Objective, direction: Direction) -> None:
+    """Which way is in order depends on the direction of the scores."""
+    flag, review = objective.fixed, objective.fixed_review
+    if flag and review and oriented(review.boundary - flag.boundary, direction) > 0:
+        cause = "this lies beyond `threshold`, so no case would be reviewed"
+        raise ConfigError(("recommend", "review"), cause, "Swap the two: `threshold` is where cases are flagged.")
+
+
 def _require_bounded_mistakes(objective: Objective) -> None:
     """Or else reviewing nothing would win."""
     bounded = {condition.name for condition in objective.conditions}
+    are_misses_bounded = bounded & _BOUND_MISSES or objective.fixed_review
     if objective.top and not bounded - {"review_rate", "reviews"}:
         need, example = "a condition on the mistakes", '["accuracy >= 0.95"]'
-    elif not objective.top and not (bounded & _BOUND_MISSES and (bounded & _BOUND_FALSE_ALARMS or objective.fixed)):
+    elif not objective.top and not (are_misses_bounded and (bounded & _BOUND_FALSE_ALARMS or objective.fixed)):
         need, example = "a condition on misses and one on false alarms", '["recall >= 0.95", "fpr <= 0.01"]'
     else:
         return

@@ -154,16 +154,18 @@ class Measures:
     def estimate(self, auc: float, influence: Floats) -> Estimate:
         return auc_estimate(auc, self.sampling.variance(influence), min(self.sizes.values()), self.options.bootstrap)
 
+    def weights_at_prevalence(self, target: Target) -> Floats | None:
+        if not (prevalence := self.metric_params.prevalence) or not target.has_both_classes:
+            return target.weights
+        share = target.mass @ target.positive / target.mass.sum()
+        return target.mass * np.where(target.positive, prevalence / share, (1 - prevalence) / (1 - share))
+
     @property
     def _costs(self) -> Costs:
         return replace(self.metric_params.costs, **self.predictions.fields.costs)
 
     def _row_costs(self, target: Target) -> RowCosts:
-        weights, prevalence = target.weights, self.metric_params.prevalence
-        if prevalence and target.has_both_classes:
-            share = target.mass @ target.positive / target.mass.sum()
-            weights = target.mass * np.where(target.positive, prevalence / share, (1 - prevalence) / (1 - share))
-        return RowCosts.of(target.positive, self._costs, weights, self.metric_params.review)
+        return RowCosts.of(target.positive, self._costs, self.weights_at_prevalence(target), self.metric_params.review)
 
     def _spread(self, spent: Floats, costs: RowCosts) -> CostSpread:
         return CostSpread.of(spent, costs.flagging, self.predictions.fields.weights, self.predictions.fields.groups)

@@ -84,7 +84,8 @@ def explorer_data(evaluation: Evaluation) -> Json:
         "parameters": [
             {
                 "label": names.parameter(name),
-                "labels": [names.value(name, value) for value in own],
+                # A menu with a value for each of many settings would group nothing.
+                "labels": [] if 12 < len(own) == len(settings) else [names.value(name, value) for value in own],
                 "key": as_yaml(name),
                 "texts": [as_yaml(str(value)) for value in own],
             }

@@ -141,22 +141,19 @@ def _costs(evaluation: Evaluation) -> str:
     if decision.in_use and rule is not decision.in_use:
         others["the rule in use"] = decision.in_use.performance.mean("cost") or 0
     against = series([f"{numbers.spoken('cost', cost)} for {how}" for how, cost in others.items()])
-    cost = f"There it costs {numbers.spoken('cost', rule.performance.mean('cost'))} a case"
+    where, unit = "There", "a case"
+    if evaluation.subject.multiclass and not rule.policy.is_top:
+        where, unit = f"Over all the {class_word(evaluation, many=True)}", f"a case and {class_word(evaluation)}"
+    cost = f"{where} it costs {numbers.spoken('cost', rule.performance.mean('cost'))} {unit}"
     return f"{cost}, against {against}." if against else f"{cost}."
 
 
 def _workload(evaluation: Evaluation) -> Iterator[str]:
-    rule, per = evaluation.decision.subject, evaluation.objective.metric_params.per
-    for metric, periods, most, limit, overruns in rule.workload:
-        targets, what = rule.performance.by_target, metric
-        if limit and limit.target:
-            targets, what = (
-                {name: own for name, own in targets.items() if name == limit.target},
-                f"flags for {class_name(limit.target)}",
-            )
-        elif metric == "flags" and evaluation.subject.multiclass:
-            what = f"flags for the busiest {class_word(evaluation)}"
-        mean = max((own.value(metric) or 0 for own in targets.values()), default=0)
+    per = evaluation.objective.metric_params.per
+    for metric, target, periods, mean, most, limit, overruns in evaluation.decision.subject.workload:
+        average, what = (
+            evaluation.numbers.spoken(metric, mean),
+            metric + (f" for {class_name(target)}" if target else ""),
+        )
         passed = f"; {overruns:,} of the {periods:,} went over {exact(limit.bound)}" if limit else ""
-        average = evaluation.numbers.spoken(metric, mean)
         yield f"It brings {average} {what} per {per} on average, and {count(most)} at most{passed}."

@@ -21,7 +21,9 @@ class Workload(NamedTuple):
     """The flags or reviews in each period."""
 
     metric: str
+    target: str | None  # of several: the one that the limit names, or else the busiest
     periods: int
+    mean: float
     most: float
     limit: Condition | None
     overruns: int  # the periods that passed the limit

@@ -61,6 +61,8 @@ def _task(task: Task) -> tuple[dict[SettingId, str], list[Skipped]]:
     for attempt in (task,) if task.layout.stacked else (Task(task.layout, heads), task):
         try:
             candidates = attempt.open().candidates
+            for candidate in candidates:
+                candidate.parts[0].attributes(task.layout)
             break
         except InputError as error:
             if attempt is task:

@@ -47,8 +47,8 @@ class Part:
             cause = f"{rows.label.name!r} is both the label and the score"
             raise InputError(rows.table.file, cause, "Name another column.")
         scored, truth, fields = self.variant.score(index, coding), rows.truth[index], rows.fields.take(index)
-        if attributes := layout.entry.attributes:
-            fields = replace(fields, attributes={name: self._attribute(name, own) for name, own in attributes.items()})
+        if layout.entry.attributes:
+            fields = replace(fields, attributes=self.attributes(layout))
         if layout.pooled:
             fields = fields.within_fold([self.params.get(name) for name in layout.pooled], len(truth))
         transform = scored.transform.comparing(scored.scores)
@@ -71,6 +71,9 @@ class Part:
             used = replace(self, index=kept if isinstance(index, slice) else index[kept])
             return used._checked(predictions.take(kept), layout)
         return self._checked(predictions, layout)
+
+    def attributes(self, layout: Layout) -> dict[str, Floats]:
+        return {name: self._attribute(name, source) for name, source in layout.entry.attributes.items()}
 
     def _attribute(self, name: str, source: float | str) -> Floats:
         """For each row: a column's value, else a logged value or a parameter, else the number given."""

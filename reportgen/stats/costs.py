@@ -109,7 +109,8 @@ class CostSpread(NamedTuple):
         It is Wilson's idea, for a sum of lumps: the higher the true mean, the greater its variance.
         """
         lump = np.where(z > 0, max(self.lump, self.unseen), self.lump)
-        return z * np.sqrt(self.variance + (z * lump / 2) ** 2) + z**2 * lump / 2
+        continuity = (z > 0) * self.unseen / 2
+        return continuity + z * np.sqrt(self.variance + (z * lump / 2) ** 2) + z**2 * lump / 2
 
     def times(self, growth: float) -> Self:
         """With so many times the rows."""

@@ -14,6 +14,7 @@ from reportgen.stats.resampling import Bootstrap
 # more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
 # the optimism as it was found and inflates the variance. benchmarks/simulate.py checks both numbers.
 OPTIMISM_FACTOR, VARIANCE_INFLATION = 1.45, 1.4
+_HEAVY_TAIL = 1.15  # a resample has no amount larger than these rows have, so it shows less optimism in costs by row
 
 
 class Estimate(NamedTuple):
@@ -138,7 +139,7 @@ class Optimism(NamedTuple):
             fp=fp,
             reviewed_pos=np.clip(counts.reviewed_pos - factor * self.reviewed_pos * positives, 0, positives - tp),
             reviewed_neg=np.clip(counts.reviewed_neg - factor * self.reviewed_neg * negatives, 0, negatives - fp),
-            spent=counts.spent - factor * self.spent * counts.total,
+            spent=counts.spent - factor * _HEAVY_TAIL * self.spent * counts.total,
         )
 
 

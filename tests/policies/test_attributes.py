@@ -1,5 +1,7 @@
 """Price and latency, and measures of a whole curve as the objective."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from helpers import assert_one_decision, config, deploy, sweep, write
@@ -90,6 +92,30 @@ def test_a_numeric_parameter_can_be_preferred(run):
 )
 def test_what_cannot_be_meant_is_refused(run, models, attributes, recommend, phrase):
     run(config("{model}/p.csv", ENTRY | {"attributes": attributes}, recommend=recommend)).fails_with(phrase)
+
+
+def test_check_finds_an_attribute_that_is_not_there(cli, models):
+    cli("check", write("report.yaml", config("{model}/p.csv", {"attributes": {"price": "eur"}}))).fails_with("'eur'")
+
+
+@pytest.mark.parametrize("kind", ["sqlite:///mlflow.db", "mlruns"])
+def test_an_attribute_may_be_a_metric_in_mlflow(run, models, monkeypatch, kind):
+    from mlflow import MlflowClient
+
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")
+    client = MlflowClient(
+        kind.replace("mlflow.db", str(Path("mlflow.db").absolute())) if ":" in kind else Path(kind).absolute().as_uri()
+    )
+    experiment = client.create_experiment("sweep", Path("artifacts").absolute().as_uri())
+    for name, price in PRICES.items():
+        logged = client.create_run(experiment).info.run_id
+        client.log_param(logged, "model", name)
+        for step, value in ((1, price), (0, 999)):
+            client.log_metric(logged, "usd", value, step=step)
+        client.log_artifact(logged, f"{name}/p.csv")
+        client.set_terminated(logged)
+    entry = {"mlflow": {"uri": kind, "experiment": "sweep", "artifact": "p.csv"}, "attributes": {"price": "usd"}}
+    assert {own["name"]: own["attributes"]["price"] for own in run(config(None, entry)).results["settings"]} == PRICES
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -152,6 +152,30 @@ def test_blank_and_unlabelled_rows(run):
     assert run(config(predictions=BY_COLUMNS | {"missing": "drop"})).results["settings"][0]["auc"]["value"] == auc
 
 
+def test_a_condition_on_a_label_with_no_rows_is_refused(run):
+    y, (s,) = labelled()
+    write("p.csv", columns("y_", y * [1, 0, 1]) | columns("p_", s))
+    for conditions in (["threat.recall >= 0.9"], ["spam.recall >= 0.5", "threat.recall >= 0.9"]):
+        run(config(predictions=BY_COLUMNS, recommend={"subject_to": conditions})).fails_with("cannot be checked")
+    assert (
+        "in every label that has rows"
+        in run(config(predictions=BY_COLUMNS, recommend={"subject_to": "recall > 0.5"})).err
+    )
+
+
+def test_a_budget_and_a_cost_say_which_labels_they_are_of(run):
+    y, (s,) = labelled()
+    write("p.csv", columns("y_", y) | columns("p_", s) | {"day": (day := np.arange(len(y)) % 10)})
+    ran = run(
+        config(predictions=BY_COLUMNS, recommend={"by": "cost", "per": "day", "subject_to": "flags <= 20"}),
+        formats="json,md",
+    )
+    daily = np.bincount(day, s[:, 0] >= ran.results["recommendation"]["classes"]["spam"]["threshold"])
+    summary = (ran.folder / "summary.md").read_text()
+    assert f"{daily.mean():g} flags for spam per day on average, and {daily.max():g} at most" in summary
+    assert "Over all the labels it costs" in summary
+
+
 def test_settings_must_agree_on_every_label(run):
     y, (s,) = labelled()
     for n, own in enumerate([y, np.c_[y[:, :2], y[::-1, 2]]]):

@@ -160,6 +160,8 @@ def test_it_has_all_that_a_threshold_has(run):
     daily = np.bincount(table["day"], reviewed)[20:]
     assert chosen["workload"][1] == {
         "metric": "reviews",
+        "target": None,
+        "mean": pytest.approx(daily.mean()),
         "periods": 10,
         "most": daily.max(),
         "limit": "reviews <= 12",
@@ -201,7 +203,14 @@ def test_days_that_a_split_cuts_in_two_count_whole(run):
     ]
     daily = np.bincount(table["day"], table["s2"] >= chosen["point"]["threshold"])
     assert 7 < daily.mean() <= 10.5
-    assert chosen["workload"][0]["overruns"] == (daily > 10).sum()
+    assert (chosen["workload"][0]["mean"], chosen["workload"][0]["overruns"]) == (daily.mean(), (daily > 10).sum())
+
+
+def test_the_days_are_counted_at_the_prevalence_as_their_mean_is(run):
+    fraud()
+    recommend = {"per": "day", "by": "recall", "subject_to": "flags <= 5", "prevalence": 0.01}
+    chosen = run(config(predictions={"score": "s2"}, recommend=recommend)).results["recommendation"]
+    assert chosen["workload"][0]["mean"] == pytest.approx(chosen["point"]["metrics"]["flags"])
 
 
 def test_the_periods_may_be_the_files(run):
@@ -245,6 +254,8 @@ def test_an_amount_is_needed_only_where_it_can_be_lost(run):
         ({"review": True}, ["one on false alarms", "costs.review"]),
         ({"review": True, "subject_to": "recall >= 0.9"}, ["one on false alarms"]),
         ({"review": True, "by": "f1"}, ["f1 has no clear meaning"]),
+        ({"review": 0.4, "subject_to": "review_rate <= 0.3"}, ["one on false alarms"]),
+        ({"review": 0.8, "threshold": 0.3}, ["Swap the two"]),
         ({"by": "review_rate"}, ["review: true"]),
         ({"subject_to": "flags <= 20"}, ["recommend.per"]),
         ({"costs": {"review": 2}}, ["nothing is reviewed"]),

@@ -39,7 +39,7 @@ def opened(browser):
         with browser.new_context(**context) as session:
             page = session.new_page()
             page.on("console", lambda message: faults.append(message.text))
-            page.on("pageerror", faults.append)
+            page.on("pageerror", lambda error: faults.append(error))
             page.on(
                 "request", lambda own: own.url.startswith((url, "data:", "blob:", "about:")) or faults.append(own.url)
             )

@@ -21,7 +21,8 @@ NARROW = {"viewport": {"width": 390, "height": 740}}
 PHONE = NARROW | {"has_touch": True, "is_mobile": True}
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("svg text")]
   .filter((text) => text.getBoundingClientRect().width)
-  .map((text) => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)))"""
+  .map((text) => [parseFloat(getComputedStyle(text).fontSize), text.getScreenCTM()])
+  .map(([size, { a, b }]) => size * Math.hypot(a, b)))"""
 
 
 def assert_matches_the_file(page):

@@ -23,7 +23,7 @@ FINDINGS = {
     "close_rivals": ({"a": GOOD, "b": GOOD + 0.1 * NOISE}, {}, "cannot tell the best setting from"),
     "derived_score": (np.c_[NOISE, GOOD + NOISE], {}, "that of 1 less the other’s"),
     "dropped_rows": (np.where(ROW < 8, np.nan, GOOD), {"missing": "drop"}, "8 rows (2%)"),
-    "false_alarms": (WEAK, {"threshold": -1}, "Most flags (6"),
+    "false_alarms": (WEAK, {"threshold": -1}, "Most flags (71%)"),
     "few_rows": (GOOD, {"weight": np.where(ROW < 30, 500, 1)}, "the equivalent of only"),
     "held_out_shortfall": (
         np.where(ROW < 200, GOOD, GOOD - 0.15),
@@ -102,7 +102,7 @@ def test_names_and_lists_do_not_mislead(run):
     for n, shift in enumerate((0, 1)):
         write(f"d{n}.csv", {"y": np.r_[Y[1:], shift], "s": np.r_[GOOD[1:], 0]})
     assert "as many for each but with other classes" in run(config("d{n}.csv", {"same_rows": False})).err
-    write("p.csv", {"y": Y} | {f"a{n}_b{n}": 1 * (GOOD > n / 5) for n in range(5)})
+    write("p.csv", {"y": Y} | {f"a{n}_b{n}": 1 * (n / 5 < GOOD) for n in range(5)})
     assert "a=2, b=2; and 2 more settings take" in run(config(predictions={"score": "a{a}_b{b}"})).err
 
 

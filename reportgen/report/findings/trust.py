@@ -17,6 +17,11 @@ def conditions(evaluation: Evaluation) -> Iterator[Finding]:
         which = "the rule in use" if decision.action == "keep" else "it"
         bare = [own for own in objective.conditions if not own.target and not objective.is_of_the_matrix(own.name)]
         every = f" in every {class_word(evaluation)}" if evaluation.subject.multiclass and bare else ""
+        every += (
+            " that has rows"
+            if every and len(decision.subject.policy.cutoffs) > len(decision.subject.observed.by_target)
+            else ""
+        )
         wanted = series(
             [
                 *(own.in_words for own in objective.conditions if own not in bare),

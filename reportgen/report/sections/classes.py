@@ -30,6 +30,7 @@ _BASES = {
 def classes(evaluation: Evaluation) -> Iterator[Part]:
     setting, rule, expected = evaluation.subject, evaluation.decision.subject, evaluation.decision.expected
     by_target, objective, word = rule.observed.by_target, evaluation.objective, class_word(evaluation)
+    judged = rule.performance.by_target
     yield Paragraph(_introduction(evaluation))
     asked = [name for name in objective.asked if not objective.is_of_the_matrix(name)]
     measures, rows = list(dict.fromkeys(["recall", "fpr", "precision", *asked[:1], "auc"])), []
@@ -37,7 +38,7 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
         cutoff, estimates = setting.own_points.get(name) or by_target[name].point, expected.by_target.get(name, {})
         cells = [
             f"{name}*" if name in setting.shortfalls else name,
-            count(by_target[name].n_pos),
+            count(judged[name].n_pos if name in judged else 0),
             threshold_text(cutoff),
         ]
         rows.append(

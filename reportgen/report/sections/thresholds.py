@@ -78,7 +78,7 @@ def _table(evaluation: Evaluation, track: Track) -> TextTable:
 
     # Half the rows are spread along the whole curve, and half lie close to the chosen point.
     offset = counts.tpr + counts.fpr - (best.counts.tpr + best.counts.fpr)
-    marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 9), track.chosen])
+    marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 7), track.chosen])
     columns = ["Threshold", "Caught", "False alarms", "Missed", "Left alone"]
     columns += headings(measures)
     return TextTable(f"Thresholds for {mention(evaluation, evaluation.subject.id)}", columns, [row(at) for at in marks])

@@ -88,7 +88,7 @@ def _outlooks(evaluation: Evaluation, outlooks: dict[str, ExpectedPerformance]) 
 def _pooling(evaluation: Evaluation) -> str:
     words = class_word(evaluation, many=True)
     return (
-        f"Accuracy is of all cases, and recall and the like are means over the {words}"
+        f"Accuracy is of all the answers, and recall and the like are means over the {words}"
         if evaluation.objective.top
         else f"Means over the {words}"
     )
