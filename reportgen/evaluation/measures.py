@@ -157,7 +157,7 @@ class Measures:
     def weights_at_prevalence(self, target: Target) -> Floats | None:
         if not (prevalence := self.metric_params.prevalence) or not target.has_both_classes:
             return target.weights
-        share = target.mass @ target.positive / target.mass.sum()
+        share = float(target.mass @ target.positive / target.mass.sum())
         return target.mass * np.where(target.positive, prevalence / share, (1 - prevalence) / (1 - share))
 
     @property

@@ -12,7 +12,7 @@ from reportgen.report.figures.roc import zoom_window
 from reportgen.report.policies import threshold_text
 from reportgen.report.review_path import ReviewPath
 from reportgen.report.sections.review import path_cells, path_measures
-from reportgen.report.takeaway import as_yaml, class_cutoffs, cutoff_code, kept_config, rule_entries
+from reportgen.report.takeaway import as_key, as_yaml, class_cutoffs, cutoff_code, kept_config, rule_entries
 from reportgen.report.tracks import Track
 from reportgen.report.words import (
     Nouns,
@@ -86,7 +86,7 @@ def explorer_data(evaluation: Evaluation) -> Json:
                 "label": names.parameter(name),
                 # A menu with a value for each of many settings would group nothing.
                 "labels": [] if 12 < len(own) == len(settings) else [names.value(name, value) for value in own],
-                "key": as_yaml(name),
+                "key": as_key(name),
                 "texts": [as_yaml(str(value)) for value in own],
             }
             for name, own in ordered.items()
@@ -159,7 +159,7 @@ def _curves(evaluation: Evaluation, points: int) -> Iterator[Json]:
         for name in filter(traces.__contains__, winner.weakest) if by_class else [*traces][-1:]:
             is_review = _is_about_review(evaluation.objective)
             stops = _review_stops(evaluation, setting) if is_review else _threshold_stops(setting, name, traces[name])
-            named = {"class": class_name(name), "target": as_yaml(name)} if by_class else {}
+            named = {"class": class_name(name), "target": as_key(name)} if by_class else {}
             yield _curve(evaluation, stops, setting, name, size) | {
                 "row": evaluation.standings[setting.id].rank - 1,
                 **named,

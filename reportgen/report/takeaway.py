@@ -36,7 +36,12 @@ def kept_config(evaluation: Evaluation, adding_review: bool) -> list[str]:
     return [f"  {key}: {as_yaml(value)}" for key, value in given.items()]
 
 
+def as_key(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
+
+
 def as_yaml(value: object) -> str:
+    """Unlike a key, a value would be searched for variables."""
     return json.dumps(value, ensure_ascii=False).replace("${", "$${")
 
 
@@ -56,6 +61,6 @@ def class_cutoffs(evaluation: Evaluation, setting: Setting) -> list[tuple[str, s
     """For each class: its name in a config, its name in a rule, and its cutoff."""
     spelt = by_label(evaluation.rules[setting.id].classes)
     return [
-        (as_yaml(name), json.dumps(spelt[label_key(name, spelt)]), cutoff_code(cutoff))
+        (as_key(name), json.dumps(spelt[label_key(name, spelt)]), cutoff_code(cutoff))
         for name, cutoff in setting.policy.cutoffs.items()
     ]

@@ -170,9 +170,11 @@ def test_a_budget_and_a_cost_say_which_labels_they_are_of(run):
         config(predictions=BY_COLUMNS, recommend={"by": "cost", "per": "day", "subject_to": "flags <= 20"}),
         formats="json,md",
     )
-    daily = np.bincount(day, s[:, 0] >= ran.results["recommendation"]["classes"]["spam"]["threshold"])
+    points = ran.results["recommendation"]["classes"]
+    flags = {name: np.bincount(day, own >= points[name]["threshold"]) for name, own in zip(LABELS, s.T, strict=True)}
+    busiest, daily = max(flags.items(), key=lambda item: item[1].sum())
     summary = (ran.folder / "summary.md").read_text()
-    assert f"{daily.mean():g} flags for spam per day on average, and {daily.max():g} at most" in summary
+    assert f"{daily.mean():g} flags for {busiest} per day on average, and {daily.max():g} at most" in summary
     assert "Over all the labels it costs" in summary
 
 

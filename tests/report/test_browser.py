@@ -119,10 +119,22 @@ def test_the_controls_and_the_counts_never_part(opened):
         page.wait_for_selector("#status:not(:empty)")
         page.click("#forward")
         assert page.text_content("#status") == ""
-        page.goto("about:blank")
-        page.evaluate("history.back()")
-        page.wait_for_selector("#readout td:not(:empty)")
+
+
+@pytest.mark.parametrize("way", ["reload", "back"])
+def test_a_page_that_is_come_back_to_names_the_setting_that_it_counts(opened, way):
+    with opened(CONFIGS / "rain.yaml") as page:
+        if way == "back" and page.context.browser.browser_type.name == "firefox":
+            pytest.skip("Playwright loses track of a page that Firefox keeps whole in its cache")
+        page.select_option("#setting", label="k=5, features=1")
+        page.click("#forward")
+        if way == "back":
+            page.goto("about:blank")
+            page.go_back()
+        else:
+            page.reload()
         assert page.text_content("#setting option:checked") == readout(page)[0]
+        assert_matches_the_file(page)
 
 
 def test_the_curves_are_named_and_carry_thresholds(opened):
@@ -205,7 +217,7 @@ def test_on_a_phone_nothing_sticks_out_and_all_can_be_read(opened, name):
 @pytest.mark.parametrize("name", ["twelve_settings", "infeasible"])
 def test_the_dark_theme_has_dark_figures_and_enough_contrast(opened, name):
     with opened(AWKWARD[name]() | {"gates": ["auc > 0.5", "auc > 0.99"]}, color_scheme="dark") as page:
-        for part in ("#trust", ".main .art"):
+        for part in ("#ranking", ".main .art"):
             assert np.median(Image.open(io.BytesIO(page.locator(part).screenshot())).convert("L")) < 50
         assert serious_faults(page) == []
 
