@@ -33,7 +33,7 @@ def project():
 def test_the_demo(cli):
     ran = cli("demo")
     assert (ran.code, outputs("reports/rain")) == (0, ALL)
-    assert ran.out.startswith("Use k 25, features 4, and predict rain when the score is 0.42 or more.")
+    assert ran.out.startswith("Use k = 25, features = 4, and predict rain when the score is 0.42 or more.")
     found = aucs(json.loads(Path("reports/rain/results.json").read_text()))
     assert (len(found), round(min(found), 2), round(max(found), 2)) == (12, 0.53, 0.76)
     flagged = reportgen.load_rule("reports/rain/rule.json").predict(raw := pl.read_csv(BEST_RAIN))

@@ -14,7 +14,6 @@ from reportgen.evaluation.age import age_in_days
 from reportgen.evaluation.baseline import find_setting, policy_in_use, read_saved_rule
 from reportgen.evaluation.caution import (
     CHALLENGER,
-    NEGLIGIBLE_RISK,
     is_as_safe,
     rows_needed,
     selection_bias,
@@ -71,8 +70,7 @@ class Evaluator:
         decision = evaluation.decision
         if "not_clearly_better" in decision.reasons and decision.contest and decision.contest.leads:
             # Its lead may be only that of a laxer threshold. Choose again, as safely as the rule in use.
-            risk = max(decision.expected.risk or 0, NEGLIGIBLE_RISK)
-            safer = self._conclude(*self._with_margin(plain, risk, is_challenge=True), *saved)
+            safer = self._conclude(*self._with_margin(plain, decision.expected.risk, is_challenge=True), *saved)
             return safer if safer.decision.action == "ship" else evaluation
         return evaluation
 

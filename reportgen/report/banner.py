@@ -1,6 +1,6 @@
 """The decision in words: one instruction, and why."""
 
-from reportgen.report.findings.choice import has_mostly_false_alarms
+from reportgen.report.findings.choice import mostly_false_alarms, treated_alike
 from reportgen.report.parts import Tone
 from reportgen.report.policies import instruction, rule_name
 from reportgen.report.words import (
@@ -8,6 +8,7 @@ from reportgen.report.words import (
     class_name,
     class_nouns,
     conditions_in_words,
+    data_name,
     gap_in_words,
     spoken_setting,
 )
@@ -52,7 +53,8 @@ def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
         if "not_clearly_better" in decision.reasons:
             if (decision.expected.risk or 0) > 0.5:
                 return "warning", "No change, but the rule in use may well break a condition"
-            return "good", "No need to redeploy"
+            caveat = _caveat(evaluation)
+            return ("warning", f"No change, but {caveat}") if caveat else ("good", "No need to redeploy")
         return "bad" if decision.exit_code else "warning", "No change: no new rule is fit to ship"
     if "baseline_gate_failed" in decision.reasons:
         return "bad", "The rule in use failed a gate"
@@ -60,9 +62,17 @@ def tone_and_label(evaluation: Evaluation) -> tuple[Tone, str]:
         return "warning", "The rule in use breaks a condition"
     if (evaluation.expected.chance or 0) < (evaluation.config.required_chance or 0) - _ROUNDING:
         return "warning", "Recommendation, but the conditions are less sure than required"
-    if has_mostly_false_alarms(evaluation):
-        return "warning", "Recommendation, but most flags will be false alarms"
-    return "good", "Recommendation"
+    caveat = _caveat(evaluation)
+    return ("warning", f"Recommendation, but {caveat}") if caveat else ("good", "Recommendation")
+
+
+def _caveat(evaluation: Evaluation) -> str:
+    alike, alarms = treated_alike(evaluation), mostly_false_alarms(evaluation)
+    if not alike and not alarms:
+        return ""
+    caveat = "the rule treats all cases alike" if alike else "most flags will be false alarms"
+    which = series(list(map(class_name, alike or alarms)), most=2)
+    return f"for {which} {caveat}" if evaluation.subject.multiclass else caveat
 
 
 def explanation(evaluation: Evaluation) -> str:
@@ -85,6 +95,11 @@ def explanation(evaluation: Evaluation) -> str:
     contest, metric = decision.contest, evaluation.objective.metric
     if contest and contest.leads:
         return f"The best new rule, {new}, gains on {metric.label}, but is less likely to meet the conditions."
+    assert decision.in_use is not None
+    ours, theirs = (rule.performance.mean(metric.name) for rule in (decision.new, decision.in_use))
+    if ours is not None and theirs is not None and metric.sign * ours < metric.sign * theirs:
+        figures = " against ".join(evaluation.numbers.spoken(metric.name, own) for own in (ours, theirs))
+        return f"The best new rule, {new}, does worse on {data_name(decision.new)}: {metric.label} of {figures}."
     gain = contest and contest.detectable_gain
     reach = (
         f"These rows could have shown a gain in {metric.label} of about {gap_in_words(metric.name, gain)}."
@@ -171,7 +186,8 @@ def _next_step(evaluation: Evaluation, reason: Reason) -> str:
         return f"If {meaning}, confirm it with `direction: lower`; if not, check `positive`."
     if reason == "unproven":
         more = evaluation.caution and evaluation.caution.more_rows
-        remedy = f"Label about {count(more)} more rows" if more else "Improve the model or relax `subject_to`"
+        remedy = "Improve the model or relax `subject_to`"
+        remedy = f"Label about {count(more)} more rows (enough if they do as well as these)" if more else remedy
         remedy = "Ask for a higher `margin`" if evaluation.objective.margin else remedy
         return f"{remedy}, or accept it with `margin: false`."
     if reason == "not_confirmed" and evaluation.decision.reasons[reason] and not evaluation.config.required_chance:

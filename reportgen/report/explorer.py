@@ -22,6 +22,7 @@ from reportgen.report.words import (
     curve_label,
     is_brief,
     point_label,
+    rescaling,
 )
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting
@@ -101,12 +102,13 @@ def explorer_data(evaluation: Evaluation) -> Json:
 
 
 def _limits(evaluation: Evaluation, curves: Sequence[Json]) -> str:
-    """What the chart leaves out, to keep the page small."""
+    """How to read its figures, and what the chart leaves out to keep the page small."""
     settings, winner = evaluation.ranked, evaluation.winner
     drawn = len({curve["row"] for curve in curves})
     dots = sum(len(curve["x"]) == 1 and settings[curve["row"]].has_curve for curve in curves)
     classes, words = len(winner.performance.by_target), class_word(evaluation, many=True)
     return sentences(
+        rescaling(evaluation),
         f"Only the leading {drawn:,} of the {len(settings):,} settings have curves here."
         if drawn < len(settings)
         else "",

@@ -31,6 +31,7 @@ def tiles_title(evaluation: Evaluation) -> str:
 def tiles(evaluation: Evaluation) -> Iterator[Tile]:
     decision, words, numbers = evaluation.decision, _tile_words(evaluation), evaluation.numbers
     where = {"held_out": "where chosen", "corrected": "on this data"}.get(decision.expected.basis)
+    where = where and ("here, rescaled" if evaluation.objective.metric_params.prevalence else where)
     for name in _tile_metrics(evaluation):
         value, low, high = numbers.estimate(name, decision.expected.metrics[name], rounded=True)
         seen = (numbers.rounded if is_share(name) and "." not in value else numbers.spoken)(
@@ -76,7 +77,7 @@ def _tile_words(evaluation: Evaluation) -> dict[str, tuple[str, str]]:
     if evaluation.subject.multiclass:
         words["recall"] = "Catches or reviews" if metric_params.review else "Catches", f"of a {word}, on average"
         words["fpr"] = "Falsely flags", "of the other cases"
-        words["precision"] = "A flag is right", "of the time"
+        words["precision"] = "A flag is right", "of the time, on average"
     if evaluation.objective.top:
         words["precision"] = "A class it names is right", "of the time, on average"
     elif evaluation.subject.multiclass:
@@ -120,6 +121,9 @@ def _in_counts(evaluation: Evaluation) -> str:
         return in_counts(rule.performance.overall, class_nouns(evaluation), subject.is_weighted, data)
     name = min(targets, key=lambda name: targets[name].value(by) or 0)
     weakest = f"The weakest by {metric_label(by)} is {class_name(name)}"
+    if evaluation.decision.action == "hold" and not rule.policy.is_top and subject.shortfalls.keys() & targets.keys():
+        name = next(filter(targets.__contains__, subject.weakest_first))
+        weakest = f"The furthest from the conditions is {class_name(name)}"
     if rule.policy.is_top:
         recall = evaluation.numbers.rounded("recall", targets[name].value("recall"))
         return f"{answers_in_counts(rule.performance, subject.is_weighted, data)} {weakest}, at {recall}."

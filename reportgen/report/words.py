@@ -11,7 +11,7 @@ from reportgen.results.setting import Setting, SettingId
 from reportgen.stats.metrics import Metric, is_share, metric_label, sign_of
 from reportgen.stats.objective import Condition
 from reportgen.values import NO, YES, label_key
-from reportgen.wording import exact, plural, sentence_case, series, shortened
+from reportgen.wording import exact, percent, plural, sentence_case, series, shortened
 
 _BRIEF = 60  # characters
 NAMED_CURVES = 5
@@ -151,6 +151,12 @@ def reported_metrics(evaluation: Evaluation) -> list[Metric]:
 
 def headings(measures: Iterable[str]) -> list[str]:
     return [sentence_case(metric_label(name)) for name in measures]
+
+
+def rescaling(evaluation: Evaluation) -> str:
+    """For wherever counts and metrics stand side by side."""
+    share = evaluation.objective.metric_params.prevalence
+    return f"Counts are as observed, and metrics are for a prevalence of {percent(share, 6)}." if share else ""
 
 
 def data_name(rule: Assessment) -> str:

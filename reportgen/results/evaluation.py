@@ -132,11 +132,15 @@ class Evaluation:
         return sum(not setting.id.flipped for setting in self.contenders)
 
     @property
+    def is_threshold_fixed(self) -> bool:
+        objective = self.objective
+        return bool(objective.fixed) or objective.fixed_by_class.keys() >= self.winner.performance.by_target.keys()
+
+    @property
     def chose_threshold(self) -> bool:
         objective = self.objective
-        is_fixed = objective.fixed or objective.fixed_by_class.keys() >= self.winner.performance.by_target.keys()
         chose_review = objective.metric_params.review and not objective.fixed_review
-        return self.winner.has_curve and (chose_review or not (is_fixed or objective.top))
+        return self.winner.has_curve and (chose_review or not (self.is_threshold_fixed or objective.top))
 
     @property
     def had_a_choice(self) -> bool:

@@ -32,7 +32,10 @@ class LabelSets(NamedTuple):
         """None if the column holds single values."""
         cells = as_lists(column.cells)
         if isinstance(cells.dtype, pl.Struct):
-            named = {field.name: replace(column, name=field.name, cells=field) for field in cells.struct.unnest()}
+            named = {
+                field.name: replace(column, name=column.name.replace(f"{{{CLASS}}}", field.name), cells=field)
+                for field in cells.struct.unnest()
+            }
             return cls._of_marks(named, entry, may_be_one_hot=not is_a_pattern(entry.label))
         if not cells.dtype.is_nested():
             return None

@@ -19,7 +19,7 @@ def loaded(text, *overrides):
         ("recommend:\n  subject_to:\n  - recall >= 0.5\n  - fpr small", ["report.yaml:8", "cannot read the condition"]),
         ("recommend: {subject_to: recall >= 90}", ["never above 1", "90%"]),
         ("recommend: {threshold: half}", ["recommend.threshold", "'half'", "number"]),
-        ("recommend: {threshold: nan}", ["finite"]),
+        ("recommend: {threshold: nan}", ["not a threshold", ".inf"]),
         ("  direction: up", ["'auto', 'higher' or 'lower'"]),
         ("  predicted: p", ["exclude each other"]),
         ("  label: z", ["report.yaml:5", "given twice"]),

@@ -141,7 +141,7 @@ def test_on_keep_the_tiles_and_the_figure_are_of_the_rule_in_use(run):
     ran = run(config("d{depth}.csv", **WEAK, gates="auc >= 0.99"), formats="json,html")
     page, point = (ran.folder / "report.html").read_text(), ran.results["baseline"]["point"]
     for phrase in (
-        "Keep the rule in use (depth 1): predict positive when the score is 0.5 or more.",
+        "Keep the rule in use (depth = 1): predict positive when the score is 0.5 or more.",
         f"<b>{point['metrics']['recall']:.0%}</b>",
         f"it catches {point['tp']} of",
         ">In use: ≥ 0.5</text>",

@@ -237,7 +237,7 @@ def test_settings_that_cannot_be_told_apart_say_how_much_worse_they_could_be(tmp
     lead = abs(first["best"]["metrics"]["youden"] - second["best"]["metrics"]["youden"])
     assert lead < max(first["could_trail_by"] or 0, second["could_trail_by"] or 0) < lead + 0.2
     assert weak["could_trail_by"] is None
-    assert "Could be worse by" in reportgen.render(results, tmp_path, ["html"])[0].read_text()
+    assert "Could\xa0be worse\xa0by" in reportgen.render(results, tmp_path, ["html"])[0].read_text()
 
 
 def test_rows_are_accounted_for_and_calibration_is_on_the_held_out_ones(run):

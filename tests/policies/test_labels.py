@@ -144,7 +144,7 @@ def test_blank_and_unlabelled_rows(run):
     y, (s,) = labelled()
     y[:20] = -1
     write("p.csv", columns("y_", y) | columns("p_", s))
-    run(config(predictions=BY_COLUMNS)).fails_with("p.csv:2", "neither yes nor no", "`ignore`")
+    run(config(predictions=BY_COLUMNS)).fails_with("p.csv:2", "column 'y_spam' is neither yes nor no", "`ignore`")
     auc = pytest.approx(roc_auc_score(y[20:], s[20:]))
     assert run(config(predictions=BY_COLUMNS | {"ignore": -1})).results["settings"][0]["auc"]["value"] == auc
     write("p.csv", columns("y_", np.where(y < 0, "", y.astype(str))) | columns("p_", s))

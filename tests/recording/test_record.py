@@ -38,7 +38,7 @@ def test_a_folder_needs_nothing_more(cli):
     record("runs/", {"depth": 2, "seed": 1}, Y, WEAK)
     record("runs/", {"seed": 1, "depth": 4}, Y, STRONG)
     ran = cli("run", "runs/", "--format", "json")
-    assert ran.out.startswith("Use depth 4, and predict positive")
+    assert ran.out.startswith("Use depth = 4, and predict positive")
     found = json.loads(Path("runs/report/results.json").read_text())
     assert aucs(found) == pytest.approx([roc_auc_score(Y, WEAK), roc_auc_score(Y, STRONG)])
     rule = reportgen.load_rule("runs/report/rule.json")

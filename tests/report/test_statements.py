@@ -153,3 +153,41 @@ def test_rows_that_say_nothing_are_left_out():
         text_of(reportgen.evaluate_scores(Y, GOOD, **own)) for own in ({}, {"by": "cost", "costs": {"fn": 3}})
     )
     assert ("F-beta" in plain, "A case costs" in plain, "A case costs" in priced) == (False, False, True)
+
+
+def page_of(scores=GOOD, y=Y, **options):
+    return text_of(reportgen.evaluate_scores(y, scores, resamples=200, **options))
+
+
+def test_a_useless_rule_is_not_kept_or_shipped_in_blue():
+    shipped = page_of(threshold=np.inf)
+    assert "Recommendation, but the rule treats all cases alike" in shipped
+    assert "no use of the model. Check threshold." in shipped
+    kept = page_of(threshold=np.inf, baseline={"threshold": 99})
+    assert "No change, but the rule treats all cases alike" in kept
+    assert "no use of the model. Check baseline." in kept
+    rare = page_of(prevalence=0.02, baseline={"threshold": 1})
+    assert "No change, but most flags will be false alarms" in rare
+    assert "Only 2% of cases are taken to be positive, so most flags" in rare
+    assert "About the best new rule: Only" not in rare
+    assert rare.count("Counts are as observed, and metrics are for a prevalence of 2%.") == 4
+
+
+def test_one_bad_class_is_not_lost_in_the_mean():
+    y, scores = classified(3, 3)
+    assert "for class 1 the rule treats all cases alike" in page_of(scores, y, thresholds={"1": np.inf})
+    lax = page_of(scores, y, thresholds={"0": 0.5, "1": float(np.quantile(scores[:, 1], 0.1)), "2": 0.5})
+    assert re.search(r"Most flags for class 1 \(6\d%\) are false alarms", lax)
+    assert "Every distinct score" not in lax
+    assert "own best threshold" not in lax
+    held = page_of(np.c_[scores[:, :2], scores[:, 2].round(1)], y, subject_to=["recall >= 0.99", "2.precision >= 1"])
+    assert "The furthest from the conditions is class 2" in held
+
+
+def test_a_comparison_claims_no_more_than_was_done():
+    worse = page_of(threshold=-np.inf, baseline={"threshold": 1})
+    assert "does worse on this data: corner distance of 1.000 against" in worse
+    assert "could have shown" not in worse
+    assert "allows for that" not in page_of(subject_to=["recall >= 1", "fpr <= 0"], baseline={"threshold": 1})
+    assert "Yes/no answers have no threshold to try" in text_of(reportgen.evaluate(AWKWARD["swept_answers"]()))
+    assert "That weighs all the rows" in page_of(split=HALVES, subject_to="recall >= 0.5")

@@ -31,7 +31,7 @@ def test_mail_has_the_summary_and_the_pdf(run, monkeypatch):
     assert ran.code == 0, ran.err
     (mail,) = received
     parts = {part.get_content_type(): part.get_payload(decode=True) for part in mail.walk()}
-    assert (mail["Bcc"], b"Use depth 2" in parts["text/plain"]) == (None, True)
+    assert (mail["Bcc"], b"Use depth = 2" in parts["text/plain"]) == (None, True)
     assert parts["application/pdf"] == Path("out/report.pdf").read_bytes()
 
 

@@ -71,7 +71,7 @@ def test_the_pdfs_process_dies_or_hangs(run, webhook, monkeypatch, fate, told):
     ran = run(SOURCE, formats="pdf,html,json")
     assert (ran.code, f"makes the PDF {told}" in ran.err, "Traceback" in ran.err) == (1, True, False)
     assert {path.name for path in Path("out").glob("[!.]*.*")} == {"report.html", "results.json", "rule.json"}
-    assert webhook[0]["message"].startswith("Use depth 2")
+    assert webhook[0]["message"].startswith("Use depth = 2")
     assert f"makes the PDF {told}" in webhook[0]["message"]
 
 

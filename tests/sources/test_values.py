@@ -48,7 +48,7 @@ def test_two_spellings_are_two_values_and_each_can_be_named(run, save, versions)
     ran = run(keys)
     by_version = {own["params"]["ver"]: own["auc"]["value"] for own in ran.results["settings"]}
     assert by_version == pytest.approx(dict(zip(versions, BOTH, strict=True)))
-    assert ran.out.startswith(f"Use ver {versions[1]},")
+    assert ran.out.startswith(f"Use ver = {versions[1]},")
     assert reportgen.load_rule("out/rule.json").params == {"ver": versions[1]}
     for version, auc in by_version.items():
         assert aucs(run(keys | {"grid": {"ver": [version]}}).results) == [auc]
@@ -65,7 +65,7 @@ def test_a_lone_spelling_is_a_number_and_is_shown_as_written(run, save):
     keys = save(("0.50", "1e-3")) | {"grid": {"ver": [0.5, 0.001]}}
     for _ in ("computed", "from the cache"):
         ran = run(keys, formats="json,html")
-        assert ran.out.startswith("Use ver 1e-3,")
+        assert ran.out.startswith("Use ver = 1e-3,")
         assert [(own["name"], own["params"]["ver"]) for own in ran.results["settings"]] == [
             ("ver=0.50", 0.5),
             ("ver=1e-3", 0.001),

@@ -33,7 +33,7 @@ def find_all(evaluation: Evaluation, past: Past, today: Record) -> list[Finding]
         *of_report(trust.conditions),
         *of_new_rule(trust.caution, choice.preference),
         *of_report(subgroups.weak_slices, choice.never_given, data.weight_as_cost),
-        *of_new_rule(choice.trivial, choice.rare),
+        *of_report(choice.trivial, choice.rare),
         *of_report(data.one_point, data.perfect, data.few, data.rows, data.empty_classes),
         *of_new_rule(parameters.edges),
         *of_report(parameters.idle, choice.unused_keys),

@@ -1,5 +1,6 @@
 """Findings about the choice."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from reportgen.report.words import class_name, class_nouns, class_word, mention, mentions
@@ -7,6 +8,7 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import Finding
 from reportgen.stats.chance import above_chance
 from reportgen.stats.metrics import metric_label
+from reportgen.stats.point import Point
 from reportgen.wording import amount, decimal, percent, plural, sentence_case, series
 
 _BLIND_TO_RARITY = ("corner_distance", "youden", "balanced_accuracy")
@@ -80,46 +82,64 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
         )
 
 
+def _is_nearest_miss(evaluation: Evaluation) -> bool:
+    return evaluation.status == "infeasible" and evaluation.decision.action != "keep"
+
+
+def treated_alike(evaluation: Evaluation) -> dict[str, Point]:
+    """The targets for which the rule makes no use of the scores."""
+    rule = evaluation.decision.subject
+    points = {name: own.point for name, own in rule.observed.judgeable.items() if own.point.counts.is_constant}
+    return {} if rule.policy.is_top or _is_nearest_miss(evaluation) else points
+
+
 def trivial(evaluation: Evaluation) -> Iterator[Finding]:
-    point = evaluation.winner.point
-    if evaluation.status != "infeasible" and point.counts.is_constant:
-        what = (
-            "sends every case to a person"
-            if point.counts.reviewed
-            else f"flags {'everything' if point.counts.flagged else 'nothing'}"
-        )
-        fix = "Check `threshold`" if point.kind == "threshold" else "Add a condition under `subject_to`, or change `by`"
-        fix = "Check `costs`" if evaluation.objective.by == "cost" and point.kind != "threshold" else fix
-        yield Finding("trivial_rule", f"This rule {what}, so it makes no use of the model. {fix}.")
+    objective, alike = evaluation.objective, defaultdict(list)
+    for name, point in treated_alike(evaluation).items():
+        flags = f"flags {'everything' if point.counts.flagged else 'nothing'}"
+        alike["sends every case to a person" if point.counts.reviewed else flags].append(name)
+    for what, names in alike.items():
+        if evaluation.decision.action == "keep":
+            fix = "Check `baseline`"
+        elif objective.fixed or objective.fixed_by_class.keys() & names:
+            fix = "Check `threshold`" if objective.fixed else "Check `thresholds`"
+        else:
+            fix = "Check `costs`" if objective.by == "cost" else "Add a condition under `subject_to`, or change `by`"
+        whose = f"For {series(list(map(class_name, names)), most=4)}, this" if evaluation.subject.multiclass else "This"
+        yield Finding("trivial_rule", f"{whose} rule {what}, so it makes no use of the model. {fix}.")
 
 
 def _overlooked_rarity(evaluation: Evaluation) -> float | None:
     """The share of positives, if it is small and no condition allows for that."""
-    objective, point = evaluation.objective, evaluation.winner.point
+    objective, point = evaluation.objective, evaluation.decision.subject.observed.overall.point
     share: float = objective.metric_params.prevalence or point.counts.positives / point.counts.total
     considered = any(condition.name in ("precision", "flag_rate", "flags") for condition in objective.conditions)
-    has_threshold = evaluation.status != "infeasible" and point.kind in ("threshold", "per_class")
+    has_threshold = not _is_nearest_miss(evaluation) and point.kind in ("threshold", "per_class")
     return share if share < 0.2 and has_threshold and not considered else None
 
 
-def has_mostly_false_alarms(evaluation: Evaluation) -> bool:
-    """Unless the config has said what they are worth."""
-    objective, precision = evaluation.objective, evaluation.expected.metrics["precision"].value
-    is_weighed = "cost" in objective.asked or any(condition.name == "precision" for condition in objective.conditions)
-    return (
-        precision is not None
-        and precision < 0.5
-        and not (is_weighed or objective.top or evaluation.status == "infeasible")
-    )
+def mostly_false_alarms(evaluation: Evaluation) -> dict[str, float]:
+    """The share of false flags for each target where they are most, unless the config has said what they are worth."""
+    objective = evaluation.objective
+    weighed = {condition.target for condition in objective.conditions if condition.name == "precision"}
+    if "cost" in objective.asked or not all(weighed) or objective.top or _is_nearest_miss(evaluation):
+        return {}
+    precisions = {name: own["precision"].value for name, own in evaluation.decision.expected.by_target.items()}
+    return {name: 1 - own for name, own in precisions.items() if own is not None and own < 0.5 and name not in weighed}
 
 
 def rare(evaluation: Evaluation) -> Iterator[Finding]:
-    winner, objective, share = evaluation.winner, evaluation.objective, _overlooked_rarity(evaluation)
-    which = f"of any one {class_word(evaluation)}" if winner.multiclass else class_nouns(evaluation).positive
-    rare = f"Only {percent(share)} of cases are {which}"
-    if has_mostly_false_alarms(evaluation):
-        most = f"most flags ({percent(1 - (evaluation.expected.metrics['precision'].value or 0), 0)}) are false alarms."
-        is_blind = objective.metric.name in _BLIND_TO_RARITY and not objective.fixed and winner.has_curve
+    setting, objective, share = evaluation.subject, evaluation.objective, _overlooked_rarity(evaluation)
+    which = f"of any one {class_word(evaluation)}" if setting.multiclass else class_nouns(evaluation).positive
+    rare = f"Only {percent(share)} of cases are {'taken to be ' if objective.metric_params.prevalence else ''}{which}"
+    was_chosen = evaluation.decision.action != "keep"
+    if false_shares := mostly_false_alarms(evaluation):
+        worst = sorted(false_shares, key=false_shares.__getitem__, reverse=True)
+        each = [
+            f"{class_name(name) if setting.multiclass else ''} ({percent(false_shares[name], 0)})" for name in worst
+        ]
+        most = f"most flags{' for ' if setting.multiclass else ''}{series(each, most=3)} are false alarms."
+        is_blind = objective.metric.name in _BLIND_TO_RARITY and was_chosen and evaluation.chose_threshold
         advice = f"Choosing by {objective.metric.label} ignores that. " if is_blind else ""
         advice += f"If they are costly, use {'`by: f1`, ' if is_blind else ''}`by: cost` or "
         advice += '`subject_to: ["precision >= 0.5"]`.'
@@ -127,7 +147,7 @@ def rare(evaluation: Evaluation) -> Iterator[Finding]:
             "rare_positives" if share else "false_alarms",
             f"{f'{rare}, so {most}' if share else sentence_case(most)} {advice}",
         )
-    elif share and (winner.performance.mean("recall") or 0) < 0.5 and objective.by == "accuracy":
+    elif share and was_chosen and (setting.performance.mean("recall") or 0) < 0.5 and objective.by == "accuracy":
         text = f"{rare}, so accuracy rewards missing them. Use `by: f1` or `by: cost` instead."
         yield Finding("rare_positives", text)
 

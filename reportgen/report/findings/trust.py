@@ -29,6 +29,7 @@ def conditions(evaluation: Evaluation) -> Iterator[Finding]:
             ]
         )
         text = f"The chance that {which} has {wanted} on new data is {chance(decision.expected.chance)}."
+        text += " That weighs all the rows, not only the held-out ones." if decision.subject.held_out else ""
         yield Finding(
             "conditions", text, prominent=next(iter(decision.reasons), None) != "unproven" or decision.action == "keep"
         )
@@ -39,7 +40,7 @@ def caution(evaluation: Evaluation) -> Iterator[Finding]:
         return
     best, cautious, objective = evaluation.caution.best, evaluation.caution.cautious, evaluation.objective
     more = (
-        f"about {count(rows)} more rows like these"
+        f"about {count(rows)} more rows that do as well as these"
         if (rows := evaluation.caution.more_rows)
         else "a better model or a looser condition"
     )

@@ -58,6 +58,7 @@ def classes(evaluation: Evaluation) -> Iterator[Part]:
     )
     columns = [word.title(), "Cases", "Own best threshold" if objective.top else "Threshold", *headings(measures)]
     title = f"The {class_word(evaluation, many=True)}, weakest first by {metric_label(setting.weakest_by)}"
+    title += ", after any that cannot meet the conditions" if setting.shortfalls.keys() & by_target.keys() else ""
     yield TextTable(title, columns, rows, note, style="named")
     yield from in_pairs([_class_picture(evaluation, name, number) for number, name in enumerate(drawn)])
 

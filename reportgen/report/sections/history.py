@@ -7,7 +7,7 @@ from reportgen.report.figures.style import HALF
 from reportgen.report.figures.trends import trend_figure
 from reportgen.report.parts import Bullets, Paragraph, Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.policies import threshold_text
-from reportgen.report.words import headings, mention
+from reportgen.report.words import headings, mention, rescaling
 from reportgen.results.decision import Assessment
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import FOLLOWED, Record
@@ -16,7 +16,7 @@ from reportgen.results.setting import FLIPPED
 from reportgen.stats.intervals import Estimate
 from reportgen.stats.metrics import is_share, metric_label
 from reportgen.values import params_key
-from reportgen.wording import count, decimal, exact, percent, sentence_case, series
+from reportgen.wording import count, decimal, exact, percent, sentence_case, sentences, series
 
 _MOST_RUNS, _MOST_FAILURES = 400, 5
 _FAULTS = {
@@ -102,15 +102,18 @@ def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
             + [evaluation.numbers.shown(name, rule.performance.mean(name)) for name in measures],
             marked=rule is decision.subject and decision.action != "hold",
         )
-        for which, rule in (("In use", in_use), ("New", decision.new))
+        for which, rule in (
+            ("In use", in_use),
+            ("Nearest miss" if evaluation.status == "infeasible" else "New", decision.new),
+        )
     ]
     note = "The new rule was chosen on this very data, which flatters it."
     if in_use.held_out:
         note = "Both on the held-out data."
-    elif evaluation.bootstrap.resamples:
+    elif evaluation.bootstrap.resamples and decision.contest:
         note += " The advice on page one allows for that."
     columns = ["Rule", "Setting", "Threshold", *headings(measures)]
-    return TextTable("On today’s data", columns, rows, note, words=2, style="ranking")
+    return TextTable("On today’s data", columns, rows, sentences(note, rescaling(evaluation)), words=2, style="ranking")
 
 
 def _trends(evaluation: Evaluation, records: Sequence[Record]) -> Iterator[Picture]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reportgen.report.figures.typeface import text_width
 from reportgen.report.parts import Order, Paragraph, Part, Row, TextTable
 from reportgen.report.policies import threshold_text
-from reportgen.report.words import best_in_words, class_word, headings, is_brief
+from reportgen.report.words import best_in_words, class_word, headings, is_brief, rescaling
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.numbers import Numbers
 from reportgen.results.setting import Setting, Standing
@@ -90,7 +90,8 @@ def ranking(evaluation: Evaluation) -> Iterator[Part]:
 
 def _introduction(evaluation: Evaluation) -> str:
     objective, ranked = evaluation.objective, evaluation.ranked
-    where = "stands at the fixed threshold" if objective.fixed else "stands at its own best threshold"
+    where = "stands at its own best threshold" + (", where none is fixed" if objective.fixed_by_class else "")
+    where = "stands at the fixed threshold" if evaluation.is_threshold_fixed else where
     if not evaluation.chose_threshold and (objective.top or not evaluation.winner.has_curve):
         where = "goes by the top score" if objective.top else "is scored as it is"
     among = " of those that meet the conditions" if ranked[-1].shortfall else ""
@@ -116,6 +117,7 @@ def _note(evaluation: Evaluation, is_contest: bool) -> str:
     return sentences(
         f"* Cannot meet the conditions{margin}; shown at its nearest miss." if ranked[-1].shortfall else "",
         "† Left out of the choice by `among`." if len(evaluation.contenders) < len(ranked) else "",
+        rescaling(evaluation),
         alike if close else "",
         wins if is_contest else "",
         both if any(_differs(evaluation.standings[own.id]) for own in close) else "",

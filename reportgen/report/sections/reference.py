@@ -10,7 +10,6 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.results.provenance import RunInfo
 from reportgen.stats.areas import standardised
 from reportgen.stats.metrics import AREAS, metric_label
-from reportgen.stats.objective import Objective
 from reportgen.stats.zone import EXACT_UP_TO
 from reportgen.wording import decimal, exact, percent, plural, sentence_case, sentences, series
 
@@ -57,7 +56,7 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
     if objective.by in AREAS and evaluation.chose_threshold:
         by = f"The setting is chosen by {metric_label(objective.by)} and its threshold by {objective.metric.label}"
     steps = [
-        f"{_tried(objective)}. {by}{f', among points with {wanted}' if wanted else ''}. "
+        f"{_tried(evaluation)}. {by}{f', among points with {wanted}' if wanted else ''}. "
         "A printed threshold gives exactly the counts shown.",
         "Each setting’s AUC was tested against a coin flip (Mann-Whitney, two-sided, at 5%), allowing for the "
         "number of settings tried and for any folds, weights and groups.",
@@ -75,13 +74,20 @@ def method(evaluation: Evaluation) -> Iterator[Part]:
         yield TextTable("Left out", ["Setting", "Reason"], rows, note, words=2, style="named")
 
 
-def _tried(objective: Objective) -> str:
+def _tried(evaluation: Evaluation) -> str:
+    objective = evaluation.objective
+    if not evaluation.winner.has_curve:
+        return "Yes/no answers have no threshold to try"
     if objective.metric_params.review and not objective.fixed_review:
         which = "as the review threshold" if objective.top or objective.fixed else "for each of the two thresholds"
         return f"Every distinct score, or at least {EXACT_UP_TO:,} where there are more, was tried {which}"
     if objective.top:
         return "Each case gets the class with its top score, the first by name on a tie"
-    return "The threshold was fixed" if objective.fixed else "Every distinct score was tried as a threshold"
+    if evaluation.is_threshold_fixed:
+        return "The threshold was fixed"
+    return "Every distinct score was tried as a threshold" + (
+        ", where none was fixed" if objective.fixed_by_class else ""
+    )
 
 
 def _costs(evaluation: Evaluation) -> str:

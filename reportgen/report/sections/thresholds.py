@@ -11,7 +11,7 @@ from reportgen.report.figures.thresholds import against_threshold
 from reportgen.report.parts import Part, Picture, Row, TextTable, in_pairs
 from reportgen.report.policies import threshold_text
 from reportgen.report.tracks import Track, subject_tracks
-from reportgen.report.words import headings, mention
+from reportgen.report.words import headings, mention, rescaling
 from reportgen.results.evaluation import Evaluation
 from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.point import Point
@@ -81,4 +81,5 @@ def _table(evaluation: Evaluation, track: Track) -> TextTable:
     marks = sorted([*track.round_marks(np.sign(offset) * np.sqrt(abs(offset)), 7), track.chosen])
     columns = ["Threshold", "Caught", "False alarms", "Missed", "Left alone"]
     columns += headings(measures)
-    return TextTable(f"Thresholds for {mention(evaluation, evaluation.subject.id)}", columns, [row(at) for at in marks])
+    title = f"Thresholds for {mention(evaluation, evaluation.subject.id)}"
+    return TextTable(title, columns, [row(at) for at in marks], rescaling(evaluation))
