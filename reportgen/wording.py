@@ -32,7 +32,7 @@ def _clear_of(value: float, digits: int, bounds: Sequence[float]) -> str:
     # A half goes up, whichever way the arithmetic's last bit fell, so that one count reads the same everywhere.
     nudged = value * (1 + 1e-13)
     for bound in bounds:
-        if abs(value - bound) > 1e-10:
+        if 1e-10 < abs(value - bound) < 1:
             while (round(nudged, digits) - bound) * math.copysign(1, value - bound) < 1e-12:
                 digits += 1
     return f"{round(nudged, digits) + 0.0:,.{digits}f}".replace("-", "−")
