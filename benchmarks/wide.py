@@ -145,6 +145,7 @@ CASES = {
     "conditions": files(keys={"recommend": {"by": "recall", "subject_to": "precision >= 0.4"}}),
     "10 classes": classes(10),
     "1,000 classes": classes(1000),
+    "100 labels": by_class(100, is_multilabel=True),
     "a year of history": a_year_of_history,
 }
 DECISIONS = {

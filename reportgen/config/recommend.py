@@ -44,7 +44,7 @@ def _review(given: Any) -> bool | float:
     raise ConfigError((), f"{given!r} is neither true nor a threshold", "Write `review: true` to have one chosen.")
 
 
-Threshold = Annotated[float, PlainValidator(_threshold, json_schema_input_type=float)]
+Threshold = Annotated[float, PlainValidator(_threshold, json_schema_input_type=float | str)]  # text for a level
 MetricName = Annotated[
     str,
     PlainValidator(lambda text: metric_name(text, AREAS), json_schema_input_type=Literal[*METRIC, *AREAS]),

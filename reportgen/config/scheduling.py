@@ -3,7 +3,7 @@
 from os import PathLike
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainValidator, WrapValidator, model_validator
+from pydantic import Field, PlainValidator, WithJsonSchema, WrapValidator, model_validator
 
 from reportgen.config.section import ConfigSection, Scalar, Text, Texts, Word
 from reportgen.errors import ConfigError
@@ -20,13 +20,15 @@ def _one_value(given: Any) -> Value:
 
 ParameterValue = Annotated[Value, PlainValidator(_one_value, json_schema_input_type=Scalar | None)]
 
+_NumberOrLevel = Annotated[float, WithJsonSchema({"type": ["number", "string"]})]
+
 
 class BaselineConfig(ConfigSection):
     rule: Text | None = Field(None, description="The deployed rule.json; `baseline: PATH` is short for this.")
     params: dict[str, ParameterValue] = Field({}, description="The setting in use, in place of `rule`.")
-    threshold: float | None = Field(None, description="The threshold in use; yes/no answers need none.")
+    threshold: _NumberOrLevel | None = Field(None, description="The threshold in use; yes/no answers need none.")
     thresholds: dict[Text, float] = Field({}, description="With several classes, the threshold of each.")
-    review: float | None = Field(None, description="The review threshold in use, if there is one.")
+    review: _NumberOrLevel | None = Field(None, description="The review threshold in use, if there is one.")
 
     @model_validator(mode="after")
     def _named_once(self) -> Self:

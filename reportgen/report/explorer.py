@@ -140,8 +140,8 @@ def _chart(evaluation: Evaluation) -> Json:
         weakest, slider = winner.weakest_first[0], "Threshold, from strict to loose"
         point = winner.performance.by_target[weakest].point
         across, down = zoom_window([Track.of("", evaluation.traces[winner.id][weakest], point)], point)
-        nouns = Nouns(f"this {class_word(evaluation)}", "other") if winner.multiclass else class_nouns(evaluation)
-        titles = f"False alarms: share of {nouns.negative} flagged", f"Share of {nouns.positive} caught"
+        nouns = Nouns(f"the {class_word(evaluation)}’s own", "other") if winner.multiclass else class_nouns(evaluation)
+        titles = f"False alarms: share of {nouns.negatives} flagged", f"Share of {nouns.positives} caught"
     windows = [
         [axis._asdict() for axis in (Axis.share(titles[0], 0, right), Axis.share(titles[1], 1 - depth, 1))]
         for right, depth in dict.fromkeys([(across, down), (1, 1)])

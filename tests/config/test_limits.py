@@ -44,5 +44,6 @@ def test_the_schema_accepts_what_users_write_and_no_unknown_key(cli):
     schema = json.loads(cli("schema").out)
     text = BASE + "grid: {a: auto, b: [1, x], c: {from: 0, to: 1, step: 0.5}}\nrecommend: {subject_to: [recall >= 0.9]}"
     jsonschema.validate(yaml.safe_load(text), schema)
+    jsonschema.validate(yaml.safe_load(BASE + "recommend: {threshold: high}\nbaseline: {threshold: low}"), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(BASE + "recomend: {}"), schema)
