@@ -171,7 +171,7 @@ def roc(y: Any, scores: Any, **options: Any) -> Roc:
     with (origin := open_config({})).locating():
         model, *other_models = plan_sources(array_sources(y, scores, options, {}), Recommend.model_validate({}), origin)
     (candidate,) = model.tasks[0].open().candidates
-    target, *other_classes = candidate.load().targets().values()
+    target, *other_classes = candidate.load().targets.values()
     if other_models or other_classes:
         raise InputError(
             "scores", "one curve is for one model and class", "Give one array, or name a class under `positive`."

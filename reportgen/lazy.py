@@ -25,11 +25,11 @@ class Once(Generic[Value]):
     """Remembers values for all the threads of one process. A copy sent to another process starts empty."""
 
     def __init__(self, keep: bool = True) -> None:
-        self._keep, self._lock = keep, Lock()
+        self.keeps, self._lock = keep, Lock()
         self._values: dict[Hashable, Value] = {}
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        if not self._keep:
+        if not self.keeps:
             return compute()
         with self._lock:
             if key not in self._values:
@@ -37,4 +37,4 @@ class Once(Generic[Value]):
         return self._values[key]
 
     def __reduce__(self) -> tuple[type, tuple[bool]]:
-        return Once, (self._keep,)
+        return Once, (self.keeps,)

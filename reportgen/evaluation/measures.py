@@ -61,7 +61,7 @@ class Measures:
 
     @lazy
     def targets(self) -> dict[str, Target]:
-        targets = self.predictions.targets()
+        targets = self.predictions.targets
         if not self.metric_params.costs_by_row or self.options.objective.top:
             return targets
         return {name: replace(target, costs=self._row_costs(target)) for name, target in targets.items()}
@@ -104,7 +104,7 @@ class Measures:
 
     @lazy
     def influences(self) -> dict[str, Floats]:
-        return {name: auc_influence(self.targets[name], self.targets[name].mass)[1] for name in self.areas}
+        return {name: auc_influence(own, own.mass)[1] for name, own in self.targets.items() if own.has_both_classes}
 
     @lazy
     def sizes(self) -> dict[str, EffectiveSizes]:

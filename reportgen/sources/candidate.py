@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.deploy.policy import Direction
 from reportgen.errors import InputError, listing
+from reportgen.lazy import Once
 from reportgen.results.provenance import Finding, Moment, Provenance
 from reportgen.results.setting import SettingId
 from reportgen.sources.labels import MISSING, NEGATIVE, POSITIVE, Coding
@@ -135,9 +136,13 @@ class Candidate:
     layout: Layout
     coding: Coding
     parts: list[Part]  # more than one where a parameter's values are pooled
+    kept: "Once[Predictions]"
 
     def load(self, excluded: Ints | None = None) -> Predictions:
         """The rows that count. `excluded` are the keys of rows that other settings lack."""
+        return self.kept.get(None, self._load) if excluded is None else self._load(excluded)
+
+    def _load(self, excluded: Ints | None = None) -> Predictions:
         whole, entry = self._pooled([part.load(self.layout, self.coding) for part in self.parts]), self.layout.entry
         usable = whole.usable(excluded, has_blanks=entry.missing == "drop")
         if entry.split is None:
@@ -178,7 +183,7 @@ class Candidate:
 
     def _require_two_classes(self, predictions: Predictions, where: str = "") -> None:
         if self.coding.is_multilabel:
-            if not any(target.has_both_classes for target in predictions.targets().values()):
+            if not any(target.has_both_classes for target in predictions.targets.values()):
                 cause = f"no label has rows both with it and without it{where}"
                 raise InputError(predictions.provenance.source, cause, "Evaluate on more rows.")
             return

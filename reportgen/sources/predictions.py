@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 from reportgen.arrays import Bools, Floats, Ints, distinct, grouped
 from reportgen.deploy.policy import Direction
 from reportgen.errors import InputError
+from reportgen.lazy import lazy
 from reportgen.results.provenance import Provenance
 from reportgen.sources.labels import MISSING
 from reportgen.sources.rows import RowFields
@@ -109,6 +110,7 @@ class Predictions:
         """Whether the rows are independent and count alike, as the classical tests assume."""
         return self.fields.weights is None and self.fields.groups is None
 
+    @lazy
     def targets(self) -> dict[str, Target]:
         """The positive class against the rest or, of several, each class."""
         members, weights, volume = self.fields.members, self.fields.weights, self.volume

@@ -1,6 +1,6 @@
 """A task reads its files once and gives the settings that they hold."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -141,7 +141,7 @@ class Task:
         labels = distinct_labels([text for file in files for text in file.texts], entry.declared_labels)
         variants = [list(self._variants(file, labels)) for file in files]
         coding = Coding.of(files[0].label, labels, entry, variants[0][0].classes, is_multilabel)
-        candidates: dict[SettingId, Candidate] = {}
+        parts: dict[SettingId, list[Part]] = defaultdict(list)
         for file, own in zip(files, variants, strict=True):
             rows, stacks = file.rows(coding), stacking.stacks(file.table)
             refuse_past_limit(len(own) * len(stacks))
@@ -149,10 +149,11 @@ class Task:
                 params, dates = file.piece.params | variant.params | stack, file.piece.dates | stacking.dates(stack)
                 n_ignored, logged = ignored[params_key(stack)], file.piece.logged
                 part = Part(params, logged, dates, stacking.dated, rows, index, variant, file.notes, n_ignored)
-                setting = SettingId(self._of_setting(params), variant.name)
-                candidates.setdefault(setting, Candidate(setting, layout, coding, [])).parts.append(part)
+                parts[SettingId(self._of_setting(params), variant.name)].append(part)
             ignored -= Counter({params_key(stack): ignored[params_key(stack)] for stack, _ in stacks})  # now counted
-        return Contents(list(candidates.values()), [file for own in read for file in own.inputs])
+        keep = self.kept.keeps and len(parts) == 1  # a lone setting is then sorted once for all the passes
+        candidates = [Candidate(setting, layout, coding, own, Once(keep)) for setting, own in parts.items()]
+        return Contents(candidates, [file for own in read for file in own.inputs])
 
     def _of_setting(self, params: Params) -> Params:
         return {name: params[name] for name in self.layout.grid if name in params and name not in self.layout.repeats}

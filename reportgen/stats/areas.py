@@ -47,7 +47,7 @@ def measure_areas(
     curve: Curve, metric_params: MetricParams, partial_fpr: float, peaked: Sequence[Metric] = ()
 ) -> Areas:
     """The AUC with DeLong's variance, the average precision, the equal error rate and the partial AUC."""
-    curve = curve.rescaled()
+    crossing, curve = equal_error(curve), curve.rescaled()
     positives, negatives = curve.pos.total, curve.neg.total
 
     def measure(steps: Steps) -> tuple[_StepSums, list[float]]:
@@ -81,7 +81,7 @@ def measure_areas(
     return Areas(
         auc=_auc(curve, total.discordant),
         average_precision=min(total.precision / positives, 1.0),
-        equal_error=equal_error(curve),
+        equal_error=crossing,
         partial_auc=total.partial / pairs,
         variance=variance,
         cubed_ties=total.shared_ties + _cubed_ties(curve.pos) + _cubed_ties(curve.neg),

@@ -10,6 +10,7 @@ from reportgen.stats.resampling import Blocks
 from reportgen.stats.target import Target
 
 _CHUNK = 1 << 13
+_AGAINST_AND_FOR = np.array([[-1.0], [1.0]])  # an area falls with false alarms, and rises with catches
 
 
 def block_tallies(target: Target, thresholds: Floats, blocks: Blocks) -> Floats:
@@ -40,20 +41,24 @@ def block_tallies(target: Target, thresholds: Floats, blocks: Blocks) -> Floats:
     return np.asarray(kinds.swapaxes(0, 1).cumsum(axis=2) * scale, np.float32, order="C")
 
 
+@np.errstate(invalid="ignore", divide="ignore")  # a class may weigh too little for float32
 def area_influence(tallies: Floats, metric_params: MetricParams) -> Floats:
     """Each block's first-order effect on each of the `AREAS`, from the curve at these thresholds."""
-    tallies = tallies[:, :2]
-    totals = tallies.sum(axis=0, dtype=float)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        rates = totals / totals[:, -1:]
-        counts = Counts(totals[1], totals[0], totals[1, -1], totals[0, -1])
-        precision = np.nan_to_num(METRIC["precision"].of(counts, metric_params))
-        steps = np.diff(rates, prepend=0)  # the false alarm rate's, and then recall's
-        around = (steps[:, :-1] + steps[:, 1:]) / 2
-        bend = np.nan_to_num((steps[1] * precision * (1 - precision))[:-1] / rates[:, :-1])
-    crossing = np.zeros(len(around[0]))
-    crossing[abs(rates[0, :-1] + rates[1, :-1] - 1).argmin()] = 0.5
-    gradients = np.array([[-around[1], around[0]], [-bend[0], bend[1] - np.diff(precision)], [crossing, -crossing]])
-    moves = (tallies[..., :-1] - tallies[..., -1:] * rates[:, :-1]) / totals[:, -1:]
-    influence: Floats = (gradients.reshape(3, -1) @ moves.reshape(len(moves), -1).T).astype(np.float32)
+    tallies = tallies[:, :2].astype(float).reshape(len(tallies), -1)
+    totals = (np.ones(len(tallies)) @ tallies).reshape(2, -1)
+    (fp, tp), wholes = totals, totals[:, -1:]
+    rates = totals / wholes
+    steps = rates.copy()  # the false alarm rate's, and then recall's
+    steps[:, 1:] -= rates[:, :-1]
+    precision = np.fmax(METRIC["precision"].of(Counts(tp, fp, tp[-1], fp[-1]), metric_params), 0)
+    bend = steps[1, :-1] * (precision - precision**2)[:-1] / np.maximum(rates[:, :-1], 1e-300)
+
+    gradients = np.zeros((3, *rates.shape))  # by area, class and threshold
+    auc, average_precision, eer = gradients[..., :-1]
+    auc[:] = (steps[::-1, :-1] + steps[::-1, 1:]) / 2 * _AGAINST_AND_FOR
+    average_precision[:] = bend * _AGAINST_AND_FOR
+    average_precision[1] -= precision[1:] - precision[:-1]
+    eer[:, abs(rates[0, :-1] + rates[1, :-1] - 1).argmin()] = 0.5, -0.5
+    gradients[..., -1] = -(gradients * rates).sum(axis=2)  # a rate falls as its class grows
+    influence: Floats = ((gradients / wholes).reshape(3, -1) @ tallies.T).astype(np.float32)
     return influence

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints, distinct
 from reportgen.deploy.policy import Cutoff, in_precision_of
 from reportgen.stats.counts import Counts
-from reportgen.stats.curve import Curve
+from reportgen.stats.curve import Boxes, Curve
 from reportgen.stats.metrics import METRIC
 from reportgen.stats.objective import TOLERANCE, Objective
 from reportgen.stats.point import Point
@@ -74,25 +74,27 @@ def candidates(curve: Curve, objective: Objective) -> Floats:
     Landmarks cut the curve into boxes. Within a box each metric takes its extremes at the corners, so a box
     whose corners cannot match the best landmark holds no winner.
     """
-    size = 2 + math.isqrt(len(curve.pos.scores) + len(curve.neg.scores))
-    marks = np.concatenate([curve.landmarks(size), curve.nothing])
-    pos_edges, neg_edges = curve.pos.scores.searchsorted(marks), curve.neg.scores.searchsorted(marks)
-    tp, fp = curve.pos.weight_from(pos_edges), curve.neg.weight_from(neg_edges)
-    corners = Counts(
+    boxes = curve.boxes
+    found = curve.within(boxes, could_win(_corners(curve, boxes), objective))
+    if len(found) > 4 * len(boxes.marks):  # a flat optimum, so what is left is worth cutting again
+        boxes = curve.cut_at(distinct(boxes.marks, found[: -1 : math.isqrt(len(found)) // 8 + 1]))
+        found = curve.within(boxes, could_win(_corners(curve, boxes), objective))
+    return found
+
+
+def _corners(curve: Curve, boxes: Boxes) -> Counts:
+    marks, _, _, tp, fp = boxes
+    spent: Floats | int = 0
+    if curve.costs:
+        first, (least, most) = curve.costs.spent(marks[:-1]), curve.costs.extremes(marks)
+        spent = np.array([first, least, most, first])
+    return Counts(
         np.array([tp[:-1], tp[:-1], tp[1:], tp[1:]]),
         np.array([fp[:-1], fp[1:], fp[:-1], fp[1:]]),
         curve.pos.total,
         curve.neg.total,
+        spent=spent,
         volume=curve.volume,
-    )
-    if curve.costs:
-        first, (least, most) = curve.costs.spent(marks[:-1]), curve.costs.extremes(marks)
-        corners = corners._replace(spent=np.array([first, least, most, first]))
-    kept = could_win(corners, objective)
-    return distinct(
-        curve.pos.scores[kept.repeat(pos_edges[1:] - pos_edges[:-1])],
-        curve.neg.scores[kept.repeat(neg_edges[1:] - neg_edges[:-1])],
-        curve.nothing,
     )
 
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, distinct, run_starts
 from reportgen.deploy.policy import Direction, oriented
+from reportgen.lazy import lazy
 from reportgen.stats.costs import CostCurve, RowCosts
 from reportgen.stats.counts import Counts
 
@@ -80,6 +81,16 @@ class Steps(NamedTuple):
     tp_before: Floats
     tp: Floats
     fp_before: Floats
+    fp: Floats
+
+
+class Boxes(NamedTuple):
+    """A curve cut at some ascending thresholds. A box lies between each and the next."""
+
+    marks: Floats
+    pos_edges: Ints  # their places among each class's scores
+    neg_edges: Ints
+    tp: Floats
     fp: Floats
 
 
@@ -156,6 +167,25 @@ class Curve:
         """
         shares = _shares(size, corner)
         return distinct(self.pos.at_shares(shares), self.neg.at_shares(1 - shares))
+
+    @lazy
+    def boxes(self) -> Boxes:
+        """About as many as each has rows, which makes a search of the boxes and then of one of them shortest."""
+        size = 2 + math.isqrt(len(self.pos.scores) + len(self.neg.scores))
+        return self.cut_at(np.concatenate([self.landmarks(size), self.nothing]))
+
+    def cut_at(self, marks: Floats) -> Boxes:
+        pos_edges, neg_edges = self.pos.scores.searchsorted(marks), self.neg.scores.searchsorted(marks)
+        return Boxes(marks, pos_edges, neg_edges, self.pos.weight_from(pos_edges), self.neg.weight_from(neg_edges))
+
+    def within(self, boxes: Boxes, kept: Bools) -> Floats:
+        """The distinct scores in the `kept` boxes, ascending, and the threshold that flags nothing."""
+        first, stop = kept.argmax(), len(kept) - kept[::-1].argmax()
+        inside = (
+            side.scores[edges[first] : edges[stop]][kept[first:stop].repeat((edges[1:] - edges[:-1])[first:stop])]
+            for side, edges in ((self.pos, boxes.pos_edges), (self.neg, boxes.neg_edges))
+        )
+        return distinct(*inside, self.nothing)
 
     def heights(self, fpr: Floats) -> Floats:
         """The recall at each false alarm rate between 0 and 1, interpolated linearly where scores tie."""

@@ -1,13 +1,12 @@
 """Where a curve, its points joined by straight lines, has equal miss and false alarm rates."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, distinct
 from reportgen.stats.choice import cutoff_at
-from reportgen.stats.curve import Curve
+from reportgen.stats.curve import Boxes, Curve
 from reportgen.stats.intervals import EffectiveSizes
 
 
@@ -23,12 +22,11 @@ class EqualError(NamedTuple):
 
 def equal_error(curve: Curve) -> EqualError:
     """Recall plus the false alarm rate falls from 2 to 0 as the threshold rises, and is 1 at the crossing."""
-    sides = (curve.pos.scores, curve.neg.scores)
-    marks = np.concatenate([curve.landmarks(2 + math.isqrt(sum(map(len, sides)))), curve.nothing])
-    coarse_fpr, coarse_sums, box = _rates(curve, marks)
-    ends = marks[box : box + 2]
-    thresholds = distinct(*(scores[slice(*scores.searchsorted(ends))] for scores in sides), ends[1:])
-    fpr, sums, at = _rates(curve, thresholds)
+    boxes = curve.boxes
+    coarse_fpr, coarse_sums, box = _rates(curve, boxes)
+    pos, neg = slice(*boxes.pos_edges[box : box + 2]), slice(*boxes.neg_edges[box : box + 2])
+    thresholds = distinct(curve.pos.scores[pos], curve.neg.scores[neg], boxes.marks[box + 1 : box + 2])
+    fpr, sums, at = _rates(curve, curve.cut_at(thresholds))
     along = (sums[at] - 1) / (sums[at] - sums[at + 1])
     rate = float(fpr[at] + along * (fpr[at + 1] - fpr[at]))
 
@@ -42,8 +40,8 @@ def equal_error(curve: Curve) -> EqualError:
     )
 
 
-def _rates(curve: Curve, thresholds: Floats) -> tuple[Floats, Floats, int]:
+def _rates(curve: Curve, boxes: Boxes) -> tuple[Floats, Floats, int]:
     """The false alarm rates, their sums with recall, and the last place where that is 1 or more."""
-    fpr = curve.neg.flagged(thresholds) / curve.neg.total
-    sums = fpr + curve.pos.flagged(thresholds) / curve.pos.total
+    fpr = boxes.fp / curve.neg.total
+    sums = fpr + boxes.tp / curve.pos.total
     return fpr, sums, int(np.count_nonzero(sums >= 1)) - 1

@@ -9,16 +9,19 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.stats.chance import two_sided_p
 from reportgen.stats.resampling import Blocks, Bootstrap
-from reportgen.stats.target import Target
+from reportgen.stats.target import Target, midshares
 
 
 def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
     """The AUC under these weights, and its influence function: each row's DeLong placement, centred and scaled."""
-    positives = mass * target.positive
-    negatives = mass - positives
-    beats, loses_to = target.share_below(negatives), 1 - target.share_below(positives)
-    auc = float(np.clip(beats @ positives / positives.sum(), 0, 1))
-    return auc, (beats - auc) * positives / positives.sum() + (loses_to - auc) * negatives / negatives.sum()
+    mass = np.ldexp(mass, -math.frexp(mass.sum())[1])  # to a sum of about 1, by a power of two, which loses nothing
+    scores = int(target.ranks.max()) + 1
+    cells = target.ranks + scores * target.positive
+    negatives, positives = np.bincount(cells, mass, 2 * scores).reshape(2, scores)
+    beats, loses_to = midshares(negatives), 1 - midshares(positives)
+    auc = min(max(float(beats @ positives / positives.sum()), 0.0), 1.0)
+    by_cell = np.concatenate([(loses_to - auc) / negatives.sum(), (beats - auc) / positives.sum()])
+    return auc, by_cell[cells] * mass
 
 
 def micro_auc_influence(targets: Sequence[Target]) -> tuple[float, Floats]:

@@ -72,14 +72,19 @@ def design_effect(weights: Floats, flags: Bools, groups: Ints) -> float:
     return min(max(together / alone / (1 - 1 / whole_groups), 1), size / whole_groups)
 
 
+def as_share(values: Any) -> Any:
+    """Held between 0 and 1. `np.clip` takes several times as long on one number."""
+    return np.minimum(np.maximum(values, 0.0), 1.0)
+
+
 def wilson(share: Any, size: Any, z: Any) -> Any:
     """Wilson's score bound on a share that lies `z` deviations above it, or below for a negative `z`.
 
     It has the continuity correction, and so never shrinks to nothing at 0 or 1.
     """
-    shifted = np.clip(share + np.sign(z) / (2 * size), 0, 1)
+    shifted = as_share(share + np.sign(z) / (2 * size))
     spread = np.sqrt(shifted * (1 - shifted) / size + (z / (2 * size)) ** 2)
-    return np.clip((shifted + z**2 / (2 * size) + z * spread) / (1 + z**2 / size), 0, 1)
+    return as_share((shifted + z**2 / (2 * size) + z * spread) / (1 + z**2 / size))
 
 
 def share_estimate(share: float | None, size: float, bootstrap: Bootstrap) -> Estimate:
@@ -126,14 +131,14 @@ class Optimism(NamedTuple):
         """Of the same type."""
         if isinstance(counts, Agreement):
             return counts._replace(
-                accuracy=np.clip(counts.accuracy - factor * self.accuracy, 0, 1),
-                balanced_accuracy=np.clip(counts.balanced_accuracy - factor * self.balanced_accuracy, 0, 1),
-                review_rate=np.clip(counts.review_rate - factor * self.review_rate, 0, 1),
+                accuracy=as_share(counts.accuracy - factor * self.accuracy),
+                balanced_accuracy=as_share(counts.balanced_accuracy - factor * self.balanced_accuracy),
+                review_rate=as_share(counts.review_rate - factor * self.review_rate),
                 cost=counts.cost - factor * self.cost,
             )
         positives, negatives = counts.positives, counts.negatives
-        tp = np.clip(counts.tpr - factor * self.tpr, 0, 1) * positives
-        fp = np.clip(counts.fpr - factor * self.fpr, 0, 1) * negatives
+        tp = as_share(counts.tpr - factor * self.tpr) * positives
+        fp = as_share(counts.fpr - factor * self.fpr) * negatives
         return counts._replace(
             tp=tp,
             fp=fp,

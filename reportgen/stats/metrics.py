@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 
 from reportgen.arrays import Floats, defined
-from reportgen.lazy import lazy
 from reportgen.stats.counts import Agreement, Counts, Tally
 
 
@@ -61,11 +61,10 @@ class MetricParams:
         spent = by_class.spent if self.costs_by_row else self.costs.of_one_answer.of_positives(by_class)
         return Agreement.of(by_class, spent)
 
-    @lazy
+    @property
     def metrics(self) -> "tuple[Metric, ...]":
         """Those that have a meaning here."""
-        wanting = {"review_rate": self.review, "flags": self.per, "reviews": self.review and self.per}
-        return tuple(own for own in METRICS if wanting.get(own.name, own.name in WITH_REVIEW or not self.review))
+        return _meaningful(self.review, bool(self.per))
 
     @property
     def of_the_matrix(self) -> list[str]:
@@ -204,6 +203,14 @@ AREAS = {"auc": "AUC", "average_precision": "average precision", "eer": "equal e
 
 WITH_REVIEW = ("recall", "specificity", "precision", "npv", "fpr", "fnr", "accuracy", "cost", "flag_rate")
 OF_THE_MATRIX = ("accuracy", "balanced_accuracy", "mcc", "kappa", "cost", "review_rate", "reviews")  # under `top`
+
+
+@cache
+def _meaningful(review: bool, has_periods: bool) -> tuple[Metric, ...]:
+    wanting = {"review_rate": review, "flags": has_periods, "reviews": review and has_periods}
+    return tuple(own for own in METRICS if wanting.get(own.name, own.name in WITH_REVIEW or not review))
+
+
 _ALWAYS_NAMED = dict.fromkeys(metric.name for metric in MetricParams().metrics)
 
 

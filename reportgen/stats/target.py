@@ -67,7 +67,7 @@ class Target:
         return Counts(tp, fp, tp + asked_pos + fn, fp + asked_neg + tn, asked_pos, asked_neg, spent, self.volume)
 
     @lazy
-    def _ranks(self) -> Ints:
+    def ranks(self) -> Ints:
         """Each row's place among the distinct scores, from the least positive."""
         order = self.scores.argsort()
         ascending = run_starts(self.scores[order]).cumsum()
@@ -77,7 +77,11 @@ class Target:
 
     def share_below(self, mass: Floats) -> Floats:
         """For each row, the share of `mass` that it outranks. A tie counts half."""
-        at_rank = np.bincount(self._ranks, mass)
-        up_to = at_rank.cumsum()
-        shares: Floats = ((up_to - at_rank / 2) / up_to[-1])[self._ranks]
-        return shares
+        return midshares(np.bincount(self.ranks, mass))[self.ranks]
+
+
+def midshares(by_rank: Floats | Ints) -> Floats:
+    """For each rank, the share of the mass that lies below it, with half of its own."""
+    up_to = by_rank.cumsum()
+    shares: Floats = (up_to - by_rank / 2) / up_to[-1]
+    return shares
