@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from reportgen.errors import InputError, ReportgenError, Stopped, suggestion
-from reportgen.report.pdf import second_printer
+from reportgen.report.pdf import SecondPrinter
 from reportgen.runs.signals import deferred, stop_on_signals
 from reportgen.version import VERSION
 
@@ -57,7 +57,7 @@ def run(
     """Evaluate a config and write its report."""
     # The printer starts first, to load its libraries while this process loads its own.
     # A signal waits until there is someone to tell, and then until they have been told.
-    with deferred(), second_printer() if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
+    with deferred(), closing(SecondPrinter()) if "pdf" in (formats or "pdf").lower() else nullcontext() as printer:
         from reportgen.evaluation.workers import Workers
         from reportgen.runs.progress import progress_display
         from reportgen.runs.run import RunOptions, run_config

@@ -1,16 +1,18 @@
 """Runs jobs: on threads or a cluster, and only those whose results are not already known."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from threading import Lock
 from typing import Any, Generic, Protocol, TypeVar
 
+from reportgen.evaluation.companions import Companions
 from reportgen.results.provenance import Input
-from reportgen.sources.bundles import read_together
+from reportgen.sources.bundles import is_small, read_together
 from reportgen.sources.task import Task
 
 Progress = Callable[[str, int, int], None]
@@ -20,6 +22,7 @@ Done = tuple[Result, list[Input]]  # with the files that it was made from
 # Threads that work on small arrays pass the GIL to and fro. It is quicker if one computes while another reads.
 _SMALL_WORK = Lock()
 _LARGEST_BUNDLE, _BUNDLES_EACH = 32, 16
+_WORTH_A_PROCESS = 0.8  # seconds of work, where starting one takes about a third of that
 
 
 @dataclass(frozen=True)
@@ -38,30 +41,46 @@ class Memory(Protocol):
 
 @dataclass(frozen=True)
 class Workers:
-    """Threads serve on one machine, because polars and NumPy release the GIL."""
+    """Threads serve for large files, because polars and NumPy release the GIL. Many small ones go to companions too."""
 
     threads: int | None = None
     progress: Progress = lambda step, done, total: None
     cluster: Executor | None = None
     memory: Memory | None = None
+    companions: Companions = field(default_factory=Companions)  # whoever runs jobs closes them
 
     def run(self, step: str, jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
         return self.memory.results(step, jobs, self) if self.memory else self.compute(step, jobs)
 
     def compute(self, step: str, jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
-        return self._in_bundles(step, _done, jobs)
+        tasks = [job.tasks[0] for job in jobs]
+        is_kept_here = any(task.kept.keeps for task in tasks)
+        if self.cluster or is_kept_here or not tasks or not is_small(tasks[0].pieces[0].source):
+            return self._in_bundles(step, _done, jobs)
+        started = time.monotonic()
+
+        def progress(step: str, done: int, total: int) -> None:
+            if done:
+                seconds_left = (time.monotonic() - started) * (total - done) / done
+                self.companions.grow_to(min(self._count - 1, int(seconds_left / _WORTH_A_PROCESS)))
+            self.progress(step, done, total)
+
+        return replace(self, progress=progress)._in_bundles(step, partial(self.companions.call, _done), jobs)
 
     def map(self, step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return self._in_bundles(step, partial(_mapped, function), items)
+
+    @property
+    def _count(self) -> int:
+        return self.threads or _usable_cores()
 
     def _in_bundles(
         self, step: str, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
     ) -> list[Result]:
         """The results in order. The first to fail, in that order, stops the rest."""
         results: list[Result] = []
-        count = self.threads or _usable_cores()
-        size = min(len(items) // (_BUNDLES_EACH * count) + 1, _LARGEST_BUNDLE)
-        threads = ThreadPoolExecutor(count)
+        size = min(len(items) // (_BUNDLES_EACH * self._count) + 1, _LARGEST_BUNDLE)
+        threads = ThreadPoolExecutor(self._count)
         self.progress(step, 0, len(items))
         futures = [(self.cluster or threads).submit(work, items[at : at + size]) for at in range(0, len(items), size)]
         try:

@@ -6,17 +6,13 @@ process can do that, and load its libraries before it, while this one is still d
 
 import gc
 import io
-import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import redirect_stdout
 from functools import cache
-from queue import SimpleQueue
-from threading import Thread, Timer
-from typing import IO, Any, Protocol, cast
+from threading import Timer
+from typing import Any, Protocol
 
+from reportgen.companion import Companion
 from reportgen.errors import ReportgenError
 
 Svgs = Mapping[str, str]
@@ -52,23 +48,20 @@ class OwnPrinter:
         return _render_pdf(html, lambda: svgs)
 
 
-class _SecondPrinter:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        self._to, self._from = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
-        self._deadline = Timer(PDF_WITHIN, process.kill)
+class SecondPrinter:
+    def __init__(self) -> None:
+        self._companion = Companion(_print_one)
+        self._deadline = Timer(PDF_WITHIN, self._companion.process.kill)
         self._deadline.daemon = True
 
     def send(self, item: str | Svgs) -> None:
         if self._deadline.ident is None:
             self._deadline.start()
-        with suppress(BrokenPipeError):  # `pdf` will tell
-            pickle.dump(item, self._to)
-            self._to.flush()
+        self._companion.send(item)
 
     def pdf(self) -> bytes:
-        try:
-            answer: bytes | NoPdf = pickle.load(self._from)
-        except (EOFError, pickle.UnpicklingError):
+        answer: bytes | NoPdf | None = self._companion.receive()
+        if answer is None:
             is_late = self._deadline.finished.is_set()
             what = f"took over {PDF_WITHIN // 60} minutes" if is_late else "stopped, perhaps for lack of memory"
             answer = NoPdf(f"The process that makes the PDF {what}.")
@@ -77,42 +70,17 @@ class _SecondPrinter:
             raise answer
         return answer
 
-
-@contextmanager
-def second_printer() -> Iterator[Printer]:
-    """Over plain pipes, so that the process ends by itself if this one is killed."""
-    command = [sys.executable, "-c", f"import sys; sys.path = {sys.path!a}; from {__name__} import serve; serve()"]
-    with (
-        suppress(BrokenPipeError),
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as process,
-    ):
-        try:
-            yield _SecondPrinter(process)
-        finally:
-            process.kill()
+    def close(self) -> None:
+        self._companion.stop()
 
 
-def serve() -> None:
+def _print_one(receive: Callable[[], Any]) -> Iterator[bytes | NoPdf]:
     gc.disable()  # it makes one document and ends
-    output, sys.stdout = sys.stdout.buffer, sys.stderr
-    received: SimpleQueue[Any] = SimpleQueue()
-
-    def receive() -> None:
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                received.put(pickle.load(sys.stdin.buffer))
-        os._exit(0)  # the run is over
-
-    Thread(target=receive, daemon=True).start()
     try:
         _render_pdf(_WARM_UP, dict)
-        pickle.dump(_render_pdf(received.get(), received.get), output)
+        yield _render_pdf(receive(), receive)
     except Exception as error:
-        pickle.dump(
-            error if isinstance(error, NoPdf) else NoPdf(f"Making the PDF failed ({type(error).__name__})."), output
-        )
-    output.flush()
-    received.get()
+        yield error if isinstance(error, NoPdf) else NoPdf(f"Making the PDF failed ({type(error).__name__}).")
 
 
 def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,7 +40,8 @@ def study(
     report = Report(config, origin.folder, RunInfo(started, 0, []), [], input_files(config, origin, models))
     refuse_overwriting(report.input_files, config, origin.folder, outputs, history)
     if models:
-        evaluation = Evaluator(models, config, origin, workers, keep_curves).evaluate()
+        with closing(workers.companions):
+            evaluation = Evaluator(models, config, origin, workers, keep_curves).evaluate()
         record = Record.of(evaluation, _topic(evaluation, models), _fingerprint(evaluation), started)
         report = replace(report, decision=evaluation.decision, new_rule=evaluation.new_rule, record=record)
         report.chapters.append(PredictionsChapter(evaluation, past, record))

@@ -63,10 +63,10 @@ def test_a_lock_that_is_never_freed(run, webhook, monkeypatch):
 def test_the_pdfs_process_dies_or_hangs(run, webhook, monkeypatch, fate, told):
     run(SOURCE, formats="pdf")
     night("2024-03-01", rows=900)
-    start = pdf._SecondPrinter.__init__
+    send = pdf.SecondPrinter.send
     monkeypatch.setattr(pdf, "PDF_WITHIN", 2 if fate == signal.SIGSTOP else 100)
     monkeypatch.setattr(
-        pdf._SecondPrinter, "__init__", lambda own, process: process.send_signal(fate) or start(own, process)
+        pdf.SecondPrinter, "send", lambda own, item: own._companion.process.send_signal(fate) or send(own, item)
     )
     ran = run(SOURCE, formats="pdf,html,json")
     assert (ran.code, f"makes the PDF {told}" in ran.err, "Traceback" in ran.err) == (1, True, False)
