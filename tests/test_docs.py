@@ -75,7 +75,7 @@ def test_each_config_runs(run, files, monkeypatch, text):
     assert ran.code == 0, ran.err
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/existing-files.md"])
 def test_the_commands_and_the_python_run_in_their_order(cli, files, page):
     y, features = sweep([1, 1.5])
     given = {"GridSearchCV": GridSearchCV, "model": LogisticRegression(), "grid": {"C": [0.1, 1]}, "y": y}
