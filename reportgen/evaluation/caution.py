@@ -17,7 +17,7 @@ from reportgen.stats.objective import Objective
 _BIAS_FACTOR = 0.9
 _UNRESAMPLED_BIAS = 0.3  # times the expected best of so many normal errors
 CHALLENGER = 2.0  # times the bias: of many nights' new rules, it is the luckiest that beat the rule in use
-_NEGLIGIBLE_RISK = 1e-3
+NEGLIGIBLE_RISK = 1e-3
 _DISAGREEMENT = 1.645  # standard errors
 _GROWTH = 1.1 ** np.arange(1, 98)  # up to about ten thousand times the rows
 
@@ -58,7 +58,7 @@ def breaking_risk(rule: Assessment, bias: float, objective: Objective) -> float 
 
 
 def is_as_safe(new: Assessment, bias: float, risk_in_use: float | None, objective: Objective) -> bool:
-    return (breaking_risk(new, CHALLENGER * bias, objective) or 0) <= max(risk_in_use or 0, _NEGLIGIBLE_RISK)
+    return (breaking_risk(new, CHALLENGER * bias, objective) or 0) <= max(risk_in_use or 0, NEGLIGIBLE_RISK)
 
 
 def _pooled(choosing: Floats, held_out: Floats, held_out_share: float) -> Floats:

@@ -14,6 +14,7 @@ from reportgen.evaluation.age import age_in_days
 from reportgen.evaluation.baseline import find_setting, policy_in_use, read_saved_rule
 from reportgen.evaluation.caution import (
     CHALLENGER,
+    NEGLIGIBLE_RISK,
     is_as_safe,
     rows_needed,
     selection_bias,
@@ -69,10 +70,17 @@ class Evaluator:
         evaluation = self._conclude(*self._with_margin(plain, risk), *saved)
         decision = evaluation.decision
         if "not_clearly_better" in decision.reasons and decision.contest and decision.contest.leads:
-            # Its lead may be only that of a laxer threshold. Choose again, as safely as the rule in use.
-            safer = self._conclude(*self._with_margin(plain, decision.expected.risk, is_challenge=True), *saved)
+            # Its lead may be only that of a laxer threshold.
+            safer = self._conclude(*self._as_safe_as(plain, decision.expected.risk or 0), *saved)
             return safer if safer.decision.action == "ship" else evaluation
         return evaluation
+
+    def _as_safe_as(self, plain: Sweep, risk_in_use: float) -> tuple[Sweep, Caution | None]:
+        """If no point can match a risk that is next to nothing, a negligible one will do."""
+        sweep, caution = self._with_margin(plain, risk_in_use, is_challenge=True)
+        if sweep.options.objective.margin is None and risk_in_use < NEGLIGIBLE_RISK:
+            return self._with_margin(plain, NEGLIGIBLE_RISK, is_challenge=True)
+        return sweep, caution
 
     def _with_margin(
         self, plain: Sweep, risk: float | None, is_challenge: bool = False
