@@ -13,7 +13,8 @@ from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.config.predictions import PredictionsConfig
 from reportgen.errors import InputError
-from reportgen.sources.plan import Model, plan_models
+from reportgen.sources.model import Model
+from reportgen.sources.plan import plan_models
 
 
 @dataclass

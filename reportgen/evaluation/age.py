@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from reportgen.errors import InputError
 from reportgen.evaluation.sweep import Sweep
-from reportgen.sources.plan import Model
+from reportgen.sources.model import Model
 
 
 def age_in_days(models: Sequence[Model], sweep: Sweep) -> float | None:

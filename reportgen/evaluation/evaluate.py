@@ -38,7 +38,7 @@ from reportgen.results.evaluation import Alternative, Caution, Evaluation
 from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.files import changed
-from reportgen.sources.plan import Model
+from reportgen.sources.model import Model
 from reportgen.stats.intervals import Optimism
 from reportgen.stats.objective import Objective
 from reportgen.stats.selection import Selection, bootstrap_selection

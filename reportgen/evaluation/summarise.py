@@ -14,7 +14,7 @@ from reportgen.evaluation.measures import EvaluationOptions, Measures
 from reportgen.results.provenance import Input, Skipped
 from reportgen.results.setting import MulticlassSummary, Setting, SettingId
 from reportgen.sources.candidate import Candidate
-from reportgen.sources.plan import skip_or_raise
+from reportgen.sources.model import skip_or_raise
 from reportgen.sources.predictions import Coverage, Predictions
 from reportgen.sources.rows import CHOOSE
 from reportgen.sources.task import Task

@@ -13,7 +13,7 @@ from reportgen.evaluation.workers import Job, Workers
 from reportgen.results.provenance import Input, Skipped
 from reportgen.results.setting import Setting, SettingId
 from reportgen.sources.discovery.runs import Run
-from reportgen.sources.plan import Model, skip_or_raise
+from reportgen.sources.model import Model, skip_or_raise
 from reportgen.sources.task import Task
 from reportgen.stats.chance import above_chance
 from reportgen.values import Params

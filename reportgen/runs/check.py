@@ -14,7 +14,8 @@ from reportgen.runs.inputs import input_files, refuse_overwriting
 from reportgen.runs.run import out_folder
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
-from reportgen.sources.plan import Model, plan_models, skip_or_raise
+from reportgen.sources.model import Model, skip_or_raise
+from reportgen.sources.plan import plan_models
 from reportgen.sources.tables.table import Need
 from reportgen.sources.task import Task
 from reportgen.values import setting_name

@@ -14,8 +14,8 @@ from reportgen.runs.own_files import is_own
 from reportgen.runs.writing import LOCK
 from reportgen.sources.discovery.paths import normal_path
 from reportgen.sources.files import File
+from reportgen.sources.model import Model
 from reportgen.sources.patterns import Pattern
-from reportgen.sources.plan import Model
 from reportgen.sources.storage import is_url
 
 CACHE, NOTIFIED = ".cache", ".notified"

@@ -19,7 +19,8 @@ from reportgen.results.evaluation import Evaluation
 from reportgen.results.history import Past, Record, Topic
 from reportgen.results.provenance import RunInfo
 from reportgen.runs.inputs import input_files, refuse_overwriting
-from reportgen.sources.plan import Model, plan_models
+from reportgen.sources.model import Model
+from reportgen.sources.plan import plan_models
 from reportgen.values import folded, target_key
 
 

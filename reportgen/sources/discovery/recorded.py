@@ -16,7 +16,7 @@ from reportgen.recording.folder import About
 from reportgen.redaction import HIDDEN
 from reportgen.results.provenance import Input, Trial
 from reportgen.sources.discovery.paths import normal_path
-from reportgen.sources.discovery.runs import PassedOver, Run, allowed_runs
+from reportgen.sources.discovery.runs import PassedOver, Run, allowed_runs, count_settings
 from reportgen.sources.files import File, find
 from reportgen.sources.patterns import Pattern, literal
 from reportgen.sources.storage import Stamp
@@ -63,8 +63,9 @@ def recorded_runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> list[
         )
     values, last = _values([about for _, about in found]), max(about.round for _, about in found)
     runs = allowed_runs(grid, [_run(file, about, values, last, origin) for file, about in found])
-    runs = _named_by_what_varies(runs, {*grid, *entry.fold}, entry.ignore_params)
-    if len({params_key(run.params) for run in runs if _has_scores(run)}) < sum(map(_has_scores, runs)):
+    runs = _without_shared_params(runs, {*grid, *entry.fold}, entry.ignore_params)
+    scored = list(filter(_has_scores, runs))
+    if count_settings(scored) < len(scored):
         cause = "without these parameters, several recorded settings are the same"
         raise ConfigError(("ignore_params",), cause, "To pool them as repeats, list them under `fold` instead.")
     runs = list(_complete(runs, {FOLD, *entry.fold}))
@@ -126,7 +127,7 @@ class _Dropped(PassedOver):
     """From an earlier round of a halving search, which used fewer rows or trees."""
 
 
-def _named_by_what_varies(runs: Sequence[Run], keep: Collection[str], ignore: Collection[str]) -> list[Run]:
+def _without_shared_params(runs: Sequence[Run], keep: Collection[str], ignore: Collection[str]) -> list[Run]:
     """A parameter that only some trials have stays absent from the others. A lone setting keeps them all."""
     shared = frozenset.intersection(*(params_key(run.logged) for run in runs)) if runs else frozenset()
     is_alone = all(len(run.logged) == len(shared) for run in runs)
@@ -138,7 +139,7 @@ def _complete(runs: Sequence[Run], pooled: Collection[str]) -> Iterator[Run]:
     """The runs of the settings that have every fold that the fullest has, and one with the reason for each other."""
     by_setting: dict[object, list[Run]] = defaultdict(list)
     for run in runs:
-        by_setting[params_key({name: own for name, own in run.params.items() if name not in pooled})].append(run)
+        by_setting[run.setting(pooled)].append(run)
 
     def folds(own: Sequence[Run]) -> dict[object, str]:
         scored = ({name: run.params[name] for name in pooled if name in run.params} for run in own if _has_scores(run))

@@ -1,7 +1,7 @@
 """The runs of a sweep: each a source of predictions with its parameters, or the reason that it has none."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from reportgen.config.grid import Grid
@@ -27,6 +27,10 @@ class Run:
     written: float | None = None  # when, if its store knows that better than its file does
     trial: Trial | None = None  # if it was recorded
 
+    def setting(self, pooled: Collection[str]) -> Hashable:
+        """Equal for runs that differ only in these parameters."""
+        return params_key({name: value for name, value in self.params.items() if name not in pooled})
+
 
 def allowed_runs(grid: Grid, runs: Sequence[Run]) -> list[Run]:
     return [replace(run, params=params) for params, run in allowed_by(grid, ((run.params, run) for run in runs))]
@@ -49,9 +53,11 @@ def without_attributes(runs: list[Run], names: Collection[str]) -> list[Run]:
     if not names:
         return runs
     bare = [replace(run, params={key: own for key, own in run.params.items() if key not in names}) for run in runs]
-    return (
-        bare if len({params_key(run.params) for run in bare}) == len({params_key(run.params) for run in runs}) else runs
-    )
+    return bare if count_settings(bare) == count_settings(runs) else runs
+
+
+def count_settings(runs: Sequence[Run]) -> int:
+    return len({params_key(run.params) for run in runs})
 
 
 def _is_bookkeeping(value: Value) -> bool:
@@ -61,11 +67,8 @@ def _is_bookkeeping(value: Value) -> bool:
 
 def refuse_twins(runs: Sequence[Run], place: str) -> None:
     seen: dict[object, Run] = {}
-    for run in runs:
-        if (
-            not isinstance(run.source, InputError)
-            and (rival := seen.setdefault(params_key(run.params), run)) is not run
-        ):
+    for run in (run for run in runs if not isinstance(run.source, InputError)):
+        if (rival := seen.setdefault(params_key(run.params), run)) is not run:
             one, other = (listing([getattr(own.source, "name", "")]) for own in (rival, run))
             cause = f"{one} and {other} stand for the same setting"
             raise InputError(place, cause, "Remove one, or put a {name} in `path` where their names differ.")
