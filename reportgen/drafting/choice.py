@@ -6,8 +6,9 @@ from typing import NamedTuple
 from reportgen.drafting.profile import partition
 from reportgen.drafting.questions import Flags, Option, Question
 from reportgen.drafting.readings import Reading, named_columns, readings_of
+from reportgen.drafting.samples import SAVE_EACH_ROW
 from reportgen.drafting.scores.base import NAMED
-from reportgen.drafting.survey import SAVE_EACH_ROW, SUMMARY, Survey
+from reportgen.drafting.survey import SUMMARY, Survey
 from reportgen.drafting.truths import Truth
 from reportgen.errors import InputError, listing
 from reportgen.sources.tables.formats import NO_PICKLES, file_format

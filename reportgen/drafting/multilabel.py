@@ -14,8 +14,9 @@ from reportgen.drafting.evidence import Separation, midranks, separation
 from reportgen.drafting.profile import Profile
 from reportgen.drafting.questions import Flags
 from reportgen.drafting.readings import Reading, family
+from reportgen.drafting.samples import Group
 from reportgen.drafting.scores.base import NAMED, Scoring, are_chances
-from reportgen.drafting.survey import Group, Survey
+from reportgen.drafting.survey import Survey
 from reportgen.drafting.truths import Truth, own_truths, truths_elsewhere
 from reportgen.errors import InputError
 from reportgen.sources.label_sets import LabelSets

@@ -110,15 +110,15 @@ class Profile:
         return self.numbers is not None and not self.is_fractional and bool((np.diff(self.numbers) > 0).all())
 
 
-def profile_columns(table: Table, file_senses: frozenset[Sense] | None) -> list[Profile]:
-    """`file_senses` stand in where the columns have no names of their own. A column that is there twice counts once."""
+def profile_columns(table: Table) -> list[Profile]:
+    """A column that is there twice counts once."""
     profiles: dict[str, Profile] = {}
     for at, column in table.columns.items():
         name = column.name or f"Unnamed: {at}"
         own = senses(column.name) if column.name or at else senses("index")
         with suppress(InputError):
             table.column(name, "")
-            profiles.setdefault(name, Profile(name, column, own if file_senses is None else file_senses))
+            profiles.setdefault(name, Profile(name, column, own))
     return list(profiles.values())
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from reportgen.drafting.names import shared_pattern
 from reportgen.drafting.profile import Profile
 from reportgen.drafting.questions import Flags
+from reportgen.drafting.samples import Group, Sample
 from reportgen.drafting.scores.base import NAMED, Scoring
 from reportgen.drafting.scores.every import scorings_of
-from reportgen.drafting.survey import Group, Sample
 from reportgen.drafting.truths import Truth, own_truths, truths_elsewhere
 from reportgen.lazy import lazy
 from reportgen.sources.patterns import Pattern

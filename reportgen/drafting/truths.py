@@ -11,7 +11,7 @@ import polars as pl
 
 from reportgen.arrays import Ints
 from reportgen.drafting.profile import Profile
-from reportgen.drafting.survey import Group, Sample
+from reportgen.drafting.samples import Group, Sample
 from reportgen.drafting.vocabulary import words_in
 from reportgen.errors import InputError
 from reportgen.sources.tables.formats import UNNAMED_ARRAY, file_format

@@ -6,7 +6,8 @@ from reportgen.config.grid import Grid
 from reportgen.config.load import Origin
 from reportgen.config.predictions import Mlflow, PredictionsConfig
 from reportgen.errors import ConfigError, InputError, suggestion
-from reportgen.sources.discovery.mlflow_stores import Logged, store_at
+from reportgen.sources.discovery.mlflow_logged import Logged
+from reportgen.sources.discovery.mlflow_stores import store_at
 from reportgen.sources.discovery.mlflow_tree import RunTree
 from reportgen.sources.discovery.neighbours import cleaned, flat_params
 from reportgen.sources.discovery.runs import PassedOver, Run, named_by_what_varies

@@ -18,8 +18,6 @@ from reportgen.sources.discovery.mlflow_server import Server
 from reportgen.sources.files import File
 from reportgen.sources.storage import is_http, is_url
 
-__all__ = ["Logged", "Store", "store_at"]
-
 _STATUSES = {"1": "RUNNING", "2": "SCHEDULED", "3": "FINISHED", "4": "FAILED", "5": "KILLED"}
 
 
