@@ -53,8 +53,9 @@ def parse_condition(text: object) -> Condition:
 
 def named(condition: Condition, attributes: Collection[str], others: Collection[str] = ()) -> Condition:
     """On a metric, one of the `attributes` or one of the `others`, and clearly so."""
-    for attribute in attributes if condition.target is None else ():
-        if _plain(attribute) in (*METRIC, *others) and metric_name(attribute, others) == condition.name:
+    for attribute in attributes:
+        is_metric = _plain(attribute) in (*METRIC, *others)
+        if condition.target is None and is_metric and metric_name(attribute, others) == condition.name:
             cause = f"{attribute!r} is both a metric and an attribute"
             raise ConfigError((), cause, "Give the attribute another name, such as price.")
     if "." in condition.name and _plain(condition.name) not in map(_plain, attributes):

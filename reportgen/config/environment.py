@@ -15,18 +15,9 @@ _MAY_BE_SECRET = re.compile(r"TOKEN|SECRET|PASS|PWD|KEY|AUTH(?!OR)|CRED|PRIVATE|
 _SHORTEST_SECRET = 5  # hiding anything shorter would garble messages
 _ONLY_SHOWN = {"title", "notes", "name"}
 _ADDRESSES = {
-    "path",
-    "recorded",
-    "labels_from",
-    "params_from",
-    "uri",
-    "experiment",
-    "artifact",
-    "parent",
-    "baseline",
-    "rule",
-}
-_ADDRESSES |= {"notify", "urls", "publish"}
+    "path", "recorded", "labels_from", "params_from", "uri", "experiment", "artifact", "parent", "baseline", "rule",
+    "notify", "urls", "publish",
+}  # fmt: skip
 
 
 @dataclass

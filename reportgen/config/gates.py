@@ -60,11 +60,9 @@ def _relative(text: str) -> Gate:
         raise ConfigError((), f"cannot read the gate {text!r}", fix)
     condition = parse_condition(f"{match['left']} {match['offset'] or 0}")
     if match["name"].lower() in (*METRIC, *AREAS):
-        metric_name(condition.name, AREAS)
-    if (
-        replace(parse_condition(f"{match['name']} > 0"), comparison=condition.comparison, bound=condition.bound)
-        != condition
-    ):
+        metric_name(condition.name, AREAS)  # a slip on the left gets a suggestion
+    right = parse_condition(f"{match['name']} > 0")
+    if (right.name, right.target) != (condition.name, condition.target):
         raise ConfigError((), f"the gate {text!r} compares two different metrics", fix)
     offset = -condition.bound if match["sign"] == "-" else condition.bound
     return Gate(text, "new", replace(condition, bound=offset), float(match["before"] or 1) * float(match["after"] or 1))

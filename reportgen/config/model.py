@@ -3,14 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    ValidationInfo,
-    WrapValidator,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, ValidationInfo, WrapValidator, field_validator, model_validator
 
 from reportgen.config.conditions import named
 from reportgen.config.gates import Gate, Gates, named_gate

@@ -162,14 +162,10 @@ class PredictionsConfig(ConfigSection):
             if both := _shared(getattr(self, one), getattr(self, other)):
                 raise ConfigError((other,), f"{both[0]!r} is under both `{one}` and `{other}`", "Choose one.")
         renaming = {code: name for code, name in self.class_codes.items() if not _shared([code], [name])}
-        if both := _shared(
-            _shared(list(renaming), list(renaming.values())), [*self.positive, *self.negative, *self.ignore]
-        ):
-            raise ConfigError(
-                ("classes",),
-                f"{both[0]!r} is one class's code and another's name",
-                "Use names that differ from the codes.",
-            )
+        ambiguous = _shared(list(renaming), list(renaming.values()))
+        if both := _shared(ambiguous, [*self.positive, *self.negative, *self.ignore]):
+            cause = f"{both[0]!r} is one class's code and another's name"
+            raise ConfigError(("classes",), cause, "Use names that differ from the codes.")
         for key, names in {"classes": self.class_names, "levels": self.levels}.items():
             if len(by_label(names)) < len(names):
                 raise ConfigError((key,), "a value is listed twice", "Remove the repeat.")

@@ -61,10 +61,13 @@ class Rule:
     ) -> Self:
         cutoffs = {target: cutoff.to_dict() for target, cutoff in policy.cutoffs.items()}
         target, *others = cutoffs
-        spelt = by_label(transform.classes)  # columns may spell a class as labels do not
-        by_class = {spelt.get(label_key(name, spelt)): cutoff for name, cutoff in cutoffs.items()}
-        flagging = {"classes": by_class} if others else {"positive": target, **cutoffs[target]}
-        flagging = cutoffs[target] if policy.is_top else flagging
+        if policy.is_top:
+            flagging = cutoffs[target]
+        elif others:
+            spelt = by_label(transform.classes)  # columns may spell a class as labels do not
+            flagging = {"classes": {spelt.get(label_key(name, spelt)): cutoff for name, cutoff in cutoffs.items()}}
+        else:
+            flagging = {"positive": target, **cutoffs[target]}
         named = {"params": params, "exact_params": exact} if exact else {"params": params}
         content = {"format": FORMAT, **named, "source": source, **flagging}
         return cls(json.loads(json.dumps(content | {"score": vars(transform), "expected": expected})))

@@ -88,7 +88,7 @@ def _answer(query: Floats, points: Floats, target: Floats | list[str] | None, co
     shares = shares_of_vote(away[order][None], np.ones((1, len(order))), k)[0]
     rows, shares = order[shares > 0], shares[shares > 0]
     neighbours = [Neighbour(int(row), float(away[row])) for row in rows]
-    if target is None or not isinstance(target, list):
+    if not isinstance(target, list):
         return QueryResult(neighbours, None if target is None else float(target[rows] @ shares / k))
     tally: Counter[str] = Counter()
     for row, share in zip(rows, shares, strict=True):

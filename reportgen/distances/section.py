@@ -29,7 +29,7 @@ _AS_TABLE, _CELLS, _LISTED = 9, 60, 30
 def points(geometry: Geometry, is_on_page_one: bool) -> Iterator[Part]:
     if not is_on_page_one:
         yield Paragraph(" ".join([how_measured(geometry), pairs_in_words(geometry), clusters_in_words(geometry)]))
-        if picture := scatter_picture(geometry, FULL, 240):
+        if picture := scatter_picture(geometry, FULL):
             yield Pictures([picture])
     if geometry.matrix is not None:
         yield (
@@ -59,7 +59,7 @@ def _cut_short(rows: int) -> str:
     return f"The first {_LISTED} of {rows:,}; results.json has all." if rows > _LISTED else ""
 
 
-def scatter_picture(geometry: Geometry, width: float = MAIN, height: float = 240) -> Picture | None:
+def scatter_picture(geometry: Geometry, width: float = MAIN) -> Picture | None:
     if len(geometry.config.features) != 2:
         return None
     caption = []
@@ -70,7 +70,7 @@ def scatter_picture(geometry: Geometry, width: float = MAIN, height: float = 240
     if len(geometry.ids) > MOST_DRAWN:
         caption.append(f"{MOST_DRAWN:,} of the points are drawn.")
     alt = f"A scatter plot. {pairs_in_words(geometry)} {clusters_in_words(geometry)}"
-    return Picture("points", "The points", "\n".join(caption), alt, partial(scatter_figure, geometry), (width, height))
+    return Picture("points", "The points", "\n".join(caption), alt, partial(scatter_figure, geometry), (width, 240))
 
 
 def _table(geometry: Geometry, matrix: Floats) -> TextTable:

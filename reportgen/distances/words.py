@@ -13,11 +13,9 @@ def length(distance: float) -> str:
 def pairs_in_words(geometry: Geometry) -> str:
     near, far = geometry.nearest, geometry.farthest
     words = f"{near.first} and {near.second} are nearest, {length(near.distance)} apart."
-    return words + (
-        f" {far.first} and {far.second} are farthest, at {length(far.distance)}."
-        if far and len(geometry.ids) > 2
-        else ""
-    )
+    if far and len(geometry.ids) > 2:
+        words += f" {far.first} and {far.second} are farthest, at {length(far.distance)}."
+    return words
 
 
 def how_measured(geometry: Geometry) -> str:

@@ -13,15 +13,12 @@ def advice(reading: Reading, draft: Draft) -> list[str]:
     """Its lines, with any for the end of `predictions` before them."""
 
     def named(words: set[str], is_number: bool = True) -> str | None:
-        free = (
-            own
-            for own in reading.sample.profiles
-            if own not in reading.scoring.columns and own.name != draft.entry.get("id")
-        )
-        fitting = (
-            own.name for own in free if words & set(words_in(own.name)) and (own.numbers is not None or not is_number)
-        )
-        return next((name for name in fitting if name.isidentifier()), None)
+        for column in reading.sample.profiles:
+            is_free = column not in reading.scoring.columns and column.name != draft.entry.get("id")
+            is_named = column.name.isidentifier() and words & set(words_in(column.name))
+            if is_free and is_named and (column.numbers is not None or not is_number):
+                return column.name
+        return None
 
     classes = reading.scoring.classes
     if reading.labels is not None:

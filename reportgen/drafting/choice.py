@@ -54,9 +54,9 @@ def _files_option(reading: Reading) -> Option:
     others = reading.files[1:]
     within = [(f"--{key}", value) for key in ("sheet", "records") if (value := getattr(reading.sample.file.form, key))]
     text = "".join(f"{value!r} in " for _, value in within) + first
-    return Option(
-        text + f" and {plural(len(others), 'file')} like it" * bool(others), [("--predictions", first), *within]
-    )
+    if others:
+        text += f" and {plural(len(others), 'file')} like it"
+    return Option(text, [("--predictions", first), *within])
 
 
 def _files_doubt(best: Reading, readings: Sequence[Reading]) -> str:

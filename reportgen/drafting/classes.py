@@ -24,7 +24,7 @@ class Roles:
     negative: list[str]
     ignore: list[str]
 
-    def of(self, label: str) -> str:
+    def role(self, label: str) -> str:
         if label in self.ignore or (not label and label not in self.negative):
             return "left out"
         return "positive" if label in self.positive else "negative" if self.positive else ""
@@ -47,7 +47,7 @@ def add_classes(draft: Draft, reading: Reading, counts: Counter[str], flags: Fla
         draft.entry.pop("direction", None)
     draft.entry |= keys | ({"missing": "drop"} if blanks else {})
     shown = [
-        f"{text or '(blank)'} ({', '.join(filter(None, [count(rows), roles.of(text)]))})"
+        f"{text or '(blank)'} ({', '.join(filter(None, [count(rows), roles.role(text)]))})"
         for text, rows in counts.most_common()
     ]
     draft.told.append(f"True class: {reading.truth.text}, with {series(shown, most=12)}")
@@ -106,16 +106,10 @@ def _positive(place: str, values: dict[Key, str], reading: Reading, counts: Coun
     if {0, 1} < values.keys() and len(values) == 3 and not reading.scoring.classes:
         third = [text for key, text in values.items() if key not in (0, 1)]
         raise _third_value(place, third, [values[0], values[1]], [], values)
-    is_higher = len(texts) == 2 and reading.scoring.separation.points > 0 and not reading.scoring.classes
-    if is_higher:
-        texts = texts[::-1] if reading.scoring.separation.auc > 0.5 else texts
-    options = [
-        Option(
-            f"{text!r} ({count(counts[text])} rows)" + ", which has the higher scores" * (is_higher and not at),
-            [("--positive", text)],
-        )
-        for at, text in enumerate(texts)
-    ]
+    options = [Option(f"{text!r} ({count(counts[text])} rows)", [("--positive", text)]) for text in texts]
+    if len(texts) == 2 and reading.scoring.separation.points > 0 and not reading.scoring.classes:
+        higher, lower = options[::-1] if reading.scoring.separation.auc > 0.5 else options
+        options = [higher._replace(text=f"{higher.text}, which has the higher scores"), lower]
     cause = f"cannot tell which class is the one to catch: {reading.truth.text} holds {listing(values.values())}"
     raise Question(place, cause, options)
 
@@ -129,9 +123,8 @@ def _evident_positive(values: dict[Key, str], columns: Sequence[str]) -> str | N
     for text, other in (texts, texts[::-1]):
         own, theirs = ("".join(words_in(name)) for name in (text, other))
         is_scored = len(columns) == 1 and own.isalpha() and set(words_in(text)) <= set(words_in(columns[0]))
-        if any(theirs == negation + own for negation in _NEGATIONS) or (
-            theirs in UNREMARKABLE and own not in UNREMARKABLE
-        ):
+        is_negated = any(theirs == negation + own for negation in _NEGATIONS)
+        if is_negated or (theirs in UNREMARKABLE and own not in UNREMARKABLE):
             return text
         if is_scored and not set(words_in(other)) <= set(words_in(columns[0])):
             return text
@@ -157,9 +150,9 @@ def _third_value(
 
 def _which_negative(place: str, positive: list[str], others: list[str], counts: Counter[str]) -> Question:
     options = [Option("All of them are negatives", [("--negative", "rest")])]
-    for text in sorted(others, key=lambda own: -counts[own])[:4] if len(others) <= 6 else ():
+    commonest = sorted(others, key=lambda own: -counts[own])[:4] if len(others) <= 6 else []
+    for text in commonest:
         rest = [own for own in others if own != text]
-        options.append(
-            Option(f"Only {text!r} is, and {listing(rest)} is left out", [("--ignore", own) for own in rest])
-        )
+        flags = [("--ignore", own) for own in rest]
+        options.append(Option(f"Only {text!r} is, and {listing(rest)} is left out", flags))
     return Question(place, f"cannot tell which of {listing(others)} are the negatives to {listing(positive)}", options)

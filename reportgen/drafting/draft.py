@@ -44,17 +44,11 @@ def write_draft(paths: Sequence[Path], flags: Flags, out: Path) -> str:
 def _from_folder(flags: Flags, found: Survey) -> Flags:
     """A file may be named as the user sees it, or as the config will."""
     names = {name for group in found.groups for name in group.files}
-    return Flags(
-        tuple(
-            (
-                flag,
-                relative(Path(value), found.folder)
-                if flag in ("--predictions", "--labels-from") and value not in names
-                else value,
-            )
-            for flag, value in flags.given
-        )
-    )
+    given = []
+    for flag, value in flags.given:
+        is_from_here = flag in ("--predictions", "--labels-from") and value not in names
+        given.append((flag, relative(Path(value), found.folder) if is_from_here else value))
+    return Flags(tuple(given))
 
 
 def _drafted(reading: Reading, found: Survey, flags: Flags) -> tuple[Draft, set[str]]:
@@ -71,7 +65,8 @@ def _drafted(reading: Reading, found: Survey, flags: Flags) -> tuple[Draft, set[
     if reading.labels is None:
         add_classes(draft, reading, _label_counts(blocks, parameters.settings), flags)
     else:
-        draft.entry |= {"missing": "drop"} if any(block.labels[""] for block in blocks) else {}
+        if any(block.labels[""] for block in blocks):
+            draft.entry["missing"] = "drop"
         draft.told.append(f"True labels, of which a row may have several: {listing(reading.scoring.classes)}")
     draft.advice = advice(reading, draft)
     draft.told += told
@@ -82,7 +77,7 @@ def _drafted(reading: Reading, found: Survey, flags: Flags) -> tuple[Draft, set[
         sources = {source.name for task in model.tasks for source in task.sources}
         task = next(task for task in model.tasks if any(piece.source.name in files for piece in task.pieces))
         task.open().candidates[0].load()
-    return draft, sources | (set(reading.files) if found.mlflow else set())
+    return draft, sources.union(reading.files) if found.mlflow else sources
 
 
 def _keys(reading: Reading, flags: Flags) -> dict[str, object]:

@@ -51,11 +51,13 @@ class _Pairing(NamedTuple):
 
 def multilabel_reading(found: Survey, flags: Flags) -> Reading | None:
     """If there is just one such reading, and the flags ask for no other."""
+    if flags.one("--predictions") is not None or flags.one("--predicted"):
+        return None
     readings = {}
-    for group in found.groups if flags.one("--predictions") is None else ():
+    for group in found.groups:
         for pairing in (*_by_columns(group, found.groups), *_by_lists(group, found.groups)):
             is_asked = flags.one("--label") in (None, pairing.label) and flags.one("--score") in (None, pairing.score)
-            if is_asked and not flags.one("--predicted") and pairing.is_plausible:
+            if is_asked and pairing.is_plausible:
                 reading = _reading(pairing, group, found.groups)
                 readings[reading.groups, pairing.label, pairing.score] = reading
     most = max((len(own.scoring.classes) for own in readings.values()), default=0)
@@ -69,10 +71,8 @@ def _reading(pairing: _Pairing, group: Group, groups: Sequence[Group]) -> Readin
     if pairing.label == "{class}":  # any column of yes and no would fit
         keys["classes"] = list(names)
     scoring = Scoring(("--score", pairing.score), keys, scores, NAMED, pairing.separations[0], b"", names)
-    groups_with = family(group, groups, pairing.truth, scoring)
-    return Reading(
-        groups_with, group.first, pairing.truth, scoring, False, False, labels=pairing.columns[len(scores) :]
-    )
+    alike, labels = family(group, groups, pairing.truth, scoring), pairing.columns[len(scores) :]
+    return Reading(alike, group.first, pairing.truth, scoring, is_cut=False, is_shared=False, labels=labels)
 
 
 def _by_columns(group: Group, groups: Sequence[Group]) -> Iterator[_Pairing]:
@@ -103,7 +103,7 @@ def _by_columns(group: Group, groups: Sequence[Group]) -> Iterator[_Pairing]:
 def _by_lists(group: Group, groups: Sequence[Group]) -> Iterator[_Pairing]:
     """A column of lists, here or alone in a file with as many rows."""
     sample = group.first
-    truths = [Truth(own) for own in sample.profiles]
+    truths, by_name = [Truth(own) for own in sample.profiles], {own.name: own for own in sample.profiles}
     for other in groups:
         if other is not group and len(other.first.columns) == 1 and len(other.first.table) == len(sample.table):
             truths.append(Truth(other.first.profiles[0], other.first.file.name, group=other))
@@ -111,18 +111,15 @@ def _by_lists(group: Group, groups: Sequence[Group]) -> Iterator[_Pairing]:
         if (sets := _label_sets(truth.profile)) is None or not sets.texts:
             continue
         members = dict(zip(sets.texts, sets.cells, strict=True))
+        are_positions = sets.texts[0] == "0"
         for own in sample.profiles:
-            if (
-                own is not truth.profile
-                and own.vectors
-                and len(own.vectors[1]) == len(members)
-                and sets.texts[0] == "0"
-            ):
+            if are_positions and own is not truth.profile and own.vectors and len(own.vectors[1]) == len(members):
                 yield _Pairing(truth, truth.name, own.name, [own], members, list(own.vectors[1]))
             elif own.is_fractional and sets.texts[0] in own.name:
-                pattern, by_name = _pattern(own.name, sets.texts[0]), {each.name: each for each in sample.profiles}
+                pattern = _pattern(own.name, sets.texts[0])
                 columns = [by_name.get(pattern.replace("{class}", text), truth.profile) for text in members]
-                if len(scores := [each.numbers for each in columns if each.numbers is not None]) == len(members):
+                scores = [column.numbers for column in columns if column.numbers is not None]
+                if len(scores) == len(members):
                     yield _Pairing(truth, truth.name, pattern, columns, members, scores)
 
 

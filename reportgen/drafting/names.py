@@ -24,22 +24,9 @@ _TOKENISERS = [
     )
 ] + [re.compile(".+")]
 _FILLER = {
-    "pred",
-    "preds",
-    "prediction",
-    "predictions",
-    "score",
-    "scores",
-    "result",
-    "results",
-    "out",
-    "output",
-    "runs",
-    "test",
-    "val",
-    "y",
-    "p",
-}
+    "pred", "preds", "prediction", "predictions", "score", "scores", "result", "results", "out", "output", "runs",
+    "test", "val", "y", "p",
+}  # fmt: skip
 
 
 def shared_pattern(names: Sequence[str], is_path: bool, taken: Sequence[str] = ()) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import attrgetter
 
 from reportgen.drafting.blocks import Block
@@ -23,7 +23,7 @@ class Parameters:
     blocks: list[Block]
     columns: Sequence[str]  # those that are columns
     folds: list[str]
-    pooled: list[str] = field(default_factory=list)  # the label and the split, which are no part of a setting either
+    pooled: list[str]  # the label and the split, which are no part of a setting either
 
     def settle(self) -> list[Block]:
         """Writes their roles into the draft, and gives the blocks that are then used."""
@@ -132,10 +132,8 @@ class Parameters:
 
     def _is_counter(self, name: str) -> bool:
         values = self._values(name)
-        return name.rstrip("0123456789") in _UNNAMED and values in (
-            list(range(len(values))),
-            list(range(1, len(values) + 1)),
-        )
+        is_counted = any(values == list(range(start, start + len(values))) for start in (0, 1))
+        return is_counted and name.rstrip("0123456789") in _UNNAMED
 
     def _may_be_an_input(self, name: str) -> bool:
         is_worded = all(isinstance(value, str) for value in self._values(name))
@@ -176,9 +174,8 @@ class Parameters:
     def _write(self) -> None:
         draft = self.draft
         for name in self.folds:
-            draft.told.append(
-                f"Folds, pooled: {name}" + f" is {listing(self._values(name), most=6)}" * (name in self._names)
-            )
+            listed = f" is {listing(self._values(name), most=6)}" if name in self._names else ""
+            draft.told.append(f"Folds, pooled: {name}{listed}")
             if draft.grid.get(name) == "auto":
                 del draft.grid[name]
         if self.folds:

@@ -72,26 +72,27 @@ def _drop_idle_field(draft: Draft, names: tuple[str, ...], values: list[Fields])
 def _use_params_files(draft: Draft, names: tuple[str, ...]) -> None:
     """In place of the folders' names, if each file has one beside it and they tell the files apart."""
     parents = [posixpath.dirname(name) for name in names]
-    for beside in PARAMS_FILES if len(set(parents)) == len(names) > 1 else ():
+    if len(names) < 2 or len(set(parents)) < len(names):
+        return
+    levels = zip(*(name.split("/") for name in names), strict=True)
+    starred = "/".join(literal(level[0]) if len(set(level)) == 1 else "*" for level in levels)
+    for beside in PARAMS_FILES:
         if all((draft.folder / parent / beside).is_file() for parent in parents):
-            levels = zip(*(name.split("/") for name in names), strict=True)
-            starred = "/".join(literal(level[0]) if len(set(level)) == 1 else "*" for level in levels)
-            trial = replace(draft, entry=draft.entry | {"path": starred, "params_from": beside, "on_error": "skip"})
+            keys = {"path": starred, "params_from": beside}
+            trial = replace(draft, entry=draft.entry | keys | {"on_error": "skip"})
             with suppress(InputError), trial.planned() as model:
                 if {run.name for run in model.runs.values()} == set(names):
-                    draft.entry |= {"path": starred, "params_from": beside} | (
-                        {"on_error": "skip"} if model.skipped else {}
-                    )
+                    draft.entry = trial.entry if model.skipped else draft.entry | keys
                     return
 
 
-def _labels_pattern(name: str, own: dict[str, str], values: dict[str, dict[str, str]], existing: set[str]) -> str:
+def _labels_pattern(name: str, own: Fields, values: dict[str, Fields], existing: set[str]) -> str:
     """With a field for each value that its name shares with its predictions', if every file then has labels."""
     text = literal(name)
     for field, value in sorted(own.items(), key=lambda item: -len(item[1])):
         edge = r"\d" if value[0].isdigit() else r"[^\W_]"
-        places = list(re.finditer(rf"(?<!{edge}){re.escape(value)}(?!{edge})", text))
-        every = re.sub(rf"(?<!{edge}){re.escape(value)}(?!{edge})", f"{{{field}}}", text)
+        mention = re.compile(rf"(?<!{edge}){re.escape(value)}(?!{edge})")
+        places, every = list(mention.finditer(text)), mention.sub(f"{{{field}}}", text)
         for trial in (every, *(f"{text[: place.start()]}{{{field}}}{text[place.end() :]}" for place in places)):
             if all(Pattern.parse(trial).fill(own | {field: theirs[field]}) in existing for theirs in values.values()):
                 text = trial

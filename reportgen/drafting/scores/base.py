@@ -37,12 +37,14 @@ class Scoring:
 
     @property
     def text(self) -> str:
-        order = self.keys.get("levels") or self.keys.get("classes") or ()
-        names = listing((column.name for column in self.columns), most=6)
-        meanings = listing(order.values() if isinstance(order, dict) else order)
-        return "".join(
-            ["the answers in " * self.are_answers, "each of " * self.is_sweep, names, f", as {meanings}" * bool(order)]
-        )
+        text = listing((column.name for column in self.columns), most=6)
+        if self.is_sweep:
+            text = f"each of {text}"
+        if self.are_answers:
+            text = f"the answers in {text}"
+        if order := self.keys.get("levels") or self.keys.get("classes"):
+            text += f", as {listing(order.values() if isinstance(order, dict) else order)}"
+        return text
 
     def names_classes_of(self, label: Profile) -> bool:
         """Whether its columns, or its answers, use the label's own words."""

@@ -32,9 +32,8 @@ def as_score(column: Profile, label: Profile, answers: Sequence[Scoring]) -> Sco
     cuts, keys = [best_separation(column.ranks, own.classes) for own in named_answers], {"score": literal(column.name)}
     if cut := next((own for own in cuts if own.is_perfect), None):
         points += _SOURCE
-        keys |= (
-            {"direction": "lower"} if cut.auc == 0 and is_obvious_pair(label.values) else {}
-        )  # as the model itself reads it
+        if cut.auc == 0 and is_obvious_pair(label.values):  # as the model itself reads it
+            keys["direction"] = "lower"
     elif points >= NAMED and (answer := next((own for own in named_answers if _is_confidence(numbers, own)), None)):
         return _as_confidence(column, answer, label, points + _SOURCE)
     found, doubt = best_separation(column.ranks, label.classes), ""

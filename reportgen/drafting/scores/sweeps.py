@@ -20,12 +20,13 @@ def sweeps_of(singles: Sequence[Scoring], wanted: Sequence[str], profiles: Seque
     for name, own in plain.items():
         words = words_in(name)
         ends = [f"{words[0]}*", f"*{words[-1]}"] if len(words) > 1 else []
-        is_chance = are_chances(own.columns[0].numbers) and own.own_points >= 0
-        for family in (NUMBER.sub("0", name.replace("-", "_")), *ends, *["*chances*"] * is_chance):
+        for family in (NUMBER.sub("0", name.replace("-", "_")), *ends):
             families[family].append(own)
-    families["*wanted*"] = [plain[name] for name in wanted if name in plain]
+        if are_chances(own.columns[0].numbers) and own.own_points >= 0:
+            families["*chances*"].append(own)
     found = dict.fromkeys(tuple(own) for own in families.values() if len({scoring.essence for scoring in own}) > 1)
-    found |= dict.fromkeys([tuple(families["*wanted*"])] if len(families["*wanted*"]) > 1 else [])
+    if len(named := tuple(plain[name] for name in wanted if name in plain)) > 1:
+        found[named] = None
     return [*(_sweep(members, profiles, is_all=len(members) == len(plain)) for members in found), *_of_pairs(pairs)]
 
 

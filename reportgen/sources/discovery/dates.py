@@ -47,7 +47,7 @@ def newest_date(grid: Grid, values: Mapping[str, Sequence[Value]], are_by_run: b
 
 
 def _timestamps(name: str, texts: Sequence[str]) -> list[float]:
-    """None unless all are dates."""
+    """Empty unless all are dates."""
     with suppress(ConfigError, ValueError, OverflowError, OSError):
         moments = moments_of(name, set(texts) - {"None"})
         return [_as_date(str(text), moment).timestamp() for text, moment in moments.items()]

@@ -12,7 +12,7 @@ from reportgen.sources.files import File
 from reportgen.values import Params, Value, parse_value
 
 _OVERRIDES, _COMPOSED = "overrides.yaml", "config.yaml"  # side by side in a Hydra run's .hydra folder
-DROPPED = "(dropped)"
+_DROPPED = "(dropped)"
 
 
 def params_in(file: File) -> Params:
@@ -41,7 +41,7 @@ def defaults_in(file: File, names: Collection[str]) -> Params:
 def _override(override: str) -> tuple[str, Value]:
     name, _, text = override.partition("=")
     if name.startswith("~"):
-        return name[1:], DROPPED
+        return name[1:], _DROPPED
     is_quoted = len(text) > 1 and text[0] == text[-1] in "'\""
     return name.lstrip("+"), text[1:-1] if is_quoted else parse_value(text)
 

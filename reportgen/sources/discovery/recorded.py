@@ -46,7 +46,7 @@ class _Snapshot(File):
         return [self.as_input(self.data)]
 
 
-class _Form(NamedTuple):
+class _Stored(NamedTuple):
     """A parameter's value as it is stored."""
 
     name: str
@@ -56,7 +56,7 @@ class _Form(NamedTuple):
 
 def recorded_runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> list[Run]:
     folder = normal_path(entry.recorded or ".")
-    found = sorted(_read(folder, origin), key=lambda pair: (_number(pair[1]), ascending(pair[1].fold)))
+    found = sorted(_read(folder, origin), key=lambda pair: (_trial_number(pair[1]), ascending(pair[1].fold)))
     if not found:
         raise InputError(
             origin.shown(folder), "nothing has been recorded here", "Check `recorded`, or wait for a trial."
@@ -88,30 +88,32 @@ def _read(folder: str, origin: Origin) -> Iterator[tuple[File, About]]:
         )
 
 
-def _number(about: About) -> int:
+def _trial_number(about: About) -> int:
     return int(about.source.get("trial", about.source.get("index", -1)) or 0)
 
 
-def _forms(about: About) -> dict[str, _Form]:
+def _stored_params(about: About) -> dict[str, _Stored]:
     """A parameter that was withheld as a secret has only its checksum."""
     stored = dict.fromkeys(about.checksums, HIDDEN) | about.params
-    return {name: _Form(name, json.dumps(stored[name]), about.checksums.get(name, 0)) for name in about.params | stored}
+    return {
+        name: _Stored(name, json.dumps(stored[name]), about.checksums.get(name, 0)) for name in about.params | stored
+    }
 
 
-def _values(recorded: Sequence[About]) -> dict[_Form, Value]:
+def _values(recorded: Sequence[About]) -> dict[_Stored, Value]:
     """Values that differ in Python, as 1 and 1.0 do, must differ in a table too."""
-    values: dict[_Form, Value] = {}
+    values: dict[_Stored, Value] = {}
     seen: Counter[tuple[str, Key]] = Counter()
-    for form in sorted({form for about in recorded for form in _forms(about).values()}):
-        value = as_value(json.loads(form.json))
-        seen[key := (form.name, value_key(value))] += 1
+    for param in sorted({param for about in recorded for param in _stored_params(about).values()}):
+        value = as_value(json.loads(param.json))
+        seen[key := (param.name, value_key(value))] += 1
         mark = seen[key] if isinstance(value, str) else type(value).__name__
-        values[form] = value if seen[key] == 1 else f"{value} ({mark})"
-    return {form: value for form, value in values.items() if value != HIDDEN or seen[form.name, HIDDEN] > 1}
+        values[param] = value if seen[key] == 1 else f"{value} ({mark})"
+    return {param: value for param, value in values.items() if value != HIDDEN or seen[param.name, HIDDEN] > 1}
 
 
-def _run(file: File, about: About, values: dict[_Form, Value], last_round: int, origin: Origin) -> Run:
-    params = {name: values[form] for name, form in _forms(about).items() if form in values}
+def _run(file: File, about: About, values: dict[_Stored, Value], last_round: int, origin: Origin) -> Run:
+    params = {name: values[param] for name, param in _stored_params(about).items() if param in values}
     exact = {name: stored for name, stored in about.params.items() if stored != params.get(name)}
     trial = Trial(about.source, params, exact, about.log_scaled)
     source: File | InputError = file
