@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints, grouped
+from reportgen.config.predictions import PredictionsConfig
 from reportgen.drafting.config import Draft
 from reportgen.drafting.evidence import midranks
 from reportgen.errors import InputError
@@ -17,7 +18,7 @@ from reportgen.sources.bundles import read_together
 from reportgen.sources.label_sets import LabelSets
 from reportgen.sources.labels import class_categories
 from reportgen.sources.stacks import Stacking
-from reportgen.sources.tables.column import BLANKS
+from reportgen.sources.tables.column import BLANKS, Categories, Column
 from reportgen.sources.tables.table import Table, positions
 from reportgen.sources.tables.vectors import is_vector
 from reportgen.sources.task import FileRead, Task
@@ -44,6 +45,33 @@ class Scan(NamedTuple):
     unscored: int  # rows with no score, in the file that has most
 
 
+class _Cases(NamedTuple):
+    """What a file's labels and ids say of its rows."""
+
+    columns: list[Column]  # that they were read from
+    labels: Categories  # with "" for a blank
+    hashes: Ints  # of each row's label
+    ids: Ints | None
+
+    @classmethod
+    def of(cls, read: FileRead, entry: PredictionsConfig, last: Self | None) -> Self:
+        """Most files of a sweep have the same as the `last`, and comparing costs far less than reading."""
+        label = read.table.column(read.label, "label")
+        columns = [label, read.table.column(entry.id, "id")] if entry.id else [label]
+        if last and all(map(_are_same, columns, last.columns)):
+            return last
+        sets = LabelSets.of(label, entry)
+        codes, texts = sets.combinations() if sets and not sets.is_one_hot else class_categories(label, {})
+        texts = ["" if folded(text) in BLANKS else text for text in texts]
+        hashes = np.array([hash(repr(NO if label_key(text) in NO else target_key(text))) for text in texts])
+        ids = columns[1].ids().view(np.int64) if entry.id else None
+        return cls(columns, Categories(codes, texts), hashes[codes], ids)
+
+
+def _are_same(one: Column, other: Column) -> bool:
+    return (one.cells.dtype, one.separator) == (other.cells.dtype, other.separator) and one.has_same_cells(other)
+
+
 def scan_files(draft: Draft) -> Scan:
     """A file that cannot be read is left out, and the draft says to skip it."""
     with draft.planned() as model, ThreadPoolExecutor(os.cpu_count()) as threads:
@@ -64,12 +92,14 @@ def scan_files(draft: Draft) -> Scan:
 
 def _scan_tasks(tasks: Sequence[Task]) -> dict[str, Scan | InputError]:
     by_file: dict[str, Scan | InputError] = {}
+    cases = None
     for task in read_together(tasks)[0]:
         for piece in task.pieces:
             try:
                 read = task.read(piece)
                 scores = _scores(task, read.table)
-                blocks = list(_blocks(task, read, scores[0] if len(scores) == 1 else None))
+                cases = _Cases.of(read, task.layout.entry, cases)
+                blocks = list(_blocks(task, read, cases, scores[0] if len(scores) == 1 else None))
                 by_file[piece.source.name] = Scan(blocks, max((int(np.isnan(own).sum()) for own in scores), default=0))
             except InputError as error:
                 by_file[piece.source.name] = error
@@ -87,19 +117,14 @@ def _scores(task: Task, table: Table) -> list[Floats]:
     return found
 
 
-def _blocks(task: Task, read: FileRead, scores: Floats | None) -> Iterator[Block]:
-    layout, table = task.layout, read.table
-    column = table.column(read.label, "label")
-    sets = LabelSets.of(column, layout.entry)
-    codes, texts = sets.combinations() if sets and not sets.is_one_hot else class_categories(column, {})
-    texts = ["" if folded(text) in BLANKS else text for text in texts]
-    hashes = np.array([hash(repr(NO if label_key(text) in NO else target_key(text))) for text in texts])[codes]
-    ids = table.column(layout.entry.id, "id").ids().view(np.int64) if layout.entry.id else None
+def _blocks(task: Task, read: FileRead, cases: _Cases, scores: Floats | None) -> Iterator[Block]:
+    layout, table, ids = task.layout, read.table, cases.ids
+    codes, texts = cases.labels
     for stack, rows in Stacking.of([table], layout.stacked, layout.grid).stacks(table):
         counts: Counter[str] = Counter()
         for text, count in zip(texts, np.bincount(codes[rows], minlength=len(texts)).tolist(), strict=True):
             counts[text] += count
-        labels = hashes[rows]
+        labels = cases.hashes[rows]
         coverage = int((labels if ids is None else ids[rows] * (labels | 1)).sum())
         is_telling = ids is not None or _is_irregular(labels)
         yield Block(

@@ -35,7 +35,7 @@ def find_factors(free: Sequence[Profile], label: Profile | None) -> Factors:
         for task in (own for own in few if own.numbers is None and own not in named and not own.senses & {"id"}):
             if _is_unique([key, task, *named]) and not _is_unique([key, *named]):  # a label for each of several tasks
                 return Factors(key, key, [*named, task])
-    columns = _fewest([*named, *(_stacked(even, named, label) if label else ())], None, named)
+    columns = _fewest([*named, *(_stacked(even, named, label) if label and even else ())], None, named)
     unique = [key for key in keys if "id" in key.senses and _is_unique([key, *columns])]
     if any(not is_fold(column) and not is_part(column) for column in columns):  # then it only numbers the table's rows
         unique = [key for key in unique if key.distinct < len(key)]
@@ -72,7 +72,7 @@ def _names_subjects(key: Profile, label: Profile | None) -> bool:
 
 def _is_unique(columns: Sequence[Profile]) -> bool:
     rows = len(columns[0])
-    return bool(combined(columns, rows).max() == rows - 1)
+    return any(own.distinct == rows for own in columns) or bool(combined(columns, rows).max() == rows - 1)
 
 
 def _fewest(columns: Sequence[Profile], key: Profile | None, named: Sequence[Profile]) -> list[Profile]:

@@ -39,8 +39,11 @@ class Profile:
     def codes(self) -> Ints:
         """Equal where the cells are, from 0 with no gaps."""
         if self.column.cells.dtype.is_nested():
-            return np.unique_inverse(self.classes).inverse_indices if self.values else np.arange(len(self))
-        return np.unique_inverse(self.column.cells.hash().to_numpy()).inverse_indices
+            return _without_gaps(self.classes + 1) if self.values else np.arange(len(self))
+        hashes = self.column.cells.hash()
+        if self.distinct <= _MOST_VALUES:  # then looking each up beats sorting them all
+            return hashes.unique().sort().to_numpy().searchsorted(hashes.to_numpy())
+        return _without_gaps(hashes.to_numpy())
 
     @lazy
     def distinct(self) -> int:
@@ -91,7 +94,7 @@ class Profile:
 
     @lazy
     def is_fractional(self) -> bool:
-        return self.numbers is not None and bool((self.numbers[np.isfinite(self.numbers)] % 1 > 0).any())
+        return self.numbers is not None and bool((np.floor(self.numbers) < self.numbers).any())
 
     @lazy
     def kind(self) -> Literal["vectors", "text", "fractions", "whole numbers"]:
@@ -126,8 +129,18 @@ def combined(profiles: Sequence[Profile], rows: int) -> Ints:
     """A code for each combination of these columns' values, from 0 with no gaps."""
     codes: Ints = np.zeros(rows, np.intp)
     for profile in profiles:
-        codes = np.unique_inverse(codes * (profile.codes.max() + 1) + profile.codes).inverse_indices
+        codes = _without_gaps(codes * (profile.codes.max() + 1) + profile.codes)
     return codes
+
+
+def _without_gaps(codes: Ints) -> Ints:
+    """Each code's rank among the different ones. None is negative, and small ones need no sorting."""
+    if (highest := int(codes.max())) > 2 * len(codes):
+        return np.unique_inverse(codes).inverse_indices
+    is_used = np.zeros(highest + 1, bool)
+    is_used[codes] = True
+    ranks: Ints = is_used.cumsum() - 1
+    return ranks[codes]
 
 
 def partition(codes: Ints) -> bytes:

@@ -67,7 +67,14 @@ def words_in(name: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def senses(name: str) -> frozenset[Sense]:
     words = words_in(name)
-    found = {sense for sense, pattern in _ANY_WORD.items() if any(re.fullmatch(pattern, word) for word in words)}
-    return frozenset(
-        found | {sense for sense, pattern in _WHOLE_NAME.items() if re.fullmatch(pattern, " ".join(words))}
-    )
+    whole = _matching(_WHOLE_NAME, " ".join(words))
+    return whole.union(*map(_word_senses, words))
+
+
+@lru_cache(maxsize=4096)  # the files of a sweep are named with the same few words
+def _word_senses(word: str) -> frozenset[Sense]:
+    return _matching(_ANY_WORD, word)
+
+
+def _matching(patterns: dict[Sense, str], text: str) -> frozenset[Sense]:
+    return frozenset(sense for sense, pattern in patterns.items() if re.fullmatch(pattern, text))

@@ -1,10 +1,14 @@
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 import yaml
 from helpers import sweep, write
 
 from reportgen.drafting.names import shared_pattern
+from reportgen.drafting.profile import Profile, combined
+from reportgen.sources.tables.column import Column, Places
 
 Y, (A, B) = sweep([1, 2], rows=60)
 
@@ -81,3 +85,19 @@ def test_training_logs_training_rows_and_broken_files_are_passed_over(cli):
     config = drafted(cli, "runs")
     assert (config["grid"], config["predictions"]["path"]) == ({"part": ["test"]}, "runs/d{d}/{part}_out.csv")
     assert len(cli("run", "report.yaml", "--out", "out", "--format", "json").results["settings"]) == 2
+
+
+@pytest.mark.parametrize("odd", [{"y_true": 1 - Y}, {"id": range(1, 61)}], ids=["labels", "ids"])
+def test_one_file_on_other_rows_is_noticed_among_many(cli, odd):
+    for depth in range(10, 34):
+        write(f"runs/d{depth}.csv", {"id": range(60), "y_true": Y, "y_score": A + depth} | (odd if depth == 15 else {}))
+    cli("init", "runs").fails_with("on different rows", "--only d=15")
+
+
+@pytest.mark.parametrize("values", [3, 1_500, 1_000_000])
+def test_rows_have_one_code_just_if_they_have_the_same_cells(values):
+    cells = np.random.default_rng(0).integers(values, size=(2, 5_000))
+    profiles = [Profile("", Column("", pl.Series(own), Places("")), frozenset()) for own in cells]
+    codes, rows = combined(profiles, 5_000).tolist(), list(zip(*cells, strict=True))
+    assert set(codes) == set(range(len(set(rows))))
+    assert len(set(zip(codes, rows, strict=True))) == len(set(rows))
