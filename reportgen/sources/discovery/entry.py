@@ -82,6 +82,8 @@ def _stored_runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> list[R
 
 
 def _with_form(runs: list[Run], form: Form) -> list[Run]:
+    if form == Form():
+        return runs
     return [
         replace(run, source=replace(run.source, form=form)) if isinstance(run.source, File) else run for run in runs
     ]

@@ -20,7 +20,7 @@ from reportgen.sources.discovery.runs import PassedOver, Run, allowed_runs, coun
 from reportgen.sources.files import File, find
 from reportgen.sources.patterns import Pattern, literal
 from reportgen.sources.storage import Stamp
-from reportgen.values import Key, Value, ascending, params_key, value_key
+from reportgen.values import Key, Params, Value, ascending, params_key, value_key
 from reportgen.wording import plural
 
 _KEPT_IN_ALL = 1 << 28  # bytes
@@ -61,8 +61,9 @@ def recorded_runs(entry: PredictionsConfig, grid: Grid, origin: Origin) -> list[
         raise InputError(
             origin.shown(folder), "nothing has been recorded here", "Check `recorded`, or wait for a trial."
         )
-    values, last = _values([about for _, about in found]), max(about.round for _, about in found)
-    runs = allowed_runs(grid, [_run(file, about, values, last, origin) for file, about in found])
+    params, last_round = _tabled([about for _, about in found]), max(about.round for _, about in found)
+    runs = [_run(file, about, own, last_round, origin) for (file, about), own in zip(found, params, strict=True)]
+    runs = allowed_runs(grid, runs)
     runs = _without_shared_params(runs, {*grid, *entry.fold}, entry.ignore_params)
     scored = list(filter(_has_scores, runs))
     if count_settings(scored) < len(scored):
@@ -92,28 +93,27 @@ def _trial_number(about: About) -> int:
     return int(about.source.get("trial", about.source.get("index", -1)) or 0)
 
 
-def _stored_params(about: About) -> dict[str, _Stored]:
+def _stored_params(about: About) -> list[_Stored]:
     """A parameter that was withheld as a secret has only its checksum."""
-    stored = dict.fromkeys(about.checksums, HIDDEN) | about.params
-    return {
-        name: _Stored(name, json.dumps(stored[name]), about.checksums.get(name, 0)) for name in about.params | stored
-    }
+    stored = about.params | {name: HIDDEN for name in about.checksums if name not in about.params}
+    return [_Stored(name, json.dumps(value), about.checksums.get(name, 0)) for name, value in stored.items()]
 
 
-def _values(recorded: Sequence[About]) -> dict[_Stored, Value]:
-    """Values that differ in Python, as 1 and 1.0 do, must differ in a table too."""
+def _tabled(recorded: Sequence[About]) -> list[Params]:
+    """The parameters of each. Values that differ in Python, as 1 and 1.0 do, must differ in a table too."""
+    stored = list(map(_stored_params, recorded))
     values: dict[_Stored, Value] = {}
     seen: Counter[tuple[str, Key]] = Counter()
-    for param in sorted({param for about in recorded for param in _stored_params(about).values()}):
+    for param in sorted({param for own in stored for param in own}):
         value = as_value(json.loads(param.json))
         seen[key := (param.name, value_key(value))] += 1
         mark = seen[key] if isinstance(value, str) else type(value).__name__
         values[param] = value if seen[key] == 1 else f"{value} ({mark})"
-    return {param: value for param, value in values.items() if value != HIDDEN or seen[param.name, HIDDEN] > 1}
+    values = {param: value for param, value in values.items() if value != HIDDEN or seen[param.name, HIDDEN] > 1}
+    return [{param.name: values[param] for param in own if param in values} for own in stored]
 
 
-def _run(file: File, about: About, values: dict[_Stored, Value], last_round: int, origin: Origin) -> Run:
-    params = {name: values[param] for name, param in _stored_params(about).items() if param in values}
+def _run(file: File, about: About, params: Params, last_round: int, origin: Origin) -> Run:
     exact = {name: stored for name, stored in about.params.items() if stored != params.get(name)}
     trial = Trial(about.source, params, exact, about.log_scaled)
     source: File | InputError = file
