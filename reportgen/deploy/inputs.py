@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -55,11 +54,10 @@ def _from_frame(transform: ScoreTransform, frame: Any, names: list[Any]) -> list
             raise _error(cause, "Name the columns as in the report’s files.")
         return frame[found[0]]
 
-    vectors = cache(lambda: _class_matrix(transform, cells(0)))
+    if transform.classes and len(transform.columns) == 1:
+        return _from_matrix(transform, cells(0))
 
     def read(at: int) -> Floats:
-        if transform.classes and len(transform.columns) == 1:
-            return vectors()[:, at]
         if transform.kind in ("answers", "confidence", "levels") and at == 0:
             return _words(transform, cells(at))
         numbers = _numbers(transform, cells(at))
@@ -75,12 +73,16 @@ def _from_array(transform: ScoreTransform, values: Any) -> list[Floats]:
     if transform.kind in ("answers", "levels"):
         return [_words(transform, values)]
     if transform.classes and not (transform.positive and _is_flat(values)):
-        matrix = _class_matrix(transform, values)
-        return transform.apply(lambda at: matrix[:, at])
+        return _from_matrix(transform, values)
     if transform.kind == "formula" and len(transform.columns) == 1:
         name = transform.columns[0]
         raise _error(f"this could be {name!r} or the formula’s result", f"Name it, as in {{{name!r}: values}}.")
     return [_numbers(transform, values)]
+
+
+def _from_matrix(transform: ScoreTransform, rows: Any) -> list[Floats]:
+    matrix = _class_matrix(transform, rows)
+    return transform.apply(lambda at: matrix[:, at])
 
 
 def _is_flat(values: Any) -> bool:
@@ -89,7 +91,8 @@ def _is_flat(values: Any) -> bool:
 
 def _numbers(transform: ScoreTransform, values: Any) -> Floats:
     """In the precision of the evaluated scores if that was less than a double's, so that the same rows are flagged."""
-    array = np.atleast_1d(values.astype(float).filled(np.nan) if hasattr(values, "filled") else np.asarray(values))
+    is_masked = isinstance(values, np.ndarray) and hasattr(values, "filled")  # pandas is slow to say no
+    array = np.atleast_1d(values.astype(float).filled(np.nan) if is_masked else np.asarray(values))
     if array.dtype.kind != "f" or transform.dtype != "float64":
         with np.errstate(over="ignore"):
             array = array.astype(transform.dtype, copy=False)

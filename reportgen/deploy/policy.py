@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -78,14 +79,19 @@ class Cutoff:
 
 def top_class(scores: Mapping[str, Floats], direction: Direction) -> tuple[Ints, Floats]:
     """Each row's top class, as a place in `scores`, and its score. A tie goes to the first by name."""
-    names, columns = list(scores), list(scores.values())
-    first, *others = sorted(range(len(names)), key=lambda at: ascending(parse_value(names[at])))
+    columns = list(scores.values())
+    first, *others = _order_by_name(tuple(scores))
     top, best = np.full(len(columns[first]), first, np.int16), columns[first]
     beats, better = (np.greater, np.maximum) if direction == ">=" else (np.less, np.minimum)
     for at in others:
         top += beats(columns[at], best) * (at - top)
         best = better(best, columns[at])
     return top, best
+
+
+@lru_cache(maxsize=32)
+def _order_by_name(names: tuple[str, ...]) -> list[int]:
+    return sorted(range(len(names)), key=lambda at: ascending(parse_value(names[at])))
 
 
 @dataclass(frozen=True)
@@ -108,8 +114,14 @@ class Policy:
         """For each target, whether each row is flagged."""
         if not self.is_top:
             return {target: cutoff.flags(scores[target]) for target, cutoff in self.cutoffs.items()}
-        top, is_answered = top_class(scores, self.overall.direction)[0], ~self.reviews(scores)
-        return {target: (top == at) & is_answered for at, target in enumerate(scores)}
+        given = self.given_classes(scores)
+        return {target: given == at for at, target in enumerate(scores)}
+
+    def given_classes(self, scores: Mapping[str, Floats]) -> Ints:
+        """For the top class: each row's, as a place in `scores`, or -1 if the row goes to a person."""
+        cutoff = self.overall
+        top, confidence = top_class(scores, cutoff.direction)
+        return top if cutoff.review is None else (top + 1) * cutoff.review.flags(confidence) - 1
 
     def reviews(self, scores: Mapping[str, Floats]) -> Bools:
         """Whether each row goes to a person."""
@@ -117,5 +129,5 @@ class Policy:
         if cutoff.review is None:
             return np.zeros(len(first), bool)
         if self.is_top:
-            return ~cutoff.review.flags(top_class(scores, cutoff.direction)[1])
+            return self.given_classes(scores) < 0
         return cutoff.review.flags(first) & ~cutoff.flags(first)

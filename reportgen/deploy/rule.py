@@ -15,9 +15,10 @@ from reportgen.arrays import Bools, Floats
 from reportgen.deploy.exact import decoded
 from reportgen.deploy.formula import parse_formula
 from reportgen.deploy.inputs import make_scores
-from reportgen.deploy.policy import Cutoff, Direction, Policy, top_class
+from reportgen.deploy.policy import Cutoff, Direction, Policy
 from reportgen.deploy.transform import ScoreKind, ScoreTransform
 from reportgen.errors import ConfigError, InputError
+from reportgen.lazy import lazy
 from reportgen.values import Json, Params, by_label, label_key
 
 FORMAT = 1
@@ -97,15 +98,10 @@ class Rule:
                 mapping with the columns that the config named. A missing score raises `InputError`.
         """
         by_target = self._scores(scores)
-        if not self.policy.is_top:
-            flags = list(self.policy.decide(by_target).values())
-            return np.column_stack(flags) if self._is_per_class else flags[0]
-        are_numbers = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in self.classes)
-        labels = np.array(self.classes).astype(int if are_numbers else str)[top_class(by_target, self.direction)[0]]
-        if self.policy.overall.review:
-            labels = labels.astype(object)
-            labels[self.policy.reviews(by_target)] = None
-        return labels
+        if self.policy.is_top:
+            return self._labels[self.policy.given_classes(by_target)]
+        flags = list(self.policy.decide(by_target).values())
+        return np.column_stack(flags) if self._is_per_class else flags[0]
 
     def needs_review(self, scores: Any) -> Bools:
         """Whether each row should go to a person. `scores` are as for `predict`."""
@@ -124,6 +120,13 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<Rule: {self.params}, threshold {self.threshold}>"
+
+    @lazy
+    def _labels(self) -> NDArray[Any]:
+        """Of each class and then, if rows may be reviewed, None."""
+        are_numbers = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in self.classes)
+        labels = np.array(self.classes).astype(int if are_numbers else str)
+        return np.array([*labels.tolist(), None], object) if self.policy.overall.review else labels
 
     def _scores(self, given: Any) -> dict[str, Floats]:
         return dict(zip(self.policy.cutoffs, make_scores(self.transform, given), strict=True))
