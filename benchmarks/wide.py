@@ -1,22 +1,53 @@
 """Every feature, on data that is otherwise the same. Each case writes its files and gives its config."""
 
-import gzip
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import yaml
 from sweeps import tables
+from xopen import xopen
+
+import reportgen
 
 ENTRY = {"label": "y_true", "score": "y_score"}
+
+
+def write_packed(table, path):
+    with xopen(path, "wb", compresslevel=1) as file:
+        file.write(table.write_csv().encode())
+
+
+def write_zip(table, path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("scores.csv", table.write_csv())
+
+
+def write_arff(table, path):
+    attributes = "".join(f"@attribute {name} numeric\n" for name in table.columns)
+    path.write_text(f"@relation scores\n{attributes}@data\n{table.write_csv(include_header=False)}")
+
+
+def write_parts(table, folder):
+    folder.mkdir()
+    for at, part in enumerate(table.iter_slices(len(table) // 4 + 1)):
+        part.write_parquet(folder / f"part-{at}.parquet")
+
+
 WRITERS = {
     "csv": pl.DataFrame.write_csv,
     "parquet": pl.DataFrame.write_parquet,
     "arrow": pl.DataFrame.write_ipc,
     "jsonl": pl.DataFrame.write_ndjson,
     "json": pl.DataFrame.write_json,
-    "csv.gz": lambda table, path: path.write_bytes(gzip.compress(table.write_csv().encode(), 1)),
+    "csv.gz": write_packed,
+    "csv.zst": write_packed,
+    "zip": write_zip,
+    "arff": write_arff,
+    "delta": pl.DataFrame.write_delta,
     "npz": lambda table, path: np.savez(path, **{each.name: each.to_numpy() for each in table}),
     "xlsx": lambda table, path: pd.DataFrame(table.to_dict()).to_excel(path, index=False),
 }
@@ -102,6 +133,23 @@ def deciding(entry=None, **recommend):
     return files(change=adding(amount=amount, day=ID % 30), keys={"recommend": recommend}, **entry or {})
 
 
+def recorded(trials, folds):
+    def case(folder, settings, rows):
+        size = max(settings * rows // (trials * folds), 50)
+        for depth, rate, table in tables(trials, size * folds):
+            for fold, part in enumerate(table.iter_slices(size)):
+                params = {"depth": depth, "lr": rate}
+                reportgen.record(folder / "search", params, part["y_true"], part["y_score"], fold=fold)
+        entry = yaml.safe_load((folder / "search" / "report.yaml").read_text())["predictions"]
+        return {"predictions": entry | {"recorded": "search"}}, trials * folds * size
+
+    return case
+
+
+def slices(count):
+    return files(change=adding(region=ID % count), slices="region")
+
+
 def a_year_of_history(folder, settings, rows):
     stored = next((Path(__file__).parents[1] / "tests/runs/history-format-1").glob("*.json"))
     (folder / "history").mkdir()
@@ -115,9 +163,30 @@ def a_year_of_history(folder, settings, rows):
     return files(keys={"output": {"history": "history"}})(folder, settings, rows)
 
 
+DECISIONS = {
+    "conditions": deciding(by="recall", subject_to="fpr <= 0.05"),
+    "conditions, with `margin: true`": deciding(by="recall", subject_to="precision >= 0.4", margin=True),
+    "a budget": deciding(per="day", by="recall", subject_to="flags <= 500"),
+    "costs by row": deciding(by="cost", costs={"fn": "amount", "fp": 200}),
+    "a review zone, by cost": deciding(review=True, costs={"fn": 10, "fp": 3, "review": 1}),
+    "a review zone, with conditions": deciding(review=True, subject_to=["recall >= 0.9", "fpr <= 0.05"]),
+    "a review zone and costs by row": deciding(review=True, costs={"fn": "amount", "fp": 200, "review": 80}),
+    "prefer": deciding({"attributes": {"price": "amount"}}, prefer={"lowest": "price", "within": 0.01}),
+    "the top of 3 classes": by_class(3),
+    "the top of 3 classes, with review": by_class(3, review=True, costs={"fn": 4, "review": 1}),
+    "3 classes, each with a threshold": by_class(3, predict="each"),
+    "3 labels": by_class(3, is_multilabel=True),
+}
 CASES = {
     "plain CSV": files(),
     **{suffix: files(suffix) for suffix in WRITERS if suffix != "csv"},
+    "a folder of Parquet parts": files("parts", write=write_parts),
+    "JSON records under a key": files(
+        "json", write=lambda table, path: path.write_text(f'{{"model": "a", "results": {table.write_json()}}}')
+    ),
+    "no header": files(
+        write=lambda table, path: table.write_csv(path, include_header=False), columns=["id", "y_true", "y_score"]
+    ),
     "semicolons and decimal commas": saved_as(
         lambda table: table.write_csv(separator=";", decimal_comma=True).encode()
     ),
@@ -140,24 +209,35 @@ CASES = {
     "weights": files(change=adding(w=1 + ID % 7 / 3), weight="w"),
     "groups": files(change=adding(who=ID // 5), group="who"),
     "10 folds": files(change=adding(fold=ID % 10), fold="fold"),
-    "slices": files(change=adding(region=ID % 8), slices="region"),
+    "8 slices": slices(8),
+    "1,000 slices": slices(1000),
     "a split": files(change=adding(part=ID % 2), split={"column": "part", "choose": 0, "confirm": 1}),
-    "conditions": files(keys={"recommend": {"by": "recall", "subject_to": "precision >= 0.4"}}),
+    **DECISIONS,
     "10 classes": classes(10),
     "1,000 classes": classes(1000),
+    "4,000 classes": classes(4000),
     "100 labels": by_class(100, is_multilabel=True),
+    "recorded, 500 trials by 5 folds": recorded(500, 5),
     "a year of history": a_year_of_history,
 }
-DECISIONS = {
-    "plain": deciding(),
-    "plain, with conditions": deciding(by="recall", subject_to="fpr <= 0.05"),
-    "a budget": deciding(per="day", by="recall", subject_to="flags <= 500"),
-    "costs by row": deciding(by="cost", costs={"fn": "amount", "fp": 200}),
-    "a review zone, by cost": deciding(review=True, costs={"fn": 10, "fp": 3, "review": 1}),
-    "a review zone, with conditions": deciding(review=True, subject_to=["recall >= 0.9", "fpr <= 0.05"]),
-    "a review zone and costs by row": deciding(review=True, costs={"fn": "amount", "fp": 200, "review": 80}),
-    "prefer": deciding({"attributes": {"price": "amount"}}, prefer={"lowest": "price", "within": 0.01}),
-    "the top of 3 classes": by_class(3),
-    "the top of 3 classes, with review": by_class(3, review=True, costs={"fn": 4, "review": 1}),
-    "3 labels": by_class(3, is_multilabel=True),
+GROWTH = {  # each at its usual size and at ten times that, with its settings and rows
+    "rows of JSON Lines": [(CASES["jsonl"], 20, rows) for rows in (110_000, 1_100_000)],
+    **{
+        f"rows, with {name}": [(CASES[name], 20, rows) for rows in (110_000, 1_100_000)]
+        for name in ("conditions", "a review zone and costs by row", "the top of 3 classes, with review", "groups")
+    },
+    "100 slices": [(slices(count), 20, 110_000) for count in (100, 1000)],
+    "1,000 stacked settings": [(stacked(count), count, 2200) for count in (1000, 10_000)],
+    "400 classes, of 8,000 rows": [(classes(count), count, 8000) for count in (400, 4000)],
+    "100 labels": [(by_class(count, is_multilabel=True), 6, count * 2000) for count in (100, 1000)],
+    "500 recorded trials": [(recorded(count, 5), count, 4400) for count in (500, 5000)],
 }
+
+
+def write_case(case, folder, settings, rows):
+    """Gives the number of scores."""
+    folder.mkdir()
+    made = case(folder, settings, rows)
+    config, scores = made if isinstance(made, tuple) else (made, settings * rows)
+    (folder / "report.yaml").write_text(json.dumps({"output": {"history": False}} | config))
+    return scores

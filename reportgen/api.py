@@ -21,6 +21,7 @@ from reportgen.config.recommend import Recommend
 from reportgen.deploy.policy import oriented
 from reportgen.deploy.rule import Rule
 from reportgen.errors import InputError
+from reportgen.evaluation.blas import one_blas_thread
 from reportgen.evaluation.workers import Workers
 from reportgen.report.document import Report
 from reportgen.report.exports import results_dict
@@ -89,7 +90,7 @@ def evaluate(config: ConfigLike, *, jobs: int | None = None, figures: bool = Tru
     out = out_folder(loaded.output, origin.folder, origin.stem)
     has_past = not isinstance(config, Mapping) or {"dir", "history"} & loaded.output.model_fields_set
     past = read_past(history_folder(loaded.output, origin.folder, out) if has_past else None)
-    with origin.locating():
+    with origin.locating(), one_blas_thread():
         return Results(study(loaded, origin, Workers(jobs), past, figures))
 
 
@@ -115,7 +116,7 @@ def evaluate_scores(y: Any, scores: Any, *, title: str | None = None, figures: b
         columns |= costs
     keys = {"recommend": recommend | taken(Recommend.model_fields), "statistics": taken(Statistics.model_fields)}
     origin = open_config({"title": title, **keys, **taken(["baseline", "gates"])})
-    with origin.locating():
+    with origin.locating(), one_blas_thread():
         config = Config.model_validate(
             origin.document.data, context={"attributes": list(options.get("attributes", ()))}
         )

@@ -40,7 +40,7 @@ class Rule:
 
     def __init__(self, content: Json) -> None:
         """Raises ValueError, saying which part is damaged. Keys that it does not know are kept."""
-        self._content = content
+        self.content = content
         for key in ("params", "source", "score"):
             if not isinstance(content.get(key), dict):
                 raise ValueError(f"it has no `{key}`")
@@ -108,7 +108,7 @@ class Rule:
         return self.policy.reviews(self._scores(scores))
 
     def to_json(self) -> bytes:
-        return (json.dumps(self._content, indent=1) + "\n").encode()
+        return (json.dumps(self.content, indent=1) + "\n").encode()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the rule for `load_rule`. A program that is reading the file sees the old rule or the new."""
@@ -132,13 +132,13 @@ class Rule:
         return dict(zip(self.policy.cutoffs, make_scores(self.transform, given), strict=True))
 
     def _cutoffs(self) -> dict[str, Cutoff]:
-        match self._content:
+        match self.content:
             case {"kind": "top", "direction": ">=" | "<=" as direction} if self._is_per_class:
-                return dict.fromkeys(self.classes, Cutoff("top", None, direction, review=_review(self._content)))
+                return dict.fromkeys(self.classes, Cutoff("top", None, direction, review=_review(self.content)))
             case {"classes": dict(by_class)} if self._is_per_class and by_class.keys() == set(self.classes):
                 return {name: _cutoff(by_class[name]) for name in self.classes}
             case {"positive": str(target)} if not self._is_per_class:
-                return {target: _cutoff(self._content)}
+                return {target: _cutoff(self.content)}
         raise ValueError("its classes are not those of its score")
 
 

@@ -93,7 +93,7 @@ def scan_files(draft: Draft) -> Scan:
 def _scan_tasks(tasks: Sequence[Task]) -> dict[str, Scan | InputError]:
     by_file: dict[str, Scan | InputError] = {}
     cases = None
-    for task in read_together(tasks)[0]:
+    for task, _ in read_together(tasks):
         for piece in task.pieces:
             try:
                 read = task.read(piece)

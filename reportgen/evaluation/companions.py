@@ -50,10 +50,11 @@ def _take_calls(receive: Callable[[], Any]) -> Iterator[list[Any]]:
     """Each answer is a list that holds the result, if there is one. The first only says that it is ready."""
     gc.set_threshold(500_000)
     import reportgen.evaluation.evaluate  # noqa: F401
+    from reportgen.evaluation.blas import one_blas_thread
 
     answer: list[Any] = []
     while True:
         yield answer
         (function, item), answer = receive(), []
-        with suppress(Exception):
+        with suppress(Exception), one_blas_thread():
             answer.append(function(item))

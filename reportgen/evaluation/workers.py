@@ -12,17 +12,35 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from reportgen.evaluation.companions import Companions
 from reportgen.results.provenance import Input
-from reportgen.sources.bundles import is_small, read_together
+from reportgen.sources.bundles import read_together
 from reportgen.sources.task import Task
 
 Progress = Callable[[str, int, int], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Done = tuple[Result, list[Input]]  # with the files that it was made from
-# Threads that work on small arrays pass the GIL to and fro. It is quicker if one computes while another reads.
-_SMALL_WORK = Lock()
+_FEW_ROWS = 30_000
 _LARGEST_BUNDLE, _BUNDLES_EACH = 32, 16
-_WORTH_A_PROCESS = 0.8  # seconds of work, where starting one takes about a third of that
+_WORTH_A_PROCESS = 0.6  # seconds of such work, where starting one takes about half of that
+
+
+class _Turns:
+    """A lock that counts how long it has been held."""
+
+    def __init__(self) -> None:
+        self._lock, self.seconds = Lock(), 0.0
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        self._since = time.thread_time()
+
+    def __exit__(self, *error: object) -> None:
+        self.seconds += time.thread_time() - self._since
+        self._lock.release()
+
+
+# Threads that work on few rows pass the GIL to and fro. It is quicker if one computes while another reads.
+_SMALL_WORK = _Turns()
 
 
 @dataclass(frozen=True)
@@ -53,16 +71,13 @@ class Workers:
         return self.memory.results(step, jobs, self) if self.memory else self.compute(step, jobs)
 
     def compute(self, step: str, jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
-        tasks = [job.tasks[0] for job in jobs]
-        is_kept_here = any(task.kept.keeps for task in tasks)
-        if self.cluster or is_kept_here or not tasks or not is_small(tasks[0].pieces[0].source):
+        if self.cluster or not all(task.can_move for job in jobs for task in job.tasks):
             return self._in_bundles(step, _done, jobs)
-        started = time.monotonic()
+        before = _SMALL_WORK.seconds
 
         def progress(step: str, done: int, total: int) -> None:
-            if done:
-                seconds_left = (time.monotonic() - started) * (total - done) / done
-                self.companions.grow_to(min(self._count - 1, int(seconds_left / _WORTH_A_PROCESS)))
+            seconds_left = (_SMALL_WORK.seconds - before) * (total - done) / max(done, 1)
+            self.companions.grow_to(min(self._count - 1, int(seconds_left / _WORTH_A_PROCESS)))
             self.progress(step, done, total)
 
         return replace(self, progress=progress)._in_bundles(step, partial(self.companions.call, _done), jobs)
@@ -97,9 +112,12 @@ class Workers:
 
 
 def _done(jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
-    tasks, are_small = read_together([job.tasks[0] for job in jobs])
-    with _SMALL_WORK if are_small else nullcontext():
-        return [job.call(task) for job, task in zip(jobs, tasks, strict=True)]
+    results = []
+    for job, (task, rows) in zip(jobs, read_together([job.tasks[0] for job in jobs]), strict=True):
+        with _SMALL_WORK if 0 < rows < _FEW_ROWS else nullcontext():
+            results.append(job.call(task))
+        del task  # before the next is read
+    return results
 
 
 def _mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

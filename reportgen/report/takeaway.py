@@ -7,7 +7,7 @@ from reportgen.deploy.policy import Cutoff
 from reportgen.results.evaluation import Evaluation
 from reportgen.results.setting import Setting
 from reportgen.stats.metrics import AREAS, OF_THE_MATRIX, WITH_REVIEW
-from reportgen.values import Json, by_label, label_key
+from reportgen.values import by_label, label_key
 from reportgen.wording import exact
 
 _OF_THE_CHOICE = {"among", "threshold", "thresholds", "flipped", "predict", "review"}
@@ -53,7 +53,7 @@ def cutoff_code(cutoff: Cutoff) -> str:
 
 def rule_entries(evaluation: Evaluation, setting: Setting) -> Iterator[str]:
     """Its rule.json, less the cutoffs. They stay text, since a script would not keep 1.0 apart from 1."""
-    content: Json = json.loads(evaluation.rules[setting.id].to_json())
+    content = evaluation.rules[setting.id].content
     return (json.dumps({key: value})[1:-1] for key, value in content.items() if key not in _CUTOFF_KEYS)
 
 

@@ -80,11 +80,7 @@ class File:
     def read(self, needs: Needs) -> Read:
         if self.is_folder():
             return self._read_parts(needs)
-        before = self.stamp()
-        return self.parse(self.content(), before, needs)
-
-    def parse(self, data: bytes, before: Stamp, needs: Needs) -> Read:
-        """`before` is the stamp that it had before this content was read."""
+        before, data = self.stamp(), self.content()
         try:
             table = read_table(data, self.name, needs, self.form, self.real_name)
         finally:

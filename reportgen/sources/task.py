@@ -24,6 +24,7 @@ from reportgen.sources.roles import read_rows
 from reportgen.sources.rows import Rows
 from reportgen.sources.scoring.base import Context, Variant
 from reportgen.sources.stacks import Stacking
+from reportgen.sources.storage import is_url
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Table, positions
 from reportgen.values import Key, Params, params_key
@@ -120,6 +121,11 @@ class Task:
         ]
         pieces = [(piece.params, piece.dates, piece.logged) for piece in self.pieces]
         return repr((layout.entry_identity, grid, layout.optional, layout.as_columns, layout.per, layout.costs, pieces))
+
+    @property
+    def can_move(self) -> bool:
+        """Whether another process of this machine would do as well. It has no file kept, nor a store's session."""
+        return not self.kept.keeps and not any(is_url(source.name) for source in self.sources)
 
     def open(self) -> Contents:
         return self.kept.get(None, self._open)

@@ -66,6 +66,18 @@ class SortedScores:
         places = (order < len(ascending) if side == "left" else order >= stop - start).nonzero()[0]
         return places - np.arange(-start, len(ascending) - start)
 
+    def above_and_reached(self, ascending: Floats) -> tuple[Floats, Floats]:
+        """The weight above each of these scores, and that from each on. Without ties they are one array."""
+        first = self.search(ascending, "left")
+        reached = self.weight_from(first)
+        has_ties = (self.scores.take(first, mode="clip") == ascending).any()
+        return self.weight_from(self.search(ascending, "right")) if has_ties else reached, reached
+
+    def share_above(self, ascending: Floats) -> Floats:
+        """For each of these scores, the share of the class that outranks it. A tie counts half."""
+        above, reached = self.above_and_reached(ascending)
+        return (above + reached) / self.total / 2
+
     def at_shares(self, shares: Floats) -> Floats:
         """Quantiles: the scores that have about these shares of the class below them."""
         if self.tail is None:
@@ -217,10 +229,7 @@ class Curve:
             edges = np.arange(start, stop + 1)
         else:
             edges, values = np.append(is_new, True).nonzero()[0] + start, values[is_new]
-        tp, first = self.pos.weight_from(edges), self.neg.search(values, "left")
-        fp = fp_before = self.neg.weight_from(first)
-        if (self.neg.scores.take(first, mode="clip") == values).any():
-            fp_before = self.neg.weight_from(self.neg.search(values, "right"))
+        tp, (fp_before, fp) = self.pos.weight_from(edges), self.neg.above_and_reached(values)
         return Steps(tp_before=tp[1:], tp=tp[:-1], fp_before=fp_before, fp=fp)
 
 

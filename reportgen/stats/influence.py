@@ -7,7 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.deploy.policy import oriented
+from reportgen.stats.areas import roc_auc
 from reportgen.stats.chance import two_sided_p
+from reportgen.stats.curve import Curve
 from reportgen.stats.resampling import Blocks, Bootstrap
 from reportgen.stats.target import Target, midshares
 
@@ -15,7 +18,7 @@ from reportgen.stats.target import Target, midshares
 def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
     """The AUC under these weights, and its influence function: each row's DeLong placement, centred and scaled."""
     mass = np.ldexp(mass, -math.frexp(mass.sum())[1])  # to a sum of about 1, by a power of two, which loses nothing
-    scores = int(target.ranks.max()) + 1
+    scores = int(target.ranks[target.order[-1]]) + 1
     cells = target.ranks + scores * target.positive
     negatives, positives = np.bincount(cells, mass, 2 * scores).reshape(2, scores)
     beats, loses_to = midshares(negatives), 1 - midshares(positives)
@@ -28,11 +31,19 @@ def micro_auc_influence(targets: Sequence[Target]) -> tuple[float, Floats]:
     """The same for the AUC of all the targets' scores as one curve. A row's influence adds up over the targets."""
     first, weights = targets[0], None if targets[0].weights is None else np.tile(targets[0].weights, len(targets))
     positive, scores = (
-        np.concatenate(own) for own in zip(*((own.positive, own.scores) for own in targets), strict=True)
+        np.concatenate([own.positive for own in targets]),
+        np.concatenate([own.scores for own in targets]),
     )
-    pooled = Target(positive, scores, weights, first.direction)
-    auc, influence = auc_influence(pooled, pooled.mass)
-    return auc, influence.reshape(len(targets), -1).sum(axis=0)
+    pooled = Curve.of(positive, scores, weights, first.direction)
+    auc, mass, influence = roc_auc(pooled), first.mass, np.zeros(len(first.positive))
+    for target in targets:  # one at a time, since ranking all the scores together would take ten times their room
+        scores, order = oriented(target.scores, first.direction), target.order
+        positive = target.positive[order]
+        if len(rows := order.compress(positive)):
+            influence[rows] += (1 - pooled.neg.share_above(scores[rows]) - auc) * (mass[rows] / pooled.pos.total)
+        if len(rows := order.compress(~positive)):
+            influence[rows] += (pooled.pos.share_above(scores[rows]) - auc) * (mass[rows] / pooled.neg.total)
+    return auc, influence
 
 
 @dataclass(frozen=True, eq=False)

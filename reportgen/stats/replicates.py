@@ -63,7 +63,13 @@ class Picks(NamedTuple):
             merits = np.where(shortfalls > shortfall, -np.inf, np.where(shortfall > 0, 0, merits))
         merits = np.fmax(merits, -np.inf)
         best = merits.max(axis=0)
-        chosen = (merits if distances is None else np.where(merits == best, -distances, -np.inf)).argmax(axis=0)
+        leads = merits == best
+        if distances is not None:
+            distances = np.where(leads, np.fmax(distances, -np.inf), np.inf)
+            leads = distances == distances.min(axis=0)
+        # The first that leads. `argmax` takes several times as long down the columns.
+        from_last = np.arange(len(leads), 0, -1, dtype=np.min_scalar_type(len(leads)))
+        chosen = len(leads) - (leads * from_last[:, None]).max(axis=0).astype(np.intp)
         return cls(chosen, best.astype(np.float32), shortfall.astype(np.float32))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, run_starts
-from reportgen.deploy.policy import Direction
+from reportgen.deploy.policy import Direction, oriented
 from reportgen.lazy import lazy
 from reportgen.stats.costs import RowCosts
 from reportgen.stats.counts import Counts
@@ -67,12 +67,15 @@ class Target:
         return Counts(tp, fp, tp + asked_pos + fn, fp + asked_neg + tn, asked_pos, asked_neg, spent, self.volume)
 
     @lazy
+    def order(self) -> Ints:
+        """The rows, from the least positive score to the most."""
+        return oriented(self.scores, self.direction).argsort()
+
+    @lazy
     def ranks(self) -> Ints:
-        """Each row's place among the distinct scores, from the least positive."""
-        order = self.scores.argsort()
-        ascending = run_starts(self.scores[order]).cumsum()
-        ranks = np.empty_like(order)
-        ranks[order] = ascending - 1 if self.direction == ">=" else ascending[-1] - ascending
+        """Each row's place among the distinct scores, in that order."""
+        ranks = np.empty_like(self.order)
+        ranks[self.order] = run_starts(self.scores[self.order]).cumsum() - 1
         return ranks
 
     def share_below(self, mass: Floats) -> Floats:

@@ -59,14 +59,17 @@ def is_no_table(file: str) -> bool:
     return _NOT_TABLES.search(file.lower()) is not None
 
 
+def can_scan(file: str) -> bool:
+    return file_format(file) in ("CSV", "Parquet") and without_compression(file) == file
+
+
 def scan_table(data: bytes, file: str, needs: Needs) -> Scan | None:
     """How polars would read an ordinary CSV or Parquet file."""
     with suppress(*_DAMAGE):
         if file_format(file) == "Parquet":
             _check_parquet(data, needs, Allowance(file, len(data)))
             return _scan_parquet(data, file, needs)
-        if file_format(file) == "CSV":
-            return next(plain_scans(data, file, needs), None)
+        return next(plain_scans(data, file, needs), None)
     return None
 
 

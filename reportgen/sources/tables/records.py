@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from typing import Any
 
+import msgspec
 import numpy as np
 import polars as pl
 from pydantic_core import from_json, to_json
@@ -25,12 +27,10 @@ def read_json(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     text, places = decode(data), Places(file)
     if re.match(r"\s*[{\[].*[}\]]\s*[\r\n]\s*[{\[]", text[:100_000]):  # a record to a line, whatever the name says
         return _read_lines(text, file, needs, form)
-    if form == Form() and (
-        table := _read_uniform(
-            data, needs, places, lambda: from_json(data[:65_536], allow_partial=True)[:-1][0], pl.read_json
-        )
-    ):
-        return table
+    if not form.columns and (records := _lone_list(data, file, needs, form.records)):
+        first = partial(from_json, records[:65_536], allow_partial=True)
+        if table := _read_uniform(records, needs, places, lambda: first()[:-1][0], pl.read_json):
+            return table
     root = _parsed(text, file, 0)
     _refuse_repeated_keys(root, {0: text}, file)
     shape = _chosen(list(shapes_in(root, "", places, needs, form.columns)), file, needs, form.records)
@@ -48,6 +48,22 @@ def read_json_lines(data: bytes, file: str, needs: Needs, form: Form) -> Table:
         return table
     is_one_value = re.match(rb"\s*[\[{]\s*[\r\n]", data) or b"\n" not in data.strip()
     return read_json(data, file, needs, form) if is_one_value else _read_lines(decode(data), file, needs, form)
+
+
+def _lone_list(data: bytes, file: str, needs: Needs, key: str | None) -> bytes | None:
+    """The file itself or, of an object, its longest value, unless anything beside that has a column that is needed."""
+    if not re.match(rb"\s*\{", data):
+        return None if key else data
+    with suppress(msgspec.MsgspecError, ValueError, RecursionError, InputError):
+        values = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        name = max(values, key=lambda name: len(values[name]))
+        records = bytes(values[name])
+        rest = decode(data.replace(records, b"[]", 1))
+        _refuse_repeated_keys(root := _parsed(rest, file, 0), {0: rest}, file)
+        rivals = [shape for shape in shapes_in(root, "", Places(file), needs, ()) if named_count(shape.header, needs)]
+        if key in (None, name) and any(need.required for need in needs) and "columns" not in root and not rivals:
+            return records
+    return None
 
 
 def _read_lines(text: str, file: str, needs: Needs, form: Form) -> Table:
@@ -103,8 +119,11 @@ def _read_uniform(
         numbers = [record[header[at]] for at, kind in kinds.items() if kind == "number"]
         if any(isinstance(cell, bool) or LONG_WHOLE.match(str(cell)) for cell in numbers):
             return None
-        number = pl.String if b"true" in data or b"false" in data else pl.Float64  # polars would read those as 1 and 0
-        frame = read(data, schema={header[at]: number if kind == "number" else pl.String for at, kind in kinds.items()})
+        schema = {header[at]: pl.Float64 if kind == "number" else pl.String for at, kind in kinds.items()}
+        frame = read(data, schema=schema)
+        has_ones = any(cells.is_in([0.0, 1.0]).any() for cells in frame if cells.dtype.is_float())
+        if has_ones and re.search(rb":\s*(true|false)", data):  # which polars reads as 1 and 0
+            frame = read(data, schema=dict.fromkeys(schema, pl.String))
         is_once = all(data.count(to_json(header[at])) == frame.height for at in kinds)  # or a record may repeat it
         if is_once and not any(frame.null_count().row(0)):
             return Table.of(header, dict(zip(kinds, frame, strict=True)), places)
@@ -122,7 +141,8 @@ def _parsed(text: str, file: str, line: int) -> Any:
 
 def _refuse_repeated_keys(parsed: Any, texts: dict[int, str], file: str) -> None:
     """Readers differ on which value counts. Only if writing it again gives fewer keys is it parsed a second time."""
-    if to_json(parsed).count(b'":') == sum(len(re.findall(r'"\s*:', text)) for text in texts.values()):
+    whole = "\n".join(texts.values())
+    if to_json(parsed).count(b'":') == whole.count('":') + len(re.findall(r":(?<=\s:)", whole)):
         return
     for line, text in texts.items():
 
