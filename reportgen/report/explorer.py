@@ -1,6 +1,7 @@
 """What the page's script looks up: exact points along each curve, with every figure already in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,19 +30,20 @@ from reportgen.results.setting import Setting
 from reportgen.stats.counts import Tally
 from reportgen.stats.metrics import METRIC, metric_label
 from reportgen.stats.objective import Objective
-from reportgen.stats.thresholds import Trace, cutoffs_at
+from reportgen.stats.thresholds import Trace, cutoff_of
 from reportgen.values import Json, Key, Value, ascending, value_key
 from reportgen.wording import count, plural, sentence_case, sentences
 
 _POINTS, _FOR_A_LEADER = 15_000, 250  # in all, which keeps the page under 3 MB, and for one of the first ten
 _FOR_A_CLASS = 100
 _BYTES_OF_A_POINT = 100
+_count = lru_cache(maxsize=1 << 13)(count)  # the settings share their rows, and so most of their counts
 
 
 class Stops(NamedTuple):
     """The places along one curve that the slider can stop at."""
 
-    cutoffs: Sequence[Cutoff]
+    cutoff: Callable[[int], Cutoff]
     x: Floats
     y: Floats
     cells: dict[str, Floats]  # counts, by their headings
@@ -171,15 +173,18 @@ def _curves(evaluation: Evaluation, points: int) -> Iterator[Json]:
 def _threshold_stops(setting: Setting, name: str, trace: Trace) -> Stops:
     point = setting.performance.by_target[name].point
     track = Track.of("", trace, point)
-    counts, cutoffs = track.counts, cutoffs_at(track.marks, point.direction)
-    cutoffs[track.chosen] = point
+    counts = track.counts
+
+    def cutoff(at: int) -> Cutoff:
+        return point if at == track.chosen else cutoff_of(track.marks, at, point.direction)
+
     cells = {
         "Caught (TP)": counts.tp,
         "Missed (FN)": counts.fn,
         "False alarms (FP)": counts.fp,
         "Left alone (TN)": counts.tn,
     }
-    return Stops(cutoffs, counts.fpr, counts.tpr, cells, counts, track.chosen)
+    return Stops(cutoff, counts.fpr, counts.tpr, cells, counts, track.chosen)
 
 
 def _review_stops(evaluation: Evaluation, setting: Setting) -> Stops:
@@ -187,13 +192,13 @@ def _review_stops(evaluation: Evaluation, setting: Setting) -> Stops:
     path, metric_params = ReviewPath.of(trace, setting.point), evaluation.objective.metric_params
     tally = path.tally(metric_params)
     accuracy = np.nan_to_num(METRIC["accuracy"].of(tally, metric_params), nan=1)
-    return Stops(path.cutoffs, path.reviewed, accuracy, path_cells(path), tally, path.chosen)
+    return Stops(path.cutoffs.__getitem__, path.reviewed, accuracy, path_cells(path), tally, path.chosen)
 
 
 def _curve(evaluation: Evaluation, stops: Stops, setting: Setting, target: str, size: int) -> Json:
-    spread = np.linspace(0, len(stops.x) - 1, size if size > 2 else 0).round()
-    kept: Ints = np.union1d(spread.astype(np.intp), [stops.chosen])
-    objective, cutoffs = evaluation.objective, [stops.cutoffs[at] for at in kept]
+    step = (len(stops.x) - 1) / max(size - 1, 1)
+    kept: Ints = np.array(sorted({stops.chosen, *(round(at * step) for at in range(size if size > 2 else 0))}))
+    objective, cutoffs = evaluation.objective, list(map(stops.cutoff, kept.tolist()))
     usual = ["recall", "fpr", "precision", "f1", "accuracy", *(name for name in objective.asked if name in METRIC)]
     measures = path_measures(objective) if _is_about_review(objective) else dict.fromkeys(usual)
     values = {name: METRIC[name].of(stops.tally, objective.metric_params)[kept] for name in measures}
@@ -202,7 +207,7 @@ def _curve(evaluation: Evaluation, stops: Stops, setting: Setting, target: str, 
         "Rule" if _is_about_review(objective) else "Threshold": [
             threshold_text(own, setting.levels) for own in cutoffs
         ],
-        **{heading: list(map(count, cell[kept].tolist())) for heading, cell in stops.cells.items()},
+        **{heading: list(map(_count, cell[kept].tolist())) for heading, cell in stops.cells.items()},
         **{
             sentence_case(metric_label(name)): [evaluation.numbers.shown(name, value) for value in own.tolist()]
             for name, own in values.items()

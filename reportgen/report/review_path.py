@@ -10,7 +10,7 @@ from reportgen.deploy.policy import Cutoff
 from reportgen.stats.counts import Counts, Tally
 from reportgen.stats.metrics import MetricParams
 from reportgen.stats.point import Point
-from reportgen.stats.thresholds import Trace, cutoffs_at
+from reportgen.stats.thresholds import Trace, cutoff_of
 
 _STEPS = np.linspace(0, 1, 150)
 
@@ -54,14 +54,16 @@ class ReviewPath:
         return metric_params.agreement(Counts(*np.array(np.broadcast_arrays(*sums))[:, None])._replace(volume=volume))
 
 
+def _cutoffs(trace: Trace, point: Point) -> list[Cutoff]:
+    return [cutoff_of(trace.thresholds, at, point.direction) for at in range(len(trace.thresholds))]
+
+
 def _by_top_score(trace: Trace, point: Point) -> tuple[list[Cutoff], Counts]:
     answered = trace.counts.at(slice(None, None, -1))
     counts = answered._replace(
         fp=0, positives=answered.total, negatives=0, reviewed_pos=answered.total - answered.flagged
     )
-    return [
-        Cutoff("top", None, point.direction, review=own) for own in cutoffs_at(trace.thresholds, point.direction)[::-1]
-    ], counts
+    return [Cutoff("top", None, point.direction, review=own) for own in _cutoffs(trace, point)[::-1]], counts
 
 
 def _widening(trace: Trace, point: Point) -> tuple[list[Cutoff], Counts]:
@@ -74,6 +76,6 @@ def _widening(trace: Trace, point: Point) -> tuple[list[Cutoff], Counts]:
         np.concatenate([middle + (own - middle) * _STEPS, own + (end - own) * _STEPS]).round().astype(np.intp)
         for own, end in ((upper, 0), (lower, last))
     )
-    plain = cutoffs_at(trace.thresholds, point.direction)
+    plain = _cutoffs(trace, point)
     cutoffs = [replace(plain[high], review=plain[low]) for high, low in zip(uppers, lowers, strict=True)]
     return cutoffs, trace.cuts.zone(uppers, lowers)

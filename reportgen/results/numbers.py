@@ -18,6 +18,7 @@ class Numbers:
 
     def __init__(self, conditions: Iterable[Condition] = ()) -> None:
         self._bounds: dict[str, list[float]] = defaultdict(list)
+        self._shown: dict[tuple[str, float | None], str] = {}  # the explorer asks for the same rates many times
         for condition in conditions:
             self._bounds[condition.name].append(condition.bound)
             if condition.name in _OPPOSITES:
@@ -25,7 +26,9 @@ class Numbers:
 
     def shown(self, name: str, value: float | None) -> str:
         """A metric, an area or an attribute, for a column of a table."""
-        return self._text(name, value, 0, aligned=True)
+        if (text := self._shown.get((name, value))) is None:
+            text = self._shown[name, value] = self._text(name, value, 0, aligned=True)
+        return text
 
     def spoken(self, name: str, value: float | None) -> str:
         """For a sentence."""

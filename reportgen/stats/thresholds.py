@@ -58,10 +58,11 @@ class Trace:
         return Cuts(self.counts, self.costs[1] if len(self.costs) > 1 else None)
 
 
-def cutoffs_at(thresholds: Floats, direction: Direction) -> list[Cutoff]:
-    """Of a trace's thresholds."""
-    inner = (Cutoff("threshold", threshold, direction) for threshold in thresholds[1:-1].tolist())
-    return [Cutoff("none", None, direction), *inner, Cutoff("all", None, direction)]
+def cutoff_of(thresholds: Floats, at: int, direction: Direction) -> Cutoff:
+    """At one of a trace's thresholds."""
+    if 0 < at < len(thresholds) - 1:
+        return Cutoff("threshold", float(thresholds[at]), direction)
+    return Cutoff("all" if at else "none", None, direction)
 
 
 def trace_curve(curve: Curve, size: int) -> Trace:

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
@@ -28,9 +27,6 @@ class Canvas:
 
     def plot(self, x: ArrayLike, y: ArrayLike, clip_on: bool = False, **look: Any) -> None:
         self.axes.add_line(Line2D(np.ravel(x), np.ravel(y), clip_on=clip_on, solid_capstyle="butt", **look))
-
-    def segments(self, ends: list[list[Pair]], **look: Any) -> None:
-        self.axes.add_collection(LineCollection(ends, clip_on=False, **look), autolim=False)
 
     def polygons(self, corners: ArrayLike, colour: str, alpha: float, order: float, clip_on: bool = False) -> None:
         """As one shape. Each has the same number of corners."""

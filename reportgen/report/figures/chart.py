@@ -15,6 +15,7 @@ from reportgen.report.figures.typeface import fitted, text_width, wrapped
 from reportgen.wording import percent
 
 _LEADING = 1.25
+_GAP = (np.nan, np.nan)  # in a line
 
 
 def round_up(number: float) -> float:
@@ -187,9 +188,10 @@ class Chart:
     def _draw_axes(self, left: float, bottom: float, grid: bool) -> None:
         x, y, (width, height) = self.x, self.y, self.room.size
         if grid:
-            verticals = [[(at, y.low), (at, y.high)] for at, _ in x.ticks]
-            horizontals = [[(x.low, at), (x.high, at)] for at, _ in y.ticks]
-            self.canvas.segments(verticals + horizontals, colors=GRID, linewidths=0.6, zorder=1)
+            verticals = [[(at, y.low), (at, y.high), _GAP] for at, _ in x.ticks]
+            horizontals = [[(x.low, at), (x.high, at), _GAP] for at, _ in y.ticks]
+            across, up = np.reshape(verticals + horizontals, (-1, 2)).T
+            self.canvas.plot(across, up, color=GRID, linewidth=0.6, zorder=1)
             self.line([x.low, x.low, x.high], [y.high, y.low, y.low], Pen(MUTED, 0.6), order=2, weight=0)
         clear_from = -left
         for at, text in x.ticks:
