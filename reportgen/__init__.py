@@ -1,6 +1,7 @@
 """From a sweep of classifier predictions to a report that says which setting and threshold to ship."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError, ReportgenError
@@ -29,6 +30,8 @@ def __getattr__(name: str) -> object:
     """Loads a name on first use, so that importing the package costs nothing and a rule needs only NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+    if name == "record_search" and not find_spec("sklearn"):
+        raise ImportError("record_search needs scikit-learn. Install it with `pip install scikit-learn`.")
     return getattr(import_module(f"reportgen.{_MODULES.get(name, 'api')}"), name)
 
 

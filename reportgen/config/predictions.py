@@ -24,7 +24,7 @@ class Mlflow(ConfigSection):
     uri: Text = Field(description="sqlite:///mlflow.db, a folder such as mlruns, or a tracking server's address.")
     experiment: Text = Field(description="Its name or id.")
     artifact: Text = Field(description="The prediction file that each run logged.")
-    parent: Text | None = Field(None, description="Only the runs under this parent: its name, or `latest`.")
+    parent: Text | None = Field(None, description="Only the runs under this parent: its name or id, or `latest`.")
 
 
 class Knn(ConfigSection):

@@ -18,7 +18,8 @@ from reportgen.sources.rows import refuse_repeats
 from reportgen.sources.scoring.knn import feature_matrix
 from reportgen.sources.tables.column import BLANKS, Column
 from reportgen.sources.tables.table import Need
-from reportgen.stats.distances import POWERS, distances, shares_of_vote, standardised
+from reportgen.stats.distances import POWERS, distances, standardised
+from reportgen.stats.neighbours import shares_of_vote
 from reportgen.values import folded
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from reportgen.config.load import Origin
 from reportgen.config.model import Config
 from reportgen.deploy.rule import Rule
-from reportgen.evaluation import analyses
 from reportgen.evaluation.age import age_in_days
 from reportgen.evaluation.baseline import find_setting, policy_in_use, read_saved_rule
 from reportgen.evaluation.caution import (
@@ -27,14 +26,13 @@ from reportgen.evaluation.expectation import expect_of_new_rule, expect_of_rule_
 from reportgen.evaluation.fitting import require_zone_in_order
 from reportgen.evaluation.gates import Contender, check_gates
 from reportgen.evaluation.measures import EvaluationOptions
-from reportgen.evaluation.questions import LEADERS, ask_alternatives, ask_assessment, ask_paired_tests, ask_traces
+from reportgen.evaluation.questions import LEADERS, look_again
 from reportgen.evaluation.ranking import eligible, preferred_first, rank, standings
 from reportgen.evaluation.saving import as_rule, deployable
-from reportgen.evaluation.second_pass import SecondPass
 from reportgen.evaluation.sweep import Sweep, require_grid_used, score_sweep
 from reportgen.evaluation.workers import Workers
 from reportgen.results.decision import Decision
-from reportgen.results.evaluation import Alternative, Caution, Evaluation
+from reportgen.results.evaluation import Caution, Evaluation
 from reportgen.results.provenance import Input
 from reportgen.results.setting import Setting
 from reportgen.sources.files import changed
@@ -132,7 +130,7 @@ class Evaluator:
     def _conclude(
         self, sweep: Sweep, caution: Caution | None, saved_rule: Rule | None, rule_inputs: list[Input]
     ) -> Evaluation:
-        config, origin, keep_curves, baseline = self.config, self.origin, self.keep_curves, self.config.baseline
+        config, origin, baseline = self.config, self.origin, self.config.baseline
         objective, bootstrap, settings = sweep.options.objective, sweep.options.bootstrap, sweep.settings
         allowed = eligible(sweep, config.recommend.among)
         contenders, tied = rank(allowed, objective)
@@ -146,31 +144,18 @@ class Evaluator:
         rules = [(winner, winner.policy)]  # the new one, and then the one in use
         if baseline and (current := find_setting(baseline, saved_rule, sweep, origin)):
             rules.append((current, policy_in_use(baseline, saved_rule, current, objective)))
-        are_compared = len(rules) > 1 and not winner.shortfall and not winner.id.flipped
-        is_calibrated = keep_curves or bootstrap.resamples > 0
+        look = look_again(sweep, rules, ranked, contenders, selection is not None, self.workers)
 
-        again = SecondPass(sweep)
-        assessments = [ask_assessment(again, sweep, setting, policy) for setting, policy in rules]
-        blocks = [again.ask(setting.id, analyses.block_counts, policy) for setting, policy in rules if are_compared]
-        leak = again.ask(winner.id, analyses.shared_groups) if sweep.tasks[winner.id].layout.entry.split else None
-        p_values = ask_paired_tests(again, sweep, winner, ranked) if selection else {}
-        traces = ask_traces(again, [setting for setting, _ in rules], ranked) if keep_curves else {}
-        picks = ask_alternatives(again, sweep, contenders) if keep_curves else []
-        calibrations = {
-            own.id: again.ask(own.id, analyses.calibration) for own, _ in rules if is_calibrated and not own.multiclass
-        }
-        again.run(self.workers)
-
-        new, in_use = assessments[0].result(), assessments[1].result() if len(rules) > 1 else None
+        new, in_use = look.assessments[0], look.assessments[1] if len(rules) > 1 else None
         bias = caution.bias if caution else 0
         expected, corrected = expect_of_new_rule(new, selection, bias, objective, bootstrap)
         kept = expect_of_rule_in_use(in_use, objective, bootstrap) if in_use else None
         compared = None
-        if kept and are_compared:
+        if kept and look.block_counts:
             compared = contest(
                 sweep,
                 [setting for setting, _ in rules],
-                [counts.result() for counts in blocks],
+                look.block_counts,
                 Optimism() if new.held_out else optimism,
                 is_as_safe(new, bias, kept.risk, objective),
             )
@@ -198,8 +183,8 @@ class Evaluator:
         leaders = [sweep.summaries[setting.id] for setting in ranked[:LEADERS]]
         trials = {setting: run.trial for setting, run in sweep.runs.items() if run.trial}
         log_scaled = {name for trial in trials.values() for name in trial.log_scaled}
-        traced = {setting: summary.traces for setting, summary in sweep.summaries.items() if keep_curves}
-        traced |= {setting: fine.result() for setting, fine in traces.items()}
+        traced = {setting: summary.traces for setting, summary in sweep.summaries.items() if self.keep_curves}
+        traced |= look.traces
         return Evaluation(
             config=config,
             objective=objective,
@@ -207,9 +192,7 @@ class Evaluator:
             inputs=[*sweep.inputs, *rule_inputs],
             skipped=sweep.skipped,
             settings=settings,
-            standings=standings(
-                ranked, winner, allowed, selection, {other: p.result() for other, p in p_values.items()}
-            ),
+            standings=standings(ranked, winner, allowed, selection, look.p_values),
             contenders=contenders,
             tied=tied if winner is best else [],
             threshold_range=selection.threshold_range if selection and not winner.multiclass else None,
@@ -220,10 +203,10 @@ class Evaluator:
             corrected=corrected,
             new_rule=new_rule,
             saved_rule=saved_rule,
-            shared_groups=leak.result() if leak else 0,
+            shared_groups=look.shared_groups,
             traces=traced,
-            calibrations={setting: found.result() for setting, found in calibrations.items()},
-            alternatives=[Alternative(by, setting, point.result()) for by, setting, point in picks],
+            calibrations=look.calibrations,
+            alternatives=look.alternatives,
             similarity=curve_similarity({leader.setting.id: leader.heights for leader in leaders}),
             effects=parameter_effects(winner, ranked, objective, log_scaled),
             rules={

@@ -92,6 +92,12 @@ class Measures:
         }
 
     @lazy
+    def groups(self) -> Ints | None:
+        """Each row's, numbered from 0."""
+        hashes = self.predictions.fields.groups
+        return None if hashes is None else np.unique_inverse(hashes).inverse_indices
+
+    @lazy
     def blocks(self) -> Blocks:
         fields = self.predictions.fields
         units = self.predictions.keys if fields.groups is None and fields.ids is not None else fields.groups
@@ -108,18 +114,16 @@ class Measures:
 
     @lazy
     def sizes(self) -> dict[str, EffectiveSizes]:
-        return {name: sizes_at(self.targets[name], self.predictions.fields.groups, 0.5, 0.5) for name in self.areas}
+        return {name: sizes_at(self.targets[name], self.groups, 0.5, 0.5) for name in self.areas}
 
     def sizes_at(self, name: str, point: Point) -> EffectiveSizes:
         """What the rows are worth to this point of a target."""
         target, metric_params, objective = self.targets[name], self.metric_params, self.options.objective
-        sizes = sizes_at(target, self.predictions.fields.groups, point.value("recall"), point.value("fpr"))
+        sizes = sizes_at(target, self.groups, point.value("recall"), point.value("fpr"))
         if objective.top or not (metric_params.costs_by_row or (metric_params.review and "cost" in objective.asked)):
             return sizes
-        costs, reviewed = (
-            target.costs or self._row_costs(target),
-            Policy({name: point.bare()}).reviews({name: target.scores}),
-        )
+        costs = target.costs or self._row_costs(target)
+        reviewed = Policy({name: point.bare()}).reviews({name: target.scores})
         return sizes._replace(cost=self._spread(costs.under(point.flags(target.scores), reviewed), costs))
 
     def assess(self, policy: Policy, known: Collection[str]) -> Performance:
@@ -168,7 +172,7 @@ class Measures:
         return RowCosts.of(target.positive, self._costs, self.weights_at_prevalence(target), self.metric_params.review)
 
     def _spread(self, spent: Floats, costs: RowCosts) -> CostSpread:
-        return CostSpread.of(spent, costs.flagging, self.predictions.fields.weights, self.predictions.fields.groups)
+        return CostSpread.of(spent, costs.flagging, self.predictions.fields.weights, self.groups)
 
     def _target_performance(self, name: str, point: Point) -> TargetPerformance:
         auc = average_precision = eer = Estimate(None)
@@ -207,7 +211,7 @@ class Measures:
         """With the measures of the whole confusion matrix in place of those of the summed counts."""
         target = self.answers.confidence
         costs = target.costs or RowCosts.of_answers(target.positive, self._costs, target.weights)
-        size = size_to_prevalence(target, self.predictions.fields.groups)
+        size = size_to_prevalence(target, self.groups)
         sizes = EffectiveSizes(size, size, size, self._spread(costs.under(~reviewed), costs))
         whole, names = Agreement(*map(np.float64, agreement)), self.metric_params.of_the_matrix
         metrics = pooled.point.metrics | {name: defined(METRIC[name].of(whole, self.metric_params)) for name in names}

@@ -1,17 +1,22 @@
-"""Which settings the second pass asks about."""
+"""What the second pass asks, and of which settings."""
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.deploy.policy import Policy
 from reportgen.evaluation import analyses
+from reportgen.evaluation.comparisons import BlockCounts
 from reportgen.evaluation.measures import USUAL_OBJECTIVES
 from reportgen.evaluation.second_pass import Rival, SecondPass
 from reportgen.evaluation.sweep import Sweep
+from reportgen.evaluation.workers import Workers
 from reportgen.results.decision import Assessment
+from reportgen.results.evaluation import Alternative
 from reportgen.results.setting import Setting, SettingId
+from reportgen.stats.calibration import Calibration
 from reportgen.stats.metrics import MetricParams
 from reportgen.stats.objective import MATRIX, Objective
 from reportgen.stats.point import Point
@@ -20,7 +25,49 @@ from reportgen.stats.thresholds import Trace
 LEADERS = 10
 
 
-def ask_assessment(again: SecondPass, sweep: Sweep, setting: Setting, policy: Policy) -> Future[Assessment]:
+class SecondLook(NamedTuple):
+    assessments: list[Assessment]  # of each rule
+    block_counts: list[BlockCounts]  # the same, if there are two that can be compared
+    shared_groups: int
+    p_values: dict[Setting, float | None]
+    traces: dict[SettingId, dict[str, Trace]]
+    alternatives: list[Alternative]
+    calibrations: dict[SettingId, Calibration | None]
+
+
+def look_again(
+    sweep: Sweep,
+    rules: Sequence[tuple[Setting, Policy]],
+    ranked: Sequence[Setting],
+    contenders: Sequence[Setting],
+    was_resampled: bool,
+    workers: Workers,
+) -> SecondLook:
+    """`rules` are the new one, and then any that is in use."""
+    again, settings, keep_curves = SecondPass(sweep), [setting for setting, _ in rules], sweep.options.keep_curves
+    winner, is_calibrated = settings[0], keep_curves or sweep.options.bootstrap.resamples > 0
+    are_compared = len(rules) > 1 and not winner.shortfall and not winner.id.flipped
+    assessments = [_ask_assessment(again, sweep, setting, policy) for setting, policy in rules]
+    blocks = [again.ask(setting.id, analyses.block_counts, policy) for setting, policy in rules if are_compared]
+    leak = again.ask(winner.id, analyses.shared_groups) if sweep.tasks[winner.id].layout.entry.split else None
+    p_values = _ask_paired_tests(again, sweep, winner, ranked) if was_resampled else {}
+    traces = _ask_traces(again, settings, ranked) if keep_curves else {}
+    picks = _ask_alternatives(again, sweep, contenders) if keep_curves else []
+    calibrated = [setting.id for setting in settings if is_calibrated and not setting.multiclass]
+    calibrations = {setting: again.ask(setting, analyses.calibration) for setting in calibrated}
+    again.run(workers)
+    return SecondLook(
+        assessments=[assessment.result() for assessment in assessments],
+        block_counts=[counts.result() for counts in blocks],
+        shared_groups=leak.result() if leak else 0,
+        p_values={other: p.result() for other, p in p_values.items()},
+        traces={setting: fine.result() for setting, fine in traces.items()},
+        alternatives=[Alternative(by, setting, point.result()) for by, setting, point in picks],
+        calibrations={setting: found.result() for setting, found in calibrations.items()},
+    )
+
+
+def _ask_assessment(again: SecondPass, sweep: Sweep, setting: Setting, policy: Policy) -> Future[Assessment]:
     objective = sweep.options.objective
     is_plain = objective.metric_params == MetricParams() and "cost" not in objective.asked and not setting.multiclass
     if not is_plain or sweep.tasks[setting.id].layout.has_subsets or policy != setting.policy:
@@ -30,7 +77,7 @@ def ask_assessment(again: SecondPass, sweep: Sweep, setting: Setting, policy: Po
     return known
 
 
-def ask_paired_tests(
+def _ask_paired_tests(
     again: SecondPass, sweep: Sweep, winner: Setting, ranked: Sequence[Setting]
 ) -> dict[Setting, Future[float | None]]:
     rival, coverage = Rival(winner.id, sweep), sweep.summaries[winner.id].coverage
@@ -41,7 +88,7 @@ def ask_paired_tests(
     }
 
 
-def ask_traces(
+def _ask_traces(
     again: SecondPass, featured: Sequence[Setting], ranked: Sequence[Setting]
 ) -> dict[SettingId, Future[dict[str, Trace]]]:
     """Of the leaders and the rules' own settings. Several classes make many curves, so fewer settings have them."""
@@ -54,7 +101,7 @@ def ask_traces(
     return traces
 
 
-def ask_alternatives(
+def _ask_alternatives(
     again: SecondPass, sweep: Sweep, contenders: Sequence[Setting]
 ) -> list[tuple[str, Setting, Future[Point]]]:
     if sweep.options.objective.metric_params.review:

@@ -137,7 +137,7 @@ def _rank_statistic(whole: Measures, folds: list[tuple[Ints | slice, Measures]])
     for rows, target, _ in parts:
         by_row[rows] += contributions(target)
     by_row /= abs(by_row).max() or 1  # or the squares of very small weights would vanish
-    return robust_rank_statistic(by_row, whole.predictions.fields.groups)
+    return robust_rank_statistic(by_row, whole.groups)
 
 
 def _multiclass(measures: Measures) -> MulticlassSummary:

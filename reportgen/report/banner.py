@@ -110,11 +110,9 @@ def explanation(evaluation: Evaluation) -> str:
 
 
 def _how_chosen(evaluation: Evaluation) -> str:
-    objective, prefer, is_limited = (
-        evaluation.objective,
-        evaluation.objective.prefer,
-        evaluation.n_tried < evaluation.n_settings,
-    )
+    objective = evaluation.objective
+    prefer = evaluation.objective.prefer
+    is_limited = evaluation.n_tried < evaluation.n_settings
     settings = plural(evaluation.n_tried, "setting") if evaluation.n_tried > 1 else ""
     settings = f"the {settings} allowed" if settings and is_limited else settings
     thresholds = "all thresholds" + (" of the one setting allowed" if is_limited and not settings else "")

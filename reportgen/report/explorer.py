@@ -155,10 +155,8 @@ def _curves(evaluation: Evaluation, points: int) -> Iterator[Json]:
     """With about so many points in all. The page starts at the first, which is the winner's."""
     winner, by_class = evaluation.winner, _is_by_class(evaluation)
     for place, setting in enumerate(dict.fromkeys([winner, *evaluation.ranked])):
-        size, traces = (
-            max(points // len(evaluation.settings), _FOR_A_LEADER if place < 10 else 0),
-            evaluation.traces[setting.id],
-        )
+        size = max(points // len(evaluation.settings), _FOR_A_LEADER if place < 10 else 0)
+        traces = evaluation.traces[setting.id]
         size = min(size, _FOR_A_CLASS if by_class else 2 * _FOR_A_LEADER) if setting.has_curve else 0
         for name in filter(traces.__contains__, winner.weakest) if by_class else [*traces][-1:]:
             is_review = _is_about_review(evaluation.objective)

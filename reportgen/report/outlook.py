@@ -155,9 +155,7 @@ def _costs(evaluation: Evaluation) -> str:
 def _workload(evaluation: Evaluation) -> Iterator[str]:
     per = evaluation.objective.metric_params.per
     for metric, target, periods, mean, most, limit, overruns in evaluation.decision.subject.workload:
-        average, what = (
-            evaluation.numbers.spoken(metric, mean),
-            metric + (f" for {class_name(target)}" if target else ""),
-        )
+        average = evaluation.numbers.spoken(metric, mean)
+        what = metric + (f" for {class_name(target)}" if target else "")
         passed = f"; {overruns:,} of the {periods:,} went over {exact(limit.bound)}" if limit else ""
         yield f"It brings {average} {what} per {per} on average, and {count(most)} at most{passed}."

@@ -74,13 +74,8 @@ def instruction(evaluation: Evaluation, rule: Assessment) -> str:
         len(rule.observed.by_target) == len(by_class) <= LISTED_CLASSES
         and "classes" not in evaluation.config.output.omit
     )
-    place = (
-        f"under {word.title()} by {word}"
-        if is_listed
-        else "in rule.json"
-        if evaluation.decision.rule
-        else "in results.json"
-    )
+    file = "rule.json" if evaluation.decision.rule else "results.json"
+    place = f"under {word.title()} by {word}" if is_listed else f"in {file}"
     return (
         f"give each of the {len(by_class):,} {class_word(evaluation, many=True)} its own threshold, as listed {place}"
     )

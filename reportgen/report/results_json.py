@@ -187,12 +187,10 @@ def _level(setting: Setting) -> str | None:
 
 
 def _recommendation(evaluation: Evaluation) -> Json:
-    winner, new, corrected, caution = (
-        evaluation.winner,
-        evaluation.decision.new,
-        evaluation.corrected,
-        evaluation.caution,
-    )
+    winner = evaluation.winner
+    new = evaluation.decision.new
+    corrected = evaluation.corrected
+    caution = evaluation.caution
     confirmed = _points(new.held_out) if new.held_out else {"point": None}
     chosen = _chosen(winner, evaluation) | {
         **_in_practice(new),

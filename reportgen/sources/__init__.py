@@ -1,1 +1,1 @@
-"""From a config to settings: whatever the layout, each becomes a `Sample` of labels and scores."""
+"""From a config to settings: whatever the layout, each becomes a `Candidate` with labels and scores."""

@@ -45,7 +45,7 @@ def contributions(target: Target) -> Floats:
 
 def robust_rank_statistic(by_row: Floats, groups: Ints | None) -> RankStatistic:
     """For weights, groups or several classes: a sandwich variance, from the independent parts of the excess."""
-    parts = by_row if groups is None else np.bincount(np.unique_inverse(groups).inverse_indices, by_row)
+    parts = by_row if groups is None else np.bincount(groups, by_row)
     return RankStatistic(float(parts.sum()), float(parts @ parts))
 
 

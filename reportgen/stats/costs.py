@@ -97,7 +97,7 @@ class CostSpread(NamedTuple):
         total = len(spent) if weights is None else weights.sum()
         parts = (spent - spent.sum() / total * (1 if weights is None else weights)) / total
         if groups is not None:
-            parts = np.bincount(np.unique_inverse(groups).inverse_indices, parts)
+            parts = np.bincount(groups, parts)
         squares, at_stake = parts * parts, np.square(stakes / total)
         variance, exposure = float(squares.sum()), float(at_stake.sum())
         lump = float(squares @ parts) / variance if variance else 0.0

@@ -30,10 +30,8 @@ def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
 def micro_auc_influence(targets: Sequence[Target]) -> tuple[float, Floats]:
     """The same for the AUC of all the targets' scores as one curve. A row's influence adds up over the targets."""
     first, weights = targets[0], None if targets[0].weights is None else np.tile(targets[0].weights, len(targets))
-    positive, scores = (
-        np.concatenate([own.positive for own in targets]),
-        np.concatenate([own.scores for own in targets]),
-    )
+    positive = np.concatenate([own.positive for own in targets])
+    scores = np.concatenate([own.scores for own in targets])
     pooled = Curve.of(positive, scores, weights, first.direction)
     auc, mass, influence = roc_auc(pooled), first.mass, np.zeros(len(first.positive))
     for target in targets:  # one at a time, since ranking all the scores together would take ten times their room

@@ -60,13 +60,12 @@ def effective_size(weights: Floats, flags: Bools) -> float:
 
 
 def design_effect(weights: Floats, flags: Bools, groups: Ints) -> float:
-    """How many times the variance of a rate grows because the flags within a group are alike."""
+    """How many times the variance of a rate grows because the flags within a group are alike. Groups count from 0."""
     shares = weights / weights.sum()
     size = 1 / float(shares @ shares)
-    codes = np.unique_inverse(groups).inverse_indices
-    whole_groups = 1 / float((np.bincount(codes, shares) ** 2).sum())
+    whole_groups = 1 / float((np.bincount(groups, shares) ** 2).sum())
     parts = shares * (flags - shares @ flags)
-    alone, together = float(parts @ parts), float((np.bincount(codes, parts) ** 2).sum())
+    alone, together = float(parts @ parts), float((np.bincount(groups, parts) ** 2).sum())
     if alone < 1e-24 or whole_groups < 5:  # nothing to judge the likeness by, so assume the most
         return size / whole_groups
     return min(max(together / alone / (1 - 1 / whole_groups), 1), size / whole_groups)

@@ -25,11 +25,9 @@ def estimate_metrics(
     bootstrap: Bootstrap,
 ) -> tuple[list[Estimates], Estimates]:
     """For each target, and for their macro average."""
-    observed, flattery, metric_params = (
-        Counts(*_columns(counts)),
-        Optimism(*_columns(optimism)),
-        objective.metric_params,
-    )
+    observed = Counts(*_columns(counts))
+    flattery = Optimism(*_columns(optimism))
+    metric_params = objective.metric_params
     guess, draws = flattery.corrected(observed), _draws(observed, sizes, flattery, metric_params, bootstrap.seed)
     by_target: list[Estimates] = [{} for _ in counts]
     means = {}

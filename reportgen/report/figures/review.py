@@ -25,10 +25,8 @@ def review_figure(
     lines = [(x, own / counts.total) for own in series.values()]
     mistakes, across = lines[0][1], min(round_up(max(3 * x[at], 1e-3)), 1) if x[at] else 1
     y = Axis.share("Mistakes: share of all cases", 0, 1.12 * float(np.max(mistakes)) or 0.01)
-    chart, ink = (
-        Chart(width, height, Axis.share("Share of all cases that go to a person", 0, across), y),
-        pens(len(lines)),
-    )
+    chart = Chart(width, height, Axis.share("Share of all cases that go to a person", 0, across), y)
+    ink = pens(len(lines))
     drawn = draw_lines(chart, lines, ink)
     chart.dots(x[at], mistakes[at], ACCENT, 9)
     outcome = f"{numbers.spoken('review_rate', x[at])} reviewed, {percent(mistakes[at])} wrong"

@@ -84,10 +84,8 @@ def _worse_rate(own: Performance, name: str, own_size: float, rest: _RateTotals,
     if min(rest.size, own_size) < TINY:
         return ""
     rate, elsewhere = own.overall.point.value(name), rest.flagged / rest.cases
-    both, inverse_size = (
-        (rate * own_size + elsewhere * rest.size) / (own_size + rest.size),
-        1 / own_size + 1 / rest.size,
-    )
+    both = (rate * own_size + elsewhere * rest.size) / (own_size + rest.size)
+    inverse_size = 1 / own_size + 1 / rest.size
     spread, worse = math.sqrt(max(both * (1 - both), 0) * inverse_size), METRIC[name].sign * (elsewhere - rate)
     matters = worse > 0.05 or worse > 0.5 * min(elsewhere, 1 - elsewhere)
     if matters and spread and two_sided_p(max(worse - inverse_size / 2, 0) / spread) < level:

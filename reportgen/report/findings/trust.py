@@ -101,10 +101,8 @@ def rivals(evaluation: Evaluation) -> Iterator[Finding]:
     ):
         by, gaps = evaluation.objective.by, {own: evaluation.standings[own.id].could_trail_by or 0 for own in close}
         safest = min(gaps, key=gaps.__getitem__)
-        name, worse = (
-            mention(evaluation, safest.id),
-            f"up to {gap_in_words(by, gaps[safest])} worse on {metric_label(by)}",
-        )
+        name = mention(evaluation, safest.id)
+        worse = f"up to {gap_in_words(by, gaps[safest])} worse on {metric_label(by)}"
         if not gaps[safest]:  # as when both are perfect, which leaves no spread to go by
             text = f"This data cannot tell the best setting from {name}, which does just as well on it."
         elif len(close) == 1:

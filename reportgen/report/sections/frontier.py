@@ -43,10 +43,8 @@ def frontier(evaluation: Evaluation) -> Iterator[Part]:
         name, title = attribute.name, f"{sentence_case(metric_label(by))} against {attribute.name}"
         drawn = [own for own in evaluation.ranked if None not in (own.number(name), own.performance.mean(by))]
         best = _undominated(drawn, attribute)
-        draw, alt = (
-            partial(frontier_figure, evaluation, name, drawn, best),
-            f"{title}. On the frontier: {mentions(evaluation, best) if best else 'none'}.",
-        )
+        draw = partial(frontier_figure, evaluation, name, drawn, best)
+        alt = f"{title}. On the frontier: {mentions(evaluation, best) if best else 'none'}."
         yield from [Pictures([Picture(f"frontier-{number}", title, "", alt, draw, (FULL, 200))])] if drawn else []
     rows = [
         Row(

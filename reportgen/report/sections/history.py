@@ -88,10 +88,8 @@ def _change_of_setting(last: Record, today: Record) -> str:
 
 
 def _comparison(evaluation: Evaluation, in_use: Assessment) -> TextTable:
-    decision, measures = (
-        evaluation.decision,
-        list(dict.fromkeys([evaluation.objective.by, *evaluation.objective.headline_metrics, *FOLLOWED])),
-    )
+    decision = evaluation.decision
+    measures = list(dict.fromkeys([evaluation.objective.by, *evaluation.objective.headline_metrics, *FOLLOWED]))
     rows = [
         Row(
             [

@@ -112,10 +112,8 @@ def _pictures(evaluation: Evaluation, effect: Effect, number: int) -> Iterator[P
         "" if effect.is_held or effects.is_scattered else _NOT_HELD,
         "A hollow dot cannot meet the conditions." if any(setting.shortfall for setting in effect.settings) else "",
     )
-    title, draw = (
-        f"{sentence_case(metric_label(by))} by {name}",
-        partial(objective_figure, evaluation, effect, by, sign),
-    )
+    title = f"{sentence_case(metric_label(by))} by {name}"
+    draw = partial(objective_figure, evaluation, effect, by, sign)
     yield Picture(f"objective-{number}", title, caption, f"{title}: {series(values, most=12)}.", draw)
 
 

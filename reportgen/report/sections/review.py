@@ -28,19 +28,15 @@ def review(evaluation: Evaluation) -> Iterator[Part]:
         f"The more cases go to a person, the fewer mistakes the model makes on its own. Here {how}. "
         "The person is taken to be always right, and the counts are of the data that the choice was made on."
     )
-    title, draw = (
-        "Mistakes against the share reviewed",
-        partial(review_figure, path, point_label(evaluation, rule), levels, evaluation.numbers),
-    )
+    title = "Mistakes against the share reviewed"
+    draw = partial(review_figure, path, point_label(evaluation, rule), levels, evaluation.numbers)
     yield Pictures(
         [Picture("review", title, "", f"{title}. The table that follows has the values.", draw, (FULL, 190))]
     )
 
-    metric_params, measures, cells = (
-        evaluation.objective.metric_params,
-        path_measures(evaluation.objective),
-        path_cells(path),
-    )
+    metric_params = evaluation.objective.metric_params
+    measures = path_measures(evaluation.objective)
+    cells = path_cells(path)
     values = {name: METRIC[name].of(path.tally(metric_params), metric_params) for name in measures}
     wanted = np.multiply(_TIMES_AS_MANY, path.reviewed[path.chosen] or 0.1)
     rows = [

@@ -35,9 +35,8 @@ def _price_of_caution(evaluation: Evaluation, caution: Caution) -> Iterator[Text
         points["Preferred"] = winner
     if caution.cautious and caution.cautious is not winner:
         points["Cautious"] = caution.cautious
-    measures = list(dict.fromkeys([objective.by, *(wanted.name for wanted in objective.conditions), "recall", "fpr"]))[
-        :5
-    ]
+    bounded = [condition.name for condition in objective.conditions]
+    measures = list(dict.fromkeys([objective.by, *bounded, "recall", "fpr"]))[:5]
     rows = [
         Row(
             [name, mention(evaluation, setting.id), threshold_text(setting.point, setting.levels)]

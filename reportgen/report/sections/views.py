@@ -124,8 +124,6 @@ def _alternatives(evaluation: Evaluation) -> TextTable:
         )
         for (setting, cutoff), alike in picks.items()
     ]
-    columns, note = (
-        ["Chosen by", "Setting", "Threshold", *headings(measures)],
-        "Each with no conditions." if objective.conditions or objective.limits else "",
-    )
+    columns = ["Chosen by", "Setting", "Threshold", *headings(measures)]
+    note = "Each with no conditions." if objective.conditions or objective.limits else ""
     return TextTable("What the usual rules would pick", columns, rows, note, words=2, style="ranking few")

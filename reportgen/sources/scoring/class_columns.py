@@ -58,10 +58,8 @@ class ClassColumns(Columns):
             for reading in self.pattern.readings(table.columns[at].name, listed)[:1]
         }
         scores = np.array([_first_rows(column) for column in known.values()]) if others else np.zeros((1, 1))
-        are_chances, total = (
-            not ((scores < 0) | (scores > 1)).any(),
-            np.nan_to_num(scores, posinf=2, neginf=0).sum(axis=0),
-        )
+        are_chances = not ((scores < 0) | (scores > 1)).any()
+        total = np.nan_to_num(scores, posinf=2, neginf=0).sum(axis=0)
 
         def fits(values: Floats) -> bool:
             if np.isnan(values).all():

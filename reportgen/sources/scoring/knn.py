@@ -19,7 +19,8 @@ from reportgen.sources.rows import CONFIRM, RowFields, Rows
 from reportgen.sources.scoring.base import Context, Index, Scored, Variant
 from reportgen.sources.tables.column import Column
 from reportgen.sources.tables.table import Need
-from reportgen.stats.distances import POWERS, Distance, Pool, standardised, votes
+from reportgen.stats.distances import POWERS, Distance, standardised
+from reportgen.stats.neighbours import Pool, votes
 from reportgen.values import Params, parse_value
 
 

@@ -2,28 +2,24 @@
 
 import io
 import re
-from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate, islice
+from itertools import islice
 
 import numpy as np
 import polars as pl
 
-from reportgen.arrays import Ints
 from reportgen.decoding import decode
 from reportgen.errors import InputError
 from reportgen.sources.tables.column import LONG_WHOLE, Places
 from reportgen.sources.tables.dialects import CSV, Dialect, find_dialect, given_dialect, plain_dialect
 from reportgen.sources.tables.headers import HEADER_WITHIN
 from reportgen.sources.tables.table import Form, Kind, Needs, Scan, Table, columns_at, needed
+from reportgen.sources.tables.tidiness import count_of, is_hollow, row_offsets
 from reportgen.values import NUMBER
 
-_NEWLINE, _QUOTE = b'\n"'
 _CHUNK = 1 << 18
 LONGEST_LINE, MOST_FIELDS = 10_000_000, 500_000  # on a line that Python must take apart
-_SAMPLE, _SAMPLE_EVERY = 512, 65_521  # bytes; a prime, so as not to fall in step with the rows
-_CELL, _NEGLIGIBLE = 16, 1 << 25  # bytes of memory
 
 
 def read_delimited(data: bytes, file: str, needs: Needs, form: Form) -> Table:
@@ -67,7 +63,10 @@ def _read_tidied(text: str, file: str, needs: Needs, dialect: Dialect) -> Table 
     kept, offsets = [header.encode()], [np.empty(0, np.uint32)]
     first, quotes = 0, 0
     for block in _blocks(text):
-        if quotes % 2 or block.strip(f" \n{dialect.separator}"):
+        if not re.search(f"\n[ {dialect.separator}]*\n", f"\n{block}"):
+            kept.append(block.encode())
+            offsets.append(np.arange(first, first + block.count("\n"), dtype=np.uint32))
+        elif quotes % 2 or block.strip(f" \n{dialect.separator}"):
             every = pl.Series([block.removesuffix("\n")]).str.split("\n").explode()
             is_in_quotes = (every.str.count_matches('"', literal=True).cum_sum() + quotes % 2) % 2 == 1
             filled = ((every.str.strip_chars(f" {dialect.separator}") != "") | is_in_quotes).arg_true()
@@ -114,15 +113,15 @@ def _scans(data: bytes, needs: Needs, dialect: Dialect, places: Places) -> Itera
     """Of the lines after the first: one with the first row's types, then one as text."""
     header, separator, _ = dialect
     kinds = needed(header, needs)
-    if _is_hollow(data, separator, len(header), len(kinds)):
+    if is_hollow(data, separator, len(header), len(kinds)):
         return
 
     def table(frame: pl.DataFrame) -> Table | None:
         cells = frame.get_columns()
         # With a value in every last cell no row is short, and then a count of separators shows that none is long.
         is_full = len(header) - 1 in kinds and not cells[-1].has_nulls() and b'"' not in data
-        is_even = is_full and _count(data, ord(separator)) == (len(header) - 1) * (frame.height + 1)
-        offsets = range(frame.height) if is_even else _row_offsets(data, ord(separator), len(header))
+        is_even = is_full and count_of(data, ord(separator)) == (len(header) - 1) * (frame.height + 1)
+        offsets = range(frame.height) if is_even else row_offsets(data, ord(separator), len(header))
         if offsets is None or frame.height != len(offsets) or _may_have_empty_rows(cells):
             return None
         own = places if isinstance(offsets, range) else places.take(offsets)
@@ -135,27 +134,6 @@ def _scans(data: bytes, needs: Needs, dialect: Dialect, places: Places) -> Itera
         schema = {str(at): types.get(at, pl.String) for at in range(len(header))}
         frame = pl.scan_csv(data, has_header=False, skip_lines=1, separator=separator, schema=schema)
         yield Scan(frame.select(columns_at(tuple(kinds))), table)
-
-
-def _is_hollow(data: bytes, separator: str, width: int, columns: int) -> bool:
-    """Whether a sample has so many empty or short lines that polars, which pads each to a row, would far outgrow it."""
-    if len(data) * columns * _CELL < _NEGLIGIBLE:
-        return False
-    starts, mark, filler = range(0, len(data), _SAMPLE_EVERY), separator.encode(), f' \t\r"{separator}'.encode()
-    pieces = [data[start : start + _SAMPLE] for start in starts]
-    most_lines = 2 * sum(map(len, pieces)) / (columns * _CELL)
-    if sum(piece.count(b"\n") for piece in pieces) <= most_lines:
-        return False
-
-    def is_wasteful(samples: Iterable[bytes]) -> bool:
-        lines = (line for sample in samples for line in sample.split(b"\n")[1:-1])
-        hollow = sum(line.count(mark) < width - 1 or not line.strip(filler) for line in lines)
-        return hollow > most_lines
-
-    # Lines within a quoted cell are no rows. Telling which they are takes a pass over the file, so it comes second.
-    quotes = accumulate((data.count(b'"', start, start + _SAMPLE_EVERY) for start in starts), initial=0)
-    unquoted = (b"_".join(piece.split(b'"')[seen % 2 :: 2]) for piece, seen in zip(pieces, quotes, strict=False))
-    return is_wasteful(pieces) and (_count(data, _QUOTE) % 2 == 1 or is_wasteful(unquoted))
 
 
 def _likely_type(kind: Kind, first_cell: list[bytes], separator: str) -> type[pl.DataType]:
@@ -171,56 +149,6 @@ def _may_have_empty_rows(columns: list[pl.Series]) -> bool:
         return False
     blank = (pl.lit(cells).cast(pl.String).str.strip_chars().fill_null("") == "" for cells in columns)
     return bool(pl.select(pl.all_horizontal(blank).any()).item())
-
-
-def _chunks(data: bytes) -> Iterator[Ints]:
-    whole = np.frombuffer(data, np.uint8)
-    return (whole[start : start + _CHUNK] for start in range(0, len(whole), _CHUNK))
-
-
-def _count(data: bytes, byte: int) -> int:
-    return sum(int(np.count_nonzero(chunk == byte)) for chunk in _chunks(data))
-
-
-def _row_offsets(data: bytes, separator: int, width: int) -> range | Ints | None:
-    """Each row's line, counted from the one after the header; None unless every row has `width` fields.
-
-    polars pads short rows and, when it reads only some columns, lets long ones through.
-    """
-    quoted = b'"' in data
-    if quoted and _has_stray_quotes(data, separator):
-        return None
-    found, row_ends, lines, is_open = [], [], 0, False
-    for chunk in _chunks(data):
-        is_mark = (chunk == separator) | (chunk == _NEWLINE)
-        marks = chunk.compress(is_mark | (chunk == _QUOTE) if quoted else is_mark)
-        if quoted and len(marks):
-            is_quote = marks == _QUOTE
-            inside = np.logical_xor.accumulate(is_quote) ^ is_open
-            ends_row = ~inside.compress(marks == _NEWLINE)
-            row_ends.append(ends_row.nonzero()[0] + lines)
-            marks, lines, is_open = marks.compress(~(inside | is_quote)), lines + len(ends_row), bool(inside[-1])
-        found.append(marks)
-    is_unended = int(data[-1] != _NEWLINE and not is_open)
-    marks = np.concatenate([*found, np.full(is_unended, _NEWLINE, np.uint8)])
-    offsets = np.concatenate([*row_ends, np.full(is_unended, lines)])[:-1] if quoted else None
-    rows = len(marks) // width
-    if marks.tobytes() != (bytes([separator]) * (width - 1) + b"\n") * rows:
-        return None
-    return range(rows - 1) if offsets is None else offsets
-
-
-def _has_stray_quotes(data: bytes, separator: int) -> bool:
-    """Whether a quote opens or closes inside a cell, as in 5" disk. polars would swallow the rows up to the next."""
-    whole = np.frombuffer(data, np.uint8, offset=len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0)
-    is_edge, seen = np.isin(np.arange(256), [separator, *b'\r\n"']), 0
-    for start in range(0, len(whole), _CHUNK):
-        quotes = (whole[start : start + _CHUNK] == _QUOTE).nonzero()[0] + start
-        beside = np.concatenate([quotes[seen % 2 :: 2] - 1, quotes[1 - seen % 2 :: 2] + 1])
-        if not is_edge[whole.take(beside, mode="clip")].all():
-            return True
-        seen += len(quotes)
-    return False
 
 
 def _read_untidy(text: str, file: str, needs: Needs, dialect: Dialect) -> Table:

@@ -19,6 +19,7 @@ from reportgen.sources.tables.column import LONG_WHOLE, Places
 from reportgen.sources.tables.json_shapes import SHAPES, Shape, of_records, repeated, shapes_in
 from reportgen.sources.tables.lists import table_of_lists
 from reportgen.sources.tables.table import Form, Needs, SeveralTables, Table, named_count, needed
+from reportgen.sources.tables.tidiness import count_of
 
 _LOG_ONCE = "MLflow's log_table appends when it is called again: log the table once, or keep one copy."
 
@@ -44,7 +45,7 @@ def read_json_lines(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     table = _read_uniform(
         data, needs, Places.lines(file, 1), lambda: from_json(data[: data.find(b"\n")]), pl.read_ndjson
     )
-    if table and len(table) == data.count(b"\n") + (not data.endswith(b"\n")):
+    if table and len(table) == count_of(data, ord("\n")) + (not data.endswith(b"\n")):
         return table
     is_one_value = re.match(rb"\s*[\[{]\s*[\r\n]", data) or b"\n" not in data.strip()
     return read_json(data, file, needs, form) if is_one_value else _read_lines(decode(data), file, needs, form)
