@@ -2,7 +2,7 @@
 
     python benchmarks/bench.py [PART...]
 
-The parts are sweeps, kernel, scale, features, recording, cluster, wide and decisions. With none named, all are run.
+The parts are the functions that `main` lists. With none named, all are run.
 """
 
 import json
@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from sweeps import tables, write_sweep
-from timing import ONLY_NUMBERS, in_turn, process, reportgen, seconds_of
-from wide import CASES, DECISIONS
+from timing import COMMAND, ONLY_NUMBERS, in_turn, process, reportgen, seconds_of
+from wide import CASES, DECISIONS, GROWTH, deciding, write_case
 
 import reportgen as api
 
@@ -158,20 +158,17 @@ def cluster(scratch):
 
 def wide(scratch):
     yield "| Case | Command, small | Command, large | Python, small | Python, large |\n|---|--:|--:|--:|--:|"
-    plain = None
+    plain, folder = None, scratch / "case"
     for name, case in CASES.items():
         costs = []
         for settings, rows in ((6, 1500), (6 if name == "xlsx" else 20, 110_000)):
-            (folder := scratch / "case").mkdir()
-            made = case(folder, settings, rows)
-            config, scores = made if isinstance(made, tuple) else (made, settings * rows)
-            (folder / "report.yaml").write_text(json.dumps(config))
-            command = partial(
-                process, sys.executable, "-m", "reportgen", "run", folder / "report.yaml", "--quiet", "--no-cache"
-            )
-            python = min(seconds_of(partial(api.evaluate, folder / "report.yaml")) for _ in range(2))
+            scores = write_case(case, folder, settings, rows)
             per_score = (2_200_000 if rows > 2000 else settings * rows) / scores
-            costs.append(np.array([command().seconds, python]) * (per_score if per_score > 0.5 else np.nan))
+            if rows < 2000 and per_score < 0.3:
+                costs.append([np.nan, np.nan])
+            else:
+                calls = (partial(reportgen, folder), partial(api.evaluate, folder / "report.yaml"))
+                costs.append([per_score * min(seconds_of(call) for _ in range(2)) for call in calls])
             shutil.rmtree(folder)
         cost = np.array(costs).T.ravel()
         plain = cost if plain is None else plain
@@ -179,14 +176,23 @@ def wide(scratch):
         yield f"| {name} | {' | '.join(cells)} |".replace("nan×", "–")
 
 
+def growth(scratch):
+    yield "| Usual size | Whole report | Peak memory | Ten times that: time | Memory |\n|---|--:|--:|--:|--:|"
+    for name in GROWTH:
+        costs = []
+        for size in (0, 1):
+            process(sys.executable, HERE / "wide.py", name, size, folder := scratch / "case")
+            costs.append(reportgen(folder))
+            shutil.rmtree(folder)
+        (seconds, peak), times = costs[0], np.divide(costs[1], costs[0])
+        yield f"| {name} | {seconds:.1f} s | {peak / 1e6:,.0f} MB | {times[0]:.1f}× | {times[1]:.1f}× |"
+
+
 def decisions(scratch):
     yield "| 48 files of 250,000 rows | Scores to a row | Numbers | Whole report |\n|---|--:|--:|--:|"
-    plain = None
-    for name, case in DECISIONS.items():
-        (folder := scratch / "case").mkdir()
-        made = case(folder, 48, 250_000)
-        config, scores = (made[0], made[1] // (48 * 250_000)) if isinstance(made, tuple) else (made, 1)
-        (folder / "report.yaml").write_text(json.dumps(config | {"output": {"history": False}}))
+    plain, folder = None, scratch / "case"
+    for name, case in ({"plain": deciding()} | DECISIONS).items():
+        scores = write_case(case, folder, 48, 250_000) // (48 * 250_000)
         cost = np.array(in_turn(partial(reportgen, folder, *ONLY_NUMBERS), partial(reportgen, folder), repeats=3))
         plain = cost if plain is None else plain
         cells = (
@@ -196,8 +202,38 @@ def decisions(scratch):
         yield f"| {name} | {scores} | {' | '.join(cells)} |"
 
 
+def drafting(scratch):
+    yield "| Files × rows | CSV | Parquet | JSON Lines |\n|---|--:|--:|--:|"
+    for settings, rows in ((6, 1500), (1000, 1000), (10_000, 1000), (1, 10**6), (1, 10**7)):
+        seconds = []
+        for suffix in ("csv", "parquet", "ndjson"):
+            folder = write_sweep(scratch / "sweep", settings, rows, suffix)
+            seconds.append(process(COMMAND, "init", folder / "runs", "-o", folder / "drafted.yaml").seconds)
+            shutil.rmtree(folder)
+        yield f"| {settings:,} × {rows:,} | {' | '.join(f'{each:.2f} s' for each in seconds)} |"
+
+
+def predicting(scratch):
+    yield "| Rule | One row, array | One row, polars | 10,000,000 rows, array | 10,000,000 rows, polars |"
+    yield "|---|--:|--:|--:|--:|"
+    rules = ("conditions", "a review zone, by cost", "the top of 3 classes", "the top of 3 classes, with review")
+    for name in (*rules, "3 labels"):
+        write_case(DECISIONS[name], folder := scratch / "case", 1, 10_000)
+        rule = api.evaluate(folder / "report.yaml", figures=False).rule
+        scores = pl.read_csv(folder / "n0.csv").select(pl.col("^(y_score|p_.*)$"))
+        cells = []
+        for rows, calls, unit, per_second in ((1, 2000, "µs", 1e6), (10**7, 3, "ms", 1e3)):
+            frame = scores.sample(rows, with_replacement=True, seed=0)
+            for given in (frame.to_numpy(order="c") if frame.width > 1 else frame.to_series().to_numpy(), frame):
+                cells.append(f"{in_turn(partial(rule.predict, given), repeats=calls)[0] * per_second:,.0f} {unit}")
+        shutil.rmtree(folder)
+        yield f"| {name.replace('conditions', 'a threshold')} | {' | '.join(cells)} |"
+
+
 def main(names):
-    parts = {part.__name__: part for part in (scale, sweeps, kernel, features, recording, cluster, wide, decisions)}
+    # Those that measure memory come first: a child process is charged with what this one holds.
+    every = (scale, growth, sweeps, kernel, features, recording, cluster, wide, decisions, drafting, predicting)
+    parts = {part.__name__: part for part in every}
     text = DOCS.read_text()
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) if sys.platform == "linux" else None
     versions = f"Python {platform.python_version()}, NumPy {np.__version__} and polars {pl.__version__}"

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+COMMAND = Path(sys.executable).with_name("reportgen")
 REPEATS = 5
 ONLY_NUMBERS = ["--format", "json", "--set", "statistics.resamples=0"]
 
@@ -29,7 +30,7 @@ def process(*command):
 
 def reportgen(folder, *flags, cached=False):
     options = ["--quiet", *flags, *([] if cached else ["--no-cache"])]
-    return process(Path(sys.executable).with_name("reportgen"), "run", folder / "report.yaml", *options)
+    return process(COMMAND, "run", folder / "report.yaml", *options)
 
 
 def seconds_of(call):

@@ -1,6 +1,7 @@
 """Every feature, on data that is otherwise the same. Each case writes its files and gives its config."""
 
 import json
+import sys
 import zipfile
 from pathlib import Path
 
@@ -221,9 +222,9 @@ CASES = {
     "a year of history": a_year_of_history,
 }
 GROWTH = {  # each at its usual size and at ten times that, with its settings and rows
-    "rows of JSON Lines": [(CASES["jsonl"], 20, rows) for rows in (110_000, 1_100_000)],
+    "20 files of 110,000 rows, JSON Lines": [(CASES["jsonl"], 20, rows) for rows in (110_000, 1_100_000)],
     **{
-        f"rows, with {name}": [(CASES[name], 20, rows) for rows in (110_000, 1_100_000)]
+        f"the same, CSV, {name}": [(CASES[name], 20, rows) for rows in (110_000, 1_100_000)]
         for name in ("conditions", "a review zone and costs by row", "the top of 3 classes, with review", "groups")
     },
     "100 slices": [(slices(count), 20, 110_000) for count in (100, 1000)],
@@ -241,3 +242,8 @@ def write_case(case, folder, settings, rows):
     config, scores = made if isinstance(made, tuple) else (made, settings * rows)
     (folder / "report.yaml").write_text(json.dumps({"output": {"history": False}} | config))
     return scores
+
+
+if __name__ == "__main__":
+    case, settings, rows = GROWTH[sys.argv[1]][int(sys.argv[2])]
+    write_case(case, Path(sys.argv[3]), settings, rows)
