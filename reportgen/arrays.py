@@ -1,6 +1,8 @@
 """Names for the kinds of array, and the few array idioms that several modules share."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from itertools import starmap
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,19 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Result = TypeVar("Result")
+
+_WORTH_THREADS = 1 << 21  # rows
+
+
+def for_each(function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], rows: int) -> list[Result]:
+    """In order, and on two threads if the calls are on so many rows in all that NumPy does nearly all the work."""
+    if rows < _WORTH_THREADS:
+        return list(starmap(function, arguments))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(2) as threads:
+        return list(threads.map(lambda own: function(*own), arguments))
 
 
 def run_starts(ordered: NDArray[Any]) -> Bools:

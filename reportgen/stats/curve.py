@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints, distinct, run_starts
+from reportgen.arrays import Bools, Floats, Ints, distinct, for_each, run_starts
 from reportgen.deploy.policy import Direction, oriented
 from reportgen.lazy import lazy
 from reportgen.stats.costs import CostCurve, RowCosts
@@ -128,13 +128,9 @@ class Curve:
     ) -> Self:
         scores = oriented(scores, direction)
         room, split = np.empty(len(scores), scores.dtype), np.count_nonzero(positive)
-        return cls(
-            SortedScores.of(positive, scores, weights, room[:split]),
-            SortedScores.of(~positive, scores, weights, room[split:]),
-            direction,
-            costs and CostCurve(scores, costs),
-            volume,
-        )
+        sides = [(positive, scores, weights, room[:split]), (~positive, scores, weights, room[split:])]
+        pos, neg = for_each(SortedScores.of, sides, len(scores))
+        return cls(pos, neg, direction, costs and CostCurve(scores, costs), volume)
 
     @property
     def dtype(self) -> np.dtype[np.floating]:
@@ -220,7 +216,8 @@ class Curve:
         """Measures the curve's rises a chunk at a time. Areas and their variances are sums of such measures."""
         scores = self.pos.scores
         cuts = dict.fromkeys([0, *scores.searchsorted(scores[_CHUNK::_CHUNK]).tolist(), len(scores)])
-        return [measure(self._steps(start, stop)) for start, stop in pairwise(cuts)]
+        rows = len(scores) + len(self.neg.scores)
+        return for_each(lambda start, stop: measure(self._steps(start, stop)), pairwise(cuts), rows)
 
     def _steps(self, start: int, stop: int) -> Steps:
         values = self.pos.scores[start:stop]

@@ -144,7 +144,8 @@ class Column:
         cells = self.cells
         is_number = cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
         if is_number and str(cells.dtype) not in ("Int128", "UInt128") and not cells.has_nulls() and len(cells):
-            array = cells.to_numpy()
+            # A column in chunks must be copied, and the narrowest type makes that quick.
+            array = (cells.shrink_dtype() if cells.dtype.is_integer() and cells.n_chunks() > 1 else cells).to_numpy()
             low, high = array.min(), array.max()
             is_high = array == high
             if low != high and (is_high | (array == low)).all():
