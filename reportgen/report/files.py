@@ -21,8 +21,7 @@ def render_files(
 
         page = Page(report)
         if "pdf" in formats:
-            printer.send(page.html(printed=True))
-            printer.send(page.svgs)
+            printer.send(page.html(printed=True), page.svgs())
         if "html" in formats:
             files["html"] = page.html(printed=False).encode()
     files |= {kind: _EXPORTS[kind](report) for kind in formats if kind in _EXPORTS}

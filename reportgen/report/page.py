@@ -1,7 +1,7 @@
 """The report's one page, for the screen or for print."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -29,6 +29,7 @@ class Page:
         self._brand = load_brand(report.config.output, report.folder)
         self._front = fit_front_page(report)
         self._sections = build_sections(report, self._front.overflow)
+        self._drawn: dict[str, str] = {}
 
     @property
     def pictures(self) -> list[Picture]:
@@ -41,9 +42,12 @@ class Page:
         with drawing():
             return {picture.name: picture.draw(*picture.size).canvas.figure for picture in self.pictures}
 
-    @cached_property
-    def svgs(self) -> dict[str, str]:
-        return {picture.name: self._svg(picture) for picture in self.pictures}
+    def svgs(self) -> Iterator[tuple[str, str]]:
+        """By name. Each is drawn when it is first reached."""
+        for picture in self.pictures:
+            if picture.name not in self._drawn:
+                self._drawn[picture.name] = self._svg(picture)
+            yield picture.name, self._drawn[picture.name]
 
     def _svg(self, picture: Picture) -> str:
         from reportgen.report.figures.svg import drawing, to_svg
@@ -64,11 +68,12 @@ class Page:
     def html(self, printed: bool) -> str:
         report = self._report
         is_explored = not printed and bool(self._sections["ranking"].parts)
+        svgs = {} if printed else dict(self.svgs()) | self._for_a_phone()
         context = {
             "verdict": self._front.verdict,
             "front": self._front,
             "sections": self._sections,
-            "svgs": {} if printed else {name: Markup(svg) for name, svg in (self.svgs | self._for_a_phone()).items()},
+            "svgs": {name: Markup(svg) for name, svg in svgs.items()},
             "explorer": report.lead.explorer() if is_explored else None,
             "brand": self._brand,
             "printed": printed,

@@ -1,21 +1,21 @@
 """The page as a PDF, made here or by a second process.
 
-A figure is a background with a figure: URL. WeasyPrint asks for those only once the pages are laid out, so a second
-process can do that, and load its libraries before it, while this one is still drawing.
+A figure is an empty SVG of the right size, with a figure: URL inside. WeasyPrint asks for that only when it paints it.
+So a second process can load its libraries, lay the pages out and begin to paint while this one is still drawing.
 """
 
 import gc
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
-from functools import cache
+from itertools import chain
 from threading import Timer
 from typing import Any, Protocol
 
 from reportgen.companion import Companion
 from reportgen.errors import ReportgenError
 
-Svgs = Mapping[str, str]
+Figures = Iterable[tuple[str, str]]  # each name with its SVG
 _WARM_UP = "<table><td>0</table><svg><text>0</text></svg>"
 PDF_WITHIN = 300  # seconds
 _NO_PANGO = (
@@ -30,22 +30,17 @@ class NoPdf(ReportgenError):
 
 
 class Printer(Protocol):
-    def send(self, item: str | Svgs) -> None:
-        """First the page, then its figures."""
+    def send(self, html: str, figures: Figures) -> None: ...
 
     def pdf(self) -> bytes: ...
 
 
 class OwnPrinter:
-    def __init__(self) -> None:
-        self._items: list[Any] = []
-
-    def send(self, item: str | Svgs) -> None:
-        self._items.append(item)
+    def send(self, html: str, figures: Figures) -> None:
+        self._page = html, list(figures)
 
     def pdf(self) -> bytes:
-        html, svgs = self._items
-        return _render_pdf(html, lambda: svgs)
+        return _render_pdf(*self._page)
 
 
 class SecondPrinter:
@@ -54,10 +49,10 @@ class SecondPrinter:
         self._deadline = Timer(PDF_WITHIN, self._companion.process.kill)
         self._deadline.daemon = True
 
-    def send(self, item: str | Svgs) -> None:
-        if self._deadline.ident is None:
-            self._deadline.start()
-        self._companion.send(item)
+    def send(self, html: str, figures: Figures) -> None:
+        self._deadline.start()
+        for item in chain([html], figures, [None]):
+            self._companion.send(item)
 
     def pdf(self) -> bytes:
         answer: bytes | NoPdf | None = self._companion.receive()
@@ -77,13 +72,13 @@ class SecondPrinter:
 def _print_one(receive: Callable[[], Any]) -> Iterator[bytes | NoPdf]:
     gc.disable()  # it makes one document and ends
     try:
-        _render_pdf(_WARM_UP, dict)
-        yield _render_pdf(receive(), receive)
+        _render_pdf(_WARM_UP, [])
+        yield _render_pdf(receive(), iter(receive, None))
     except Exception as error:
         yield error if isinstance(error, NoPdf) else NoPdf(f"Making the PDF failed ({type(error).__name__}).")
 
 
-def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
+def _render_pdf(html: str, figures: Figures) -> bytes:
     try:
         with redirect_stdout(io.StringIO()):  # it prints advice of its own before it raises
             from weasyprint import HTML
@@ -91,14 +86,14 @@ def _render_pdf(html: str, wait_for_figures: Callable[[], Svgs]) -> bytes:
             from weasyprint.urls import URLFetcher, URLFetcherResponse
     except (OSError, ImportError):
         raise NoPdf(_NO_PANGO) from None
-    figures = cache(wait_for_figures)
+    arriving, arrived = iter(figures), dict[str, str]()
 
     class Fetcher(URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: Any = None) -> Any:
-            if url.startswith("figure:"):
-                return URLFetcherResponse(
-                    url, figures()[url.removeprefix("figure:")], {"Content-Type": "image/svg+xml"}
-                )
+            if (name := url.removeprefix("figure:")) != url:
+                while name not in arrived:
+                    arrived.update([next(arriving)])
+                return URLFetcherResponse(url, arrived[name], {"Content-Type": "image/svg+xml"})
             return super().fetch(url, headers)
 
     # Where text fits its line but for a last space, WeasyPrint breaks that line after the first word.

@@ -66,7 +66,7 @@ def test_the_pdfs_process_dies_or_hangs(run, webhook, monkeypatch, fate, told):
     send = pdf.SecondPrinter.send
     monkeypatch.setattr(pdf, "PDF_WITHIN", 2 if fate == signal.SIGSTOP else 100)
     monkeypatch.setattr(
-        pdf.SecondPrinter, "send", lambda own, item: own._companion.process.send_signal(fate) or send(own, item)
+        pdf.SecondPrinter, "send", lambda own, *page: own._companion.process.send_signal(fate) or send(own, *page)
     )
     ran = run(SOURCE, formats="pdf,html,json")
     assert (ran.code, f"makes the PDF {told}" in ran.err, "Traceback" in ran.err) == (1, True, False)
