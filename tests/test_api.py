@@ -26,3 +26,9 @@ def test_every_kind_of_missing_score(scores):
     with pytest.raises(reportgen.InputError, match="index 1"):
         reportgen.roc(Y, scores)
     assert reportgen.roc(Y, scores, missing="drop").auc == 1
+
+
+def test_record_search_says_that_it_needs_scikit_learn(monkeypatch):
+    monkeypatch.setattr(reportgen, "find_spec", lambda name: None)
+    with pytest.raises(ImportError, match="pip install scikit-learn"):
+        from reportgen import record_search  # noqa: F401

@@ -1,15 +1,17 @@
 """What each block of the bootstrap holds at a few thresholds. A resample is then a weighted sum of blocks."""
 
+from functools import reduce
+
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, for_each
 from reportgen.deploy.policy import oriented
 from reportgen.stats.counts import Counts
 from reportgen.stats.metrics import METRIC, MetricParams
 from reportgen.stats.resampling import Blocks
 from reportgen.stats.target import Target
 
-_CHUNK = 1 << 13
+_CHUNK, _ROWS_AT_ONCE = 1 << 13, 1 << 17
 _AGAINST_AND_FOR = np.array([[-1.0], [1.0]])  # an area falls with false alarms, and rises with catches
 
 
@@ -21,24 +23,26 @@ def block_tallies(target: Target, thresholds: Floats, blocks: Blocks) -> Floats:
     """
     bins, costs = len(thresholds) + 1, target.costs
     steps = [own for own in (costs.flagging, costs.reviewing) if own is not None] if costs else []
-    counted, spent = np.zeros(blocks.size * bins * 2), np.zeros((len(steps), blocks.size * bins))
-    for start in range(0, len(target.scores), _CHUNK * 16):
-        rows = slice(start, start + _CHUNK * 16)
+
+    def tallied(start: int) -> Floats:
+        rows = slice(start, start + _ROWS_AT_ONCE)
         scores = oriented(target.scores[rows], target.direction)
         flagging = [
             (scores[at : at + _CHUNK] >= thresholds[:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
             for at in range(0, len(scores), _CHUNK)
         ]
         cells = (blocks.of_row[rows].astype(np.intp) + 1) * bins - 1 - np.concatenate(flagging)
-        weights = None if target.weights is None else target.weights[rows]
-        counted += np.bincount(cells * 2 + target.positive[rows], weights, len(counted))
-        for total, step in zip(spent, steps, strict=True):
-            total += np.bincount(cells, step[rows], len(total))
+        weights, size = None if target.weights is None else target.weights[rows], blocks.size * bins
+        counted = np.bincount(cells + size * target.positive[rows], weights, 2 * size)
+        return np.concatenate([counted, *(np.bincount(cells, step[rows], size) for step in steps)], dtype=float)
+
+    starts = [(start,) for start in range(0, len(target.scores), _ROWS_AT_ONCE)]
+    kinds = reduce(np.add, for_each(tallied, starts, len(target.scores))).reshape(-1, blocks.size, bins)
     if costs:
-        spent[0, ::bins] += np.bincount(blocks.of_row, costs.cleared, blocks.size)
-    scale = 1 if target.weights is None else len(target.weights) / counted.sum()  # float32 has a narrow range
-    kinds = np.concatenate([counted.reshape(-1, 2).T, spent]).reshape(-1, blocks.size, bins)
-    return np.asarray(kinds.swapaxes(0, 1).cumsum(axis=2) * scale, np.float32, order="C")
+        kinds[2, :, 0] += np.bincount(blocks.of_row, costs.cleared, blocks.size)
+    if target.weights is not None:  # float32 has a narrow range
+        kinds *= len(target.weights) / kinds[:2].sum()
+    return np.asarray(kinds.cumsum(axis=2).swapaxes(0, 1), np.float32, order="C")
 
 
 @np.errstate(invalid="ignore", divide="ignore")  # a class may weigh too little for float32

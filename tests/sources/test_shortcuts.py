@@ -122,3 +122,32 @@ def test_a_bad_cell_among_small_files_is_traced_to_its_file_and_line(line):
     write("r4.csv", "\n".join(files[4]))
     with pytest.raises(reportgen.InputError, match=rf"r4\.csv:{line}\b.*oops.*is not a number"):
         reportgen.evaluate(config("r{run}.csv"), jobs=1, figures=False)
+
+
+def records_of(seed):
+    y, (s,) = sweep([1], rows=60, seed=seed)
+    records = [{"y": int(label), "s": float(score)} for label, score in zip(y, s, strict=True)]
+    return json.dumps(records), roc_auc_score(y, s)
+
+
+@pytest.mark.parametrize("beside", ['"model": "a"', '"tags": ["x", "y"], "args": {"lr": 0.1}', '"log": [{"loss": 1}]'])
+def test_records_under_a_key_give_scikit_learns_auc(beside):
+    records, auc = records_of(0)
+    write("p.json", f'{{{beside}, "results": {records}}}')
+    (setting,) = reportgen.evaluate(config("p.json"), figures=False).to_dict()["settings"]
+    assert setting["auc"]["value"] == pytest.approx(auc)
+
+
+@pytest.mark.parametrize(("key", "told"), [("results", "'results' twice"), ("val", "Name one under `records`")])
+def test_a_shorter_list_beside_the_records_is_not_overlooked(key, told):
+    write("p.json", f'{{"{key}": [{{"y": 1, "s": 0.5}}, {{"y": 0, "s": 0.2}}], "results": {records_of(0)[0]}}}')
+    with pytest.raises(reportgen.InputError, match=told):
+        reportgen.evaluate(config("p.json"), figures=False)
+
+
+@pytest.mark.parametrize("name", ["p.json", "p.jsonl"])
+def test_true_is_no_score_in_json(name):
+    lines = ['{"y_true": 1, "s": 0.5}', '{"y_true": 0, "s": 0}', '{"y_true": 1, "s":true}']
+    write(name, "\n".join(lines) if name.endswith("l") else f"[{','.join(lines)}]")
+    with pytest.raises(reportgen.InputError, match=r"'true' in column 's' is not a number"):
+        reportgen.evaluate(config(name, {"label": "y_true"}), figures=False)
