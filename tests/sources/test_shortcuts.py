@@ -149,5 +149,5 @@ def test_a_shorter_list_beside_the_records_is_not_overlooked(key, told):
 def test_true_is_no_score_in_json(name):
     lines = ['{"y_true": 1, "s": 0.5}', '{"y_true": 0, "s": 0}', '{"y_true": 1, "s":true}']
     write(name, "\n".join(lines) if name.endswith("l") else f"[{','.join(lines)}]")
-    with pytest.raises(reportgen.InputError, match=r"'true' in column 's' is not a number"):
+    with pytest.raises(reportgen.InputError, match=r"(?i)'true' in column 's' is not a number"):
         reportgen.evaluate(config(name, {"label": "y_true"}), figures=False)

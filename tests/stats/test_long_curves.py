@@ -17,7 +17,7 @@ from reportgen.stats.target import Target
 def test_a_flat_optimum_is_found_exactly(seed, digits, monkeypatch):
     rng = np.random.default_rng(seed)
     y, amount = rng.random(60_000) < 0.5, rng.lognormal(0, 0.3, 60_000)
-    s = (rng.normal(size=len(y)) + 0.15 * y).round(digits)
+    s = (rng.normal(size=len(y)) + 0.05 * y).round(digits)
     cuts, cut_at = [], Curve.cut_at
     monkeypatch.setattr(Curve, "cut_at", lambda own, marks: cuts.append(len(marks)) or cut_at(own, marks))
     order = np.argsort(-s)
