@@ -119,13 +119,14 @@ def _overlooked_rarity(evaluation: Evaluation) -> float | None:
 
 
 def mostly_false_alarms(evaluation: Evaluation) -> dict[str, float]:
-    """The share of false flags for each target where they are most, unless the config has said what they are worth."""
+    """The share of false flags, worst first, where they are most and the config has not said what they are worth."""
     objective = evaluation.objective
     weighed = {condition.target for condition in objective.conditions if condition.name == "precision"}
     if "cost" in objective.asked or not all(weighed) or objective.top or _is_nearest_miss(evaluation):
         return {}
     precisions = {name: own["precision"].value for name, own in evaluation.decision.expected.by_target.items()}
-    return {name: 1 - own for name, own in precisions.items() if own is not None and own < 0.5 and name not in weighed}
+    shares = {name: 1 - own for name, own in precisions.items() if own is not None and own < 0.5}
+    return {name: shares[name] for name in sorted(shares, key=shares.__getitem__, reverse=True) if name not in weighed}
 
 
 def rare(evaluation: Evaluation) -> Iterator[Finding]:
@@ -134,9 +135,9 @@ def rare(evaluation: Evaluation) -> Iterator[Finding]:
     rare = f"Only {percent(share)} of cases are {'taken to be ' if objective.metric_params.prevalence else ''}{which}"
     was_chosen = evaluation.decision.action != "keep"
     if false_shares := mostly_false_alarms(evaluation):
-        worst = sorted(false_shares, key=false_shares.__getitem__, reverse=True)
         each = [
-            f"{class_name(name) if setting.multiclass else ''} ({percent(false_shares[name], 0)})" for name in worst
+            f"{class_name(name) if setting.multiclass else ''} ({percent(own, 0)})"
+            for name, own in false_shares.items()
         ]
         most = f"most flags{' for ' if setting.multiclass else ''}{series(each, most=3)} are false alarms."
         is_blind = objective.metric.name in _BLIND_TO_RARITY and was_chosen and evaluation.chose_threshold
