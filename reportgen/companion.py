@@ -21,7 +21,8 @@ class Companion:
     def __init__(self, service: Service) -> None:
         """`service` must be a function at the top of a module."""
         imports = f"from {__name__} import serve; from {service.__module__} import {service.__name__} as service"
-        command = [sys.executable, "-c", f"import sys; sys.path = {sys.path!a}; {imports}; serve(service)"]
+        folders = [folder for folder in sys.path if isinstance(folder, str)]  # imports pass over any others too
+        command = [sys.executable, "-c", f"import sys; sys.path = {folders!a}; {imports}; serve(service)"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         self._to, self._from = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
 
@@ -53,7 +54,8 @@ def serve(service: Service) -> None:
             os._exit(0)  # the run is over
 
     (receiver := Thread(target=receive, daemon=True)).start()
-    for answer in service(received.get):
-        pickle.dump(answer, output)
-        output.flush()
+    with suppress(BrokenPipeError):
+        for answer in service(received.get):
+            pickle.dump(answer, output)
+            output.flush()
     receiver.join()

@@ -76,7 +76,8 @@ class Evaluator:
     def _as_safe_as(self, plain: Sweep, risk_in_use: float) -> tuple[Sweep, Caution | None]:
         """If no point can match a risk that is next to nothing, a negligible one will do."""
         sweep, caution = self._with_margin(plain, risk_in_use, is_challenge=True)
-        if sweep.options.objective.margin is None and risk_in_use < NEGLIGIBLE_RISK:
+        is_matched = sweep.options.objective.margin is not None  # or else the plain sweep has stood
+        if not is_matched and risk_in_use < NEGLIGIBLE_RISK:
             return self._with_margin(plain, NEGLIGIBLE_RISK, is_challenge=True)
         return sweep, caution
 

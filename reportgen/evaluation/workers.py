@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from threading import Lock
 from typing import Any, Generic, Protocol, TypeVar
@@ -73,14 +73,8 @@ class Workers:
     def compute(self, step: str, jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
         if self.cluster or not all(task.can_move for job in jobs for task in job.tasks):
             return self._in_bundles(step, _done, jobs)
-        before = _SMALL_WORK.seconds
-
-        def progress(step: str, done: int, total: int) -> None:
-            seconds_left = (_SMALL_WORK.seconds - before) * (total - done) / max(done, 1)
-            self.companions.grow_to(min(self._count - 1, int(seconds_left / _WORTH_A_PROCESS)))
-            self.progress(step, done, total)
-
-        return replace(self, progress=progress)._in_bundles(step, partial(self.companions.call, _done), jobs)
+        start_companions = partial(self._start_companions, _SMALL_WORK.seconds)
+        return self._in_bundles(step, partial(self.companions.call, _done), jobs, start_companions)
 
     def map(self, step: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return self._in_bundles(step, partial(_mapped, function), items)
@@ -89,8 +83,17 @@ class Workers:
     def _count(self) -> int:
         return self.threads or _usable_cores()
 
+    def _start_companions(self, seconds_before: float, share_done: float) -> None:
+        """As many as are worth it, going by how long the threads have so far had to take turns."""
+        seconds_left = (_SMALL_WORK.seconds - seconds_before) * (1 - share_done) / share_done
+        self.companions.grow_to(min(self._count - 1, int(seconds_left / _WORTH_A_PROCESS)))
+
     def _in_bundles(
-        self, step: str, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+        self,
+        step: str,
+        work: Callable[[Sequence[Item]], list[Result]],
+        items: Sequence[Item],
+        after_each: Callable[[float], None] = lambda share_done: None,
     ) -> list[Result]:
         """The results in order. The first to fail, in that order, stops the rest."""
         results: list[Result] = []
@@ -104,6 +107,7 @@ class Workers:
                     wait([future], timeout=0.5)
                 results += future.result()
                 self.progress(step, len(results), len(items))
+                after_each(len(results) / len(items))
         finally:
             for future in futures:
                 future.cancel()

@@ -196,7 +196,7 @@ def refuse_parts_of_tables(folder: Path, names: Sequence[str]) -> None:
 
 @dataclass(frozen=True)
 class Shared:
-    """A source that many tasks need, read once in each process."""
+    """A source that many tasks need, read once. Another process reads it once for each bundle of them."""
 
     source: Source
     _once: Once[Read] = field(default_factory=Once, repr=False, compare=False)

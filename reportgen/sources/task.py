@@ -124,7 +124,7 @@ class Task:
 
     @property
     def can_move(self) -> bool:
-        """Whether another process of this machine would do as well. It has no file kept, nor a store's session."""
+        """Whether another process may open it. That would lack a file that is kept here, and a store's session."""
         return not self.kept.keeps and not any(is_url(source.name) for source in self.sources)
 
     def open(self) -> Contents:

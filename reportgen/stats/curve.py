@@ -178,7 +178,7 @@ class Curve:
 
     @lazy
     def boxes(self) -> Boxes:
-        """About as many as each has rows, which makes a search of the boxes and then of one of them shortest."""
+        """About √n of them, so that searching the boxes takes as long as searching within one."""
         size = 2 + math.isqrt(len(self.pos.scores) + len(self.neg.scores))
         return self.cut_at(np.concatenate([self.landmarks(size), self.nothing]))
 

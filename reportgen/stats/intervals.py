@@ -14,6 +14,7 @@ from reportgen.stats.resampling import Bootstrap
 # more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
 # the optimism as it was found and inflates the variance. benchmarks/simulate.py checks both numbers.
 OPTIMISM_FACTOR, VARIANCE_INFLATION = 1.45, 1.4
+_ROUNDING = 1e-12
 _HEAVY_TAIL = 1.15  # a resample has no amount larger than these rows have, so it shows less optimism in costs by row
 
 
@@ -156,7 +157,7 @@ def usual_auc_size(auc: float, sizes: EffectiveSizes) -> float:
 def corrected_area(area: Estimate, optimism: float, most_size: float, bootstrap: Bootstrap) -> Estimate:
     """Moved down by the optimism and widened as a rate's interval is, taking it for a share of some number of rows."""
     value, low, high = area
-    if value is None or low is None or high is None or not optimism or low == high:
+    if value is None or low is None or high is None or abs(optimism) < _ROUNDING or low == high:
         return area
     guess, centre = (min(max(value - factor * optimism, 0.0), 1.0) for factor in (OPTIMISM_FACTOR, 1))
     middle, error = (low + high) / 2, (high - low) / 2 / bootstrap.z

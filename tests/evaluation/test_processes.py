@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,15 +24,17 @@ def write_runs(count=40):
 @pytest.fixture
 def answers(monkeypatch):
     """Has a second process ready before any job starts. Gives what it answered, after saying so."""
-    heard, receive, start = [], companions.Companion.receive, companions.Companions.grow_to
+    heard, receive, compute = [], companions.Companion.receive, workers.Workers.compute
 
-    def grow_to(own, count):
-        start(own, 1)
+    def with_a_companion(own, step, jobs):
+        own.companions.grow_to(1)
         while not heard:
             time.sleep(0.01)
+        return compute(own, step, jobs)
 
     monkeypatch.setattr(companions.Companion, "receive", lambda own: heard.append(found := receive(own)) or found)
-    monkeypatch.setattr(companions.Companions, "grow_to", grow_to)
+    monkeypatch.setattr(workers.Workers, "compute", with_a_companion)
+    monkeypatch.setattr(sys, "path", [*sys.path, Path("lib")])  # a common slip
     return heard
 
 

@@ -308,3 +308,10 @@ def test_a_kept_rule_that_probably_breaks_a_condition_is_not_called_fine(tmp_pat
     results = evaluated(y, scores, baseline=baseline, figures=True)
     assert results.to_dict()["decision"]["action"] == "keep"
     assert "may well break a condition" in reportgen.render(results, tmp_path, ["md"])[0].read_text()
+
+
+def test_rounding_is_no_optimism_for_scores_that_separate():
+    rng = np.random.default_rng(0)
+    y = rng.random(1500) < 0.3
+    found = reportgen.evaluate_scores(y, rng.random(1500) + 2 * y, figures=False).to_dict()
+    assert found["recommendation"]["expected"]["auc"] == found["settings"][0]["auc"]

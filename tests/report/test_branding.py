@@ -77,3 +77,12 @@ def test_in_a_notebook():
     assert all(isinstance(figure, Figure) for figure in figures.values())
     assert "coin flip" in figures["roc"]._repr_svg_()
     assert "Use b, and predict" in results._repr_html_()
+
+
+def test_a_style_for_the_logo_does_not_shrink_the_figures(branded):
+    def curves(**output):
+        with pdfplumber.open(branded("pdf", **output).folder / "report.pdf") as pdf:
+            return max(curve["height"] for curve in pdf.pages[0].curves)
+
+    write("mine/style.css", "img { max-height: 14mm; height: 1cm }")
+    assert curves(templates="mine") == curves() > 200

@@ -151,3 +151,11 @@ def test_true_is_no_score_in_json(name):
     write(name, "\n".join(lines) if name.endswith("l") else f"[{','.join(lines)}]")
     with pytest.raises(reportgen.InputError, match=r"(?i)'true' in column 's' is not a number"):
         reportgen.evaluate(config(name, {"label": "y_true"}), figures=False)
+
+
+@pytest.mark.parametrize("form", ["{}", '{{"rows": {}}}'])
+def test_a_small_parameter_in_json_keeps_its_exponent(form):
+    rows = [{"y": at % 2, "s": at / 20, "lr": lr} for lr in (1, 1e-07) for at in range(20)]
+    write("p.json", form.format(json.dumps(rows)))
+    found = reportgen.evaluate(config("p.json", grid={"lr": "auto"}), figures=False).to_dict()
+    assert [setting["name"] for setting in found["settings"]] == ["lr=1e-07", "lr=1"]

@@ -52,7 +52,7 @@ def read_json_lines(data: bytes, file: str, needs: Needs, form: Form) -> Table:
 
 
 def _lone_list(data: bytes, file: str, needs: Needs, key: str | None) -> bytes | None:
-    """The file itself or, of an object, its longest value, unless anything beside that has a column that is needed."""
+    """The only place that could hold the records: the whole file or, if that is an object, its longest value."""
     if not re.match(rb"\s*\{", data):
         return None if key else data
     with suppress(msgspec.MsgspecError, ValueError, RecursionError, InputError):
@@ -61,8 +61,9 @@ def _lone_list(data: bytes, file: str, needs: Needs, key: str | None) -> bytes |
         records = bytes(values[name])
         rest = decode(data.replace(records, b"[]", 1))
         _refuse_repeated_keys(root := _parsed(rest, file, 0), {0: rest}, file)
-        rivals = [shape for shape in shapes_in(root, "", Places(file), needs, ()) if named_count(shape.header, needs)]
-        if key in (None, name) and any(need.required for need in needs) and "columns" not in root and not rivals:
+        has_rivals = any(named_count(shape.header, needs) for shape in shapes_in(root, "", Places(file), needs, ()))
+        goes_by_names = any(need.required for need in needs) and "columns" not in root
+        if key in (None, name) and goes_by_names and not has_rivals:
             return records
     return None
 
@@ -125,6 +126,9 @@ def _read_uniform(
         has_ones = any(cells.is_in([0.0, 1.0]).any() for cells in frame if cells.dtype.is_float())
         if has_ones and re.search(rb":\s*(true|false)", data):  # which polars reads as 1 and 0
             frame = read(data, schema=dict.fromkeys(schema, pl.String))
+        were_numbers = (header[at] for at in kinds if kinds[at] == "text" and not isinstance(record[header[at]], str))
+        if any(frame[name].str.contains(".0000", literal=True).any() for name in were_numbers):
+            return None  # polars spells 1e-07 out in full
         is_once = all(data.count(to_json(header[at])) == frame.height for at in kinds)  # or a record may repeat it
         if is_once and not any(frame.null_count().row(0)):
             return Table.of(header, dict(zip(kinds, frame, strict=True)), places)
@@ -143,7 +147,8 @@ def _parsed(text: str, file: str, line: int) -> Any:
 def _refuse_repeated_keys(parsed: Any, texts: dict[int, str], file: str) -> None:
     """Readers differ on which value counts. Only if writing it again gives fewer keys is it parsed a second time."""
     whole = "\n".join(texts.values())
-    if to_json(parsed).count(b'":') == whole.count('":') + len(re.findall(r":(?<=\s:)", whole)):
+    spaced_colons = len(re.findall(r":(?<=\s:)", whole))  # quicker than a pattern that starts with the space
+    if to_json(parsed).count(b'":') == whole.count('":') + spaced_colons:
         return
     for line, text in texts.items():
 
