@@ -19,9 +19,9 @@ Progress = Callable[[str, int, int], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Done = tuple[Result, list[Input]]  # with the files that it was made from
-_FEW_ROWS = 30_000
+_FEW_ROWS = 30_000  # below this a job is mostly Python
 _LARGEST_BUNDLE, _BUNDLES_EACH = 32, 16
-_WORTH_A_PROCESS = 0.6  # seconds of such work, where starting one takes about half of that
+_WORTH_A_PROCESS = 0.6  # seconds of jobs on few rows, where starting one takes about half of that
 
 
 class _Turns:
@@ -116,12 +116,13 @@ class Workers:
 
 
 def _done(jobs: Sequence[Job[Result]]) -> list[Done[Result]]:
-    results = []
-    for job, (task, rows) in zip(jobs, read_together([job.tasks[0] for job in jobs]), strict=True):
-        with _SMALL_WORK if 0 < rows < _FEW_ROWS else nullcontext():
-            results.append(job.call(task))
-        del task  # before the next is read
-    return results
+    reads = read_together([job.tasks[0] for job in jobs])
+    return [_done_in_turn(job, *next(reads)) for job in jobs]  # `zip` would hold each table while the next is read
+
+
+def _done_in_turn(job: Job[Result], task: Task, rows: int) -> Done[Result]:
+    with _SMALL_WORK if 0 < rows < _FEW_ROWS else nullcontext():
+        return job.call(task)
 
 
 def _mapped(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -19,31 +19,33 @@ _SMALL, _IN_ALL = 1 << 20, 1 << 25  # bytes
 
 @dataclass(frozen=True)
 class _AlreadyRead(Shared):
-    found: Read | InputError | None = None
+    found: Read | InputError = field(kw_only=True)
 
     def read(self, needs: Needs) -> Read:
         if isinstance(self.found, InputError):
             raise self.found
-        return self.found or self.source.read(needs)
+        return self.found
 
 
 def read_together(tasks: Sequence[Task]) -> Iterator[tuple[Task, int]]:
     """Each task with its files read, and their rows. Any but small, ordinary files are read only in their turn."""
     scanned = _scan_small_files([task for task in tasks if not task.kept.keeps])
-    for task in tasks:
-        if task.kept.keeps:  # it has its files, or will keep them
-            yield task, 0
-            continue
-        pieces, rows = [], 0
-        for piece in task.pieces:
-            try:
-                found = scanned.pop((task, piece.source), None) or piece.source.read(task.layout.needs)
-            except InputError as error:
-                pieces += [piece._replace(source=_AlreadyRead(piece.source, found=error))]
-            else:
-                pieces += [piece._replace(source=_AlreadyRead(piece.source, found=found))]
-                rows += len(found[0])
-        yield Task(task.layout, pieces), rows
+    return (_with_files_read(task, scanned) for task in tasks)
+
+
+def _with_files_read(task: Task, scanned: dict[tuple[Task, Source], Read]) -> tuple[Task, int]:
+    if task.kept.keeps:  # it has its files, or will keep them
+        return task, 0
+    pieces, rows = [], 0
+    found: Read | InputError
+    for piece in task.pieces:
+        try:
+            found = scanned.pop((task, piece.source), None) or piece.source.read(task.layout.needs)
+            rows += len(found[0])
+        except InputError as error:
+            found = error
+        pieces.append(piece._replace(source=_AlreadyRead(piece.source, found=found)))
+    return Task(task.layout, pieces), rows
 
 
 def _scan_small_files(tasks: Sequence[Task]) -> dict[tuple[Task, Source], Read]:

@@ -6,6 +6,7 @@ import json
 import random
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +15,7 @@ from helpers import aucs, config, sweep, write
 from sklearn.metrics import roc_auc_score
 
 import reportgen
+from reportgen.sources.files import File
 from reportgen.sources.tables.delimited import read_delimited
 from reportgen.sources.tables.table import Form, Need
 
@@ -128,6 +130,22 @@ def records_of(seed):
     y, (s,) = sweep([1], rows=60, seed=seed)
     records = [{"y": int(label), "s": float(score)} for label, score in zip(y, s, strict=True)]
     return json.dumps(records), roc_auc_score(y, s)
+
+
+def test_a_file_read_in_its_turn_is_let_go_before_the_next_is_read(monkeypatch):
+    for run in range(40):  # enough that several go to one bundle
+        write(f"r{run}.json", records_of(0)[0])
+    tables, held, read = [], [], File.read
+
+    def watched(file, needs):
+        held.append(sum(table() is not None for table in tables))
+        found = read(file, needs)
+        tables.append(weakref.ref(found[0]))
+        return found
+
+    monkeypatch.setattr(File, "read", watched)
+    reportgen.evaluate(config("r{run}.json"), jobs=1, figures=False)
+    assert held[:40] == [0] * 40
 
 
 @pytest.mark.parametrize("beside", ['"model": "a"', '"tags": ["x", "y"], "args": {"lr": 0.1}', '"log": [{"loss": 1}]'])
