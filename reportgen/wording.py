@@ -24,7 +24,7 @@ def percent(share: float | None, digits: int = 1, aligned: bool = False, clear_o
         return UNDEFINED
     if 1e-12 < (distance := min(abs(share), abs(1 - share))) < 0.00995:
         digits = max(digits, -1 - math.floor(math.log10(distance)))
-    text = _clear_of(100 * share, digits, [0, 100, *[100 * bound for bound in clear_of]])
+    text = _clear_of(100 * share, digits, (0, 100, *(100 * bound for bound in clear_of)))
     return (text.rstrip("0").rstrip(".") if "." in text and not aligned else text) + "%"
 
 

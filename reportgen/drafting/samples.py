@@ -124,9 +124,8 @@ def samples_in(file: File, needs: Needs) -> list[Sample]:
         sample = Sample.of(file, needs)
     except NoHeader as error:
         samples = [Sample.of(_with_numbered_columns(file, len(error.cells)), needs)]
-        if error.cells == ("0",) and name_says_labels(
-            file.name
-        ):  # pandas' header, if the number of predictions says so
+        # This is pandas' header, if the number of predictions says so.
+        if error.cells == ("0",) and name_says_labels(file.name):
             samples.append(Sample.of(file, (Need("0", "text"),)))
         return samples
     except SeveralTables as error:

@@ -111,7 +111,7 @@ def explanation(evaluation: Evaluation) -> str:
 
 def _how_chosen(evaluation: Evaluation) -> str:
     objective = evaluation.objective
-    prefer = evaluation.objective.prefer
+    prefer = objective.prefer
     is_limited = evaluation.n_tried < evaluation.n_settings
     settings = plural(evaluation.n_tried, "setting") if evaluation.n_tried > 1 else ""
     settings = f"the {settings} allowed" if settings and is_limited else settings

@@ -194,8 +194,8 @@ def _review_stops(evaluation: Evaluation, setting: Setting) -> Stops:
 
 
 def _curve(evaluation: Evaluation, stops: Stops, setting: Setting, target: str, size: int) -> Json:
-    step = (len(stops.x) - 1) / max(size - 1, 1)
-    kept: Ints = np.array(sorted({stops.chosen, *(round(at * step) for at in range(size if size > 2 else 0))}))
+    spread = np.linspace(0, len(stops.x) - 1, size if size > 2 else 0).round()
+    kept: Ints = np.union1d(spread.astype(np.intp), [stops.chosen])
     objective, cutoffs = evaluation.objective, list(map(stops.cutoff, kept.tolist()))
     usual = ["recall", "fpr", "precision", "f1", "accuracy", *(name for name in objective.asked if name in METRIC)]
     measures = path_measures(objective) if _is_about_review(objective) else dict.fromkeys(usual)

@@ -20,10 +20,7 @@ from reportgen.sources.scoring.choose import scorer_for
 from reportgen.sources.scoring.columns import Columns
 from reportgen.sources.scoring.knn import Neighbours
 from reportgen.sources.tables.table import Need
-from reportgen.values import (
-    parse_value,
-    spelling,
-)
+from reportgen.values import parse_value, spelling
 
 
 def plan_models(config: Config, origin: Origin) -> list[Model]:

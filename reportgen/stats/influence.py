@@ -18,9 +18,9 @@ from reportgen.stats.target import Target, midshares
 def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
     """The AUC under these weights, and its influence function: each row's DeLong placement, centred and scaled."""
     mass = np.ldexp(mass, -math.frexp(mass.sum())[1])  # to a sum of about 1, by a power of two, which loses nothing
-    scores = int(target.ranks[target.order[-1]]) + 1
-    cells = target.ranks + scores * target.positive
-    negatives, positives = np.bincount(cells, mass, 2 * scores).reshape(2, scores)
+    n_ranks = int(target.ranks[target.order[-1]]) + 1
+    cells = target.ranks + n_ranks * target.positive
+    negatives, positives = np.bincount(cells, mass, 2 * n_ranks).reshape(2, n_ranks)
     beats, loses_to = midshares(negatives), 1 - midshares(positives)
     auc = min(max(float(beats @ positives / positives.sum()), 0.0), 1.0)
     by_cell = np.concatenate([(loses_to - auc) / negatives.sum(), (beats - auc) / positives.sum()])
@@ -30,11 +30,11 @@ def auc_influence(target: Target, mass: Floats) -> tuple[float, Floats]:
 def micro_auc_influence(targets: Sequence[Target]) -> tuple[float, Floats]:
     """The same for the AUC of all the targets' scores as one curve. A row's influence adds up over the targets."""
     first, weights = targets[0], None if targets[0].weights is None else np.tile(targets[0].weights, len(targets))
-    positive = np.concatenate([own.positive for own in targets])
-    scores = np.concatenate([own.scores for own in targets])
-    pooled = Curve.of(positive, scores, weights, first.direction)
+    all_positive = np.concatenate([own.positive for own in targets])
+    all_scores = np.concatenate([own.scores for own in targets])
+    pooled = Curve.of(all_positive, all_scores, weights, first.direction)
     auc, mass, influence = roc_auc(pooled), first.mass, np.zeros(len(first.positive))
-    for target in targets:  # one at a time, since ranking all the scores together would take ten times their room
+    for target in targets:  # one at a time, since ranking all the scores together takes far more memory
         scores, order = oriented(target.scores, first.direction), target.order
         positive = target.positive[order]
         if len(rows := order.compress(positive)):

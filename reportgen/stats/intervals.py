@@ -14,7 +14,7 @@ from reportgen.stats.resampling import Bootstrap
 # more so when one stands out. The best guess allows for the first case. The interval, which must cover both, takes
 # the optimism as it was found and inflates the variance. benchmarks/simulate.py checks both numbers.
 OPTIMISM_FACTOR, VARIANCE_INFLATION = 1.45, 1.4
-_ROUNDING = 1e-12
+_ROUNDING = 1e-12  # less optimism than this is left over from adding in another order
 _HEAVY_TAIL = 1.15  # a resample has no amount larger than these rows have, so it shows less optimism in costs by row
 
 

@@ -18,10 +18,7 @@ from reportgen.sources.discovery.runs import Run, without_attributes
 from reportgen.sources.files import File, Shared, Source
 from reportgen.sources.patterns import Pattern
 from reportgen.sources.tables.table import Form
-from reportgen.values import (
-    Value,
-    setting_name,
-)
+from reportgen.values import Value, setting_name
 
 
 class Found(NamedTuple):

@@ -64,7 +64,7 @@ def can_scan(file: str) -> bool:
 
 
 def scan_table(data: bytes, file: str, needs: Needs) -> Scan | None:
-    """How polars would read an ordinary CSV or Parquet file."""
+    """How polars would read a file that it `can_scan`, if the content is ordinary."""
     with suppress(*_DAMAGE):
         if file_format(file) == "Parquet":
             _check_parquet(data, needs, Allowance(file, len(data)))

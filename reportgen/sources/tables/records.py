@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -29,8 +28,9 @@ def read_json(data: bytes, file: str, needs: Needs, form: Form) -> Table:
     if re.match(r"\s*[{\[].*[}\]]\s*[\r\n]\s*[{\[]", text[:100_000]):  # a record to a line, whatever the name says
         return _read_lines(text, file, needs, form)
     if not form.columns and (records := _lone_list(data, file, needs, form.records)):
-        first = partial(from_json, records[:65_536], allow_partial=True)
-        if table := _read_uniform(records, needs, places, lambda: first()[:-1][0], pl.read_json):
+        head = records[:65_536]
+        table = _read_uniform(records, needs, places, lambda: from_json(head, allow_partial=True)[:-1][0], pl.read_json)
+        if table:
             return table
     root = _parsed(text, file, 0)
     _refuse_repeated_keys(root, {0: text}, file)
@@ -55,6 +55,8 @@ def _lone_list(data: bytes, file: str, needs: Needs, key: str | None) -> bytes |
     """The only place that could hold the records: the whole file or, if that is an object, its longest value."""
     if not re.match(rb"\s*\{", data):
         return None if key else data
+    if not any(need.required for need in needs):  # without names to go by, any value could
+        return None
     with suppress(msgspec.MsgspecError, ValueError, RecursionError, InputError):
         values = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
         name = max(values, key=lambda name: len(values[name]))
@@ -62,8 +64,7 @@ def _lone_list(data: bytes, file: str, needs: Needs, key: str | None) -> bytes |
         rest = decode(data.replace(records, b"[]", 1))
         _refuse_repeated_keys(root := _parsed(rest, file, 0), {0: rest}, file)
         has_rivals = any(named_count(shape.header, needs) for shape in shapes_in(root, "", Places(file), needs, ()))
-        goes_by_names = any(need.required for need in needs) and "columns" not in root
-        if key in (None, name) and goes_by_names and not has_rivals:
+        if key in (None, name) and "columns" not in root and not has_rivals:
             return records
     return None
 
